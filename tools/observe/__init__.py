@@ -1,0 +1,1 @@
+"""Records what real coding agents send on their first turn. See docs/observing.md."""
