@@ -1,0 +1,3 @@
+from agentdiet.cli.main import run
+
+run()

@@ -1,0 +1,58 @@
+"""What each agent loads. An agent is one module here and one line in `AGENTS`."""
+
+from agentdiet import paths
+from agentdiet.agents import (
+    aider, amp, claude_code, cline, codex, continue_dev, copilot, copilot_cli, cursor, gemini_cli,
+    goose, jules, junie, kiro, nakama, opencode, roo_code, windsurf, zed,
+)
+from agentdiet.agents.loader import Loader
+from agentdiet.agents.model import Agent
+from agentdiet.documents.library import Library
+
+AGENTS = {
+    agent.id: agent
+    for agent in (
+        claude_code.AGENT,
+        codex.AGENT,
+        gemini_cli.AGENT,
+        copilot.AGENT,
+        copilot_cli.AGENT,
+        cursor.AGENT,
+        windsurf.AGENT,
+        cline.AGENT,
+        roo_code.AGENT,
+        kiro.AGENT,
+        zed.AGENT,
+        opencode.AGENT,
+        amp.AGENT,
+        continue_dev.AGENT,
+        junie.AGENT,
+        goose.AGENT,
+        aider.AGENT,
+        jules.AGENT,
+        nakama.AGENT,
+    )
+}
+
+
+def load(agent: str, library: Library, start: str = "") -> Loader:
+    """All that one agent does with a repository when started in a folder."""
+    loader = Loader(agent, library, start)
+    AGENTS[agent].load(loader)
+    return loader
+
+
+def is_marked(agent: Agent, library: Library) -> bool:
+    """Whether the repository shows that someone uses this agent."""
+    if agent.is_marked and agent.is_marked(library):
+        return True
+    snapshot = library.snapshot
+    for marker in agent.markers:
+        name = marker.rstrip("/")
+        is_right_kind = snapshot.is_folder if marker.endswith("/") else lambda _: True
+        if any(is_right_kind(paths.join(folder, name)) for folder in library.holders(name)):
+            return True
+        # On a disk that ignores case, agents.md at the root works, so it shows the same intent.
+        if name.endswith(".md") and any("/" not in path for path in snapshot.named(name)):
+            return True
+    return False

@@ -1,0 +1,108 @@
+"""OpenAI Codex."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from agentdiet import paths
+from agentdiet.agents import imports, servers, sizes, skills
+from agentdiet.agents.loader import Loader
+from agentdiet.agents.model import Agent, Role, Scope, Tier
+from agentdiet.documents.data import dig, strings, table
+from agentdiet.documents.document import Document
+from agentdiet.findings import Severity
+
+CONFIG = ".codex/config.toml"
+SHARED_BYTES = 32_768
+LONGEST_DESCRIPTION = 1024
+LONGEST_NAME = 64
+LISTING_TOKENS = 5_440  # 2% of a 272,000-token window
+
+
+def _objection(document: Document, folder: str) -> str:
+    too_long = len(document.front.text("name") or folder) > LONGEST_NAME
+    return f"its name is longer than {LONGEST_NAME} characters" if too_long else ""
+
+
+SKILLS = skills.Policy((".agents/skills", ".codex/skills"), deep=True, reads_bom=False, keeps_twins=True, objection=_objection)
+
+
+def load(loader: Loader) -> None:
+    settings: dict[str, Any] = {}
+    for folder in loader.chain:
+        settings |= loader.settings(paths.join(folder, CONFIG))
+    _send_instructions(loader, settings)
+    _announce_skills(loader, settings)
+    skills.announce(loader, _subagents(loader))
+    loader.offer(".codex/prompts", ".md")
+    servers.declare(loader, CONFIG, "mcp_servers")
+
+
+def _send_instructions(loader: Loader, settings: dict[str, Any]) -> None:
+    names = ["AGENTS.override.md", "AGENTS.md", *strings(settings.get("project_doc_fallback_filenames"))]
+    limit = settings.get("project_doc_max_bytes")
+    limit = limit if isinstance(limit, int) else SHARED_BYTES
+    spent: dict[str, int] = {}
+    for folder in loader.levels(*names) if limit > 0 else ():
+        if not (found := loader.first(folder, names)):
+            continue
+        name, document = found
+        room = limit - sum(spent.get(above, 0) for above in paths.lineage(folder))
+        spent[folder] = min(len(document.text.raw), room)
+        reason = f"it reads {limit:,} bytes of project instructions in all"
+        if room < limit:
+            reason += f", and the files above this one take {limit - room:,}"
+        at_start = folder in loader.chain
+        # Below the start, the loss is certain only for those who start Codex there.
+        kept = sizes.cut(loader, document, room, reason, Severity.ERROR if at_start else Severity.WARNING)
+        why = "" if at_start else "only when it is started in that folder"
+        load = loader.send(name, why, scope=Scope(folder, needs_start=not at_start), spans=[kept])
+        imports.note_unexpanded(loader, load)
+
+
+def _announce_skills(loader: Loader, settings: dict[str, Any]) -> None:
+    switches = dig(settings, "skills", "config")
+    off = [table(s) for s in switches if dig(s, "enabled") is False] if isinstance(switches, list) else []
+    described = dig(settings, "features", "omit_skill_descriptions") is False
+    shown = []
+    for entry in skills.read(loader, SKILLS, loader.chain):
+        home = paths.parent(entry.name)
+        policy = loader.library.get(f"{home}/agents/openai.yaml")
+        if policy and dig(policy.settings, "policy", "allow_implicit_invocation") is False:
+            continue
+        if any(s.get("name") == entry.title or str(s.get("path")).endswith((entry.name, home)) for s in off):
+            continue
+        entry = entry if described else entry._replace(description="")
+        shown.append(skills.cut_description(loader, entry, LONGEST_DESCRIPTION))
+    tokens = dig(settings, "skills", "max_context_tokens")
+    tokens = min(tokens, 10_000) if isinstance(tokens, int) else LISTING_TOKENS
+    budget = skills.Budget(tokens * 4, f"about {tokens:,} tokens", keeps_names=described)
+    skills.announce(loader, shown, lambda entry: f"{skills.plain_line(entry)} (file: {entry.name})", budget)
+
+
+def _subagents(loader: Loader) -> Iterator[skills.Entry]:
+    for name, document in loader.documents(".codex/agents", ".toml"):
+        title, description = (str(document.settings.get(key, "")) for key in ("name", "description"))
+        if description:
+            loader.send(name, "when the subagent is used", tier=Tier.ON_DEMAND, role=Role.SUBAGENT)
+            yield skills.Entry(title or paths.stem(name), description, name, document, "", Role.SUBAGENT)
+
+
+AGENT = Agent(
+    id="codex",
+    title="Codex",
+    load=load,
+    summary="""
+    One file per folder from the root down to where it starts: the first of `AGENTS.override.md`,
+    `AGENTS.md` and the configured fallback names. Together they get 32,768 bytes
+    (`project_doc_max_bytes`). It has no imports and does not pick up nested files as it works.
+    Skills in `.agents/skills` and `.codex/skills` are listed by name and path.
+    """,
+    sources=(
+        "https://learn.chatgpt.com/docs/agent-configuration/agents-md",
+        "https://github.com/openai/codex/blob/03da65385cb8e339f7a795ae43b44489af0ef499/codex-rs/core/src/agents_md.rs",
+    ),
+    checked="0.177.3",
+    observed=True,
+    markers=("AGENTS.md", "AGENTS.override.md", ".codex/", ".agents/skills/"),
+    skill_folders=SKILLS.folders,
+)

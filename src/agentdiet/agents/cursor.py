@@ -1,0 +1,180 @@
+"""Cursor."""
+
+from collections.abc import Iterator
+
+from agentdiet import paths
+from agentdiet.agents import headers, servers, sizes, skills
+from agentdiet.agents.loader import Loader
+from agentdiet.agents.model import Agent, Role, Scope, ScopedRule, Snag, Tier, Trouble
+from agentdiet.documents import cursor_header
+from agentdiet.documents.cursor_header import CursorHeader
+from agentdiet.documents.document import Document
+from agentdiet.documents.front_matter import Damage, Opening
+from agentdiet.findings import Edit, Fix, Severity
+from agentdiet.text import Span
+
+FILES = ("AGENTS.md", "CLAUDE.md", "CLAUDE.local.md")
+RULES = ".cursor/rules"
+LARGEST_FILE = 102_400
+LONGEST_DESCRIPTION = 1536
+ADVISED_LINES = 500
+SKILLS = skills.Policy(
+    tuple(f".{home}/skills" for home in ("agents", "cursor", "claude", "codex", "grok")),
+    deep=True,
+    tolerates=Damage.HOPELESS,
+    needs_description=False,
+    reads_after_blank=True,
+    names_by_folder=True,
+)
+
+
+def load(loader: Loader) -> None:
+    _send_files(loader)
+    loader.send_each([""], ".cursorrules")
+    for level in loader.levels(RULES):
+        folder = paths.join(level, RULES)
+        for name, document in loader.documents(folder, ".mdc"):
+            header = document.derived(header_of)
+            for snag in _header_snags(loader, document, header):
+                loader.snag(snag)
+            if header:
+                send_rule(loader, name, level, header)
+                sizes.advise(loader, document, ADVISED_LINES, "a rule")
+        for name, document in loader.strays(folder, ".md"):
+            _note_wrong_suffix(loader, name, document)
+    _announce_skills(loader)
+    for folder in (".cursor/agents", ".claude/agents"):
+        skills.announce(loader, skills.subagents(loader, folder))
+    loader.offer(".cursor/commands", ".md")
+    servers.declare(loader, ".cursor/mcp.json")
+
+
+def header_of(document: Document) -> CursorHeader | None:
+    return cursor_header.parse(document.content)
+
+
+def _send_files(loader: Loader) -> None:
+    ignored = loader.snapshot.ignore_rules(".cursorignore")
+    sent: dict[str, list[str]] = {}  # the folders that hold each text
+    for folder in loader.levels(*FILES):
+        for name in (paths.join(folder, file) for file in FILES):
+            if not (document := loader.open(name)):
+                continue
+            holders = sent.setdefault(document.content.strip(), [])
+            if ignored.verdict(name, maybe_folder=False):
+                loader.pass_over(document.path, ".cursorignore matches it")
+            elif any(paths.is_within(folder, holder) for holder in holders):
+                loader.pass_over(document.path, "the same text is already sent")
+            else:
+                holders.append(folder)
+                kept = sizes.cut(loader, document, LARGEST_FILE, f"it reads {LARGEST_FILE:,} bytes of a file")
+                loader.send(name, scope=Scope(folder), spans=[kept])
+
+
+def send_rule(loader: Loader, name: str, level: str, header: CursorHeader) -> None:
+    document = loader.library[name]
+    body = [Span(header.end, len(document.content))]
+    if header.always:
+        loader.send(name, "a rule with `alwaysApply: true`", scope=Scope(level), spans=body, role=Role.RULE)
+    elif header.globs:
+        scope = headers.anchored(level, "globs", header.globs)
+        loader.send(name, "a rule with `globs`", scope=scope, spans=body, tier=Tier.SCOPED, role=Role.RULE)
+    else:
+        why = "when the model asks for it" if header.description else "when the user names it"
+        loader.send(name, why, scope=Scope(level), spans=body, tier=Tier.ON_DEMAND, role=Role.RULE)
+        if header.description:
+            entry = skills.Entry(name, header.description, name, document, level, Role.RULE)
+            line = skills.plain_line(skills.cut_description(loader, entry, LONGEST_DESCRIPTION))
+            loader.announce(name, line, Role.RULE, level)
+
+
+def _globs_line(patterns: list[str]) -> str:
+    return f"globs: {', '.join(patterns)}"  # quotes would become part of the patterns
+
+
+def _header_snags(loader: Loader, document: Document, header: CursorHeader | None) -> Iterator[Snag]:
+    front = document.front
+    if header is None:
+        fault = headers.fault(document, Damage.HOPELESS, after_blank=True)
+        if fault and not document.is_empty:
+            loader.pass_over(document.path, fault.reason)
+            yield fault.snag(Trouble.HEADER, document, "This rule is dropped", Severity.ERROR)
+        return
+
+    def rewrite(key: str, line: str, effect: str, reason: str) -> Snag:
+        span = front.fields[key].span
+        fix = Fix(f"Write `{line}`", (Edit(document.path, *span, line),), rescopes=True)
+        return headers.Fault(reason, f"Write `{line}`.", span, fix).snag(Trouble.HEADER, document, effect)
+
+    if front.opening is not Opening.FIRST_LINE and front.opening is not Opening.AFTER_BLANK:
+        return
+    if header.end < front.end - 1 and any(field.start > header.end for field in front.fields.values()):
+        fault = headers.Fault("`---` inside a value ends the header", "Remove the dashes.", Span(header.end - 3, header.end))
+        yield fault.snag(Trouble.HEADER, document, "The keys after this are lost")
+        return
+    if header.always:
+        return
+    meant = headers.patterns(document, "globs")
+    if str(front.values.get("alwaysApply")).lower() == "true":
+        yield rewrite("alwaysApply", "alwaysApply: true", "This rule is not always applied", "only a bare, lower-case true counts")
+    elif header.globs in (["[]"], ["null"]):
+        if header.description:
+            yield rewrite("globs", "globs:", "This rule is never chosen", f"`{header.globs[0]}` is read as a pattern, so the description is not used")
+    elif meant and meant != header.globs:
+        reason = "brackets and quotes become part of the patterns" if header.globs else "list items must be indented"
+        yield rewrite("globs", _globs_line(meant), "These globs are misread", f"the header is not YAML, and {reason}")
+    elif not header.globs and header.description in (">", "|", ">-", "|-"):
+        line = f"description: {' '.join(front.text('description').split())}"
+        yield rewrite("description", line, "This description is lost", "the header is not YAML, so a value ends with its line")
+    elif not header.globs:
+        headers.note_foreign_scope(loader, document, "globs", "This rule is not attached to its files", _globs_line)
+
+
+def _note_wrong_suffix(loader: Loader, name: str, document: Document) -> None:
+    header, right = document.derived(header_of), f"{name}c"
+    if loader.snapshot.exists(right):
+        return
+    advice, edits = f"Rename it to {paths.name(right)}", tuple[Edit, ...]()
+    has_scope = bool(header and (header.always or header.globs or header.description))
+    if not has_scope:
+        advice += ", and give it front matter with `alwaysApply`, `globs` or `description`"
+        foreign = next((key for key in headers.SCOPE_KEYS if headers.patterns(document, key)), None)
+        if foreign and foreign in document.front.fields:
+            line = _globs_line(headers.patterns(document, foreign))
+            edits = (Edit(name, *document.front.fields[foreign].span, f"{line}\nalwaysApply: false"),)
+    fix = Fix(f"Rename it to {paths.name(right)}", edits, ((name, right),), rescopes=bool(edits))
+    plain = has_scope or bool(edits)
+    loader.ignore(name, "only .mdc files are rules", f"{advice}.", fix if plain else None, sure=plain)
+
+
+def _announce_skills(loader: Loader) -> None:
+    shown = []
+    for entry in skills.read(loader, SKILLS, loader.levels(*SKILLS.folders)):
+        if entry.document.front.values.get("alwaysApply") is True:
+            why, spans = "a skill with `alwaysApply: true`", [entry.document.body]
+            loader.send(entry.name, why, scope=Scope(entry.folder), spans=spans, role=Role.SKILL)
+        elif entry.is_manual or headers.patterns(entry.document, "paths"):
+            continue
+        elif entry.description:
+            shown.append(skills.cut_description(loader, entry, LONGEST_DESCRIPTION))
+        else:
+            loader.snag(skills.NO_DESCRIPTION.snag(Trouble.SKILL, entry.document, "This skill is dropped", Severity.ERROR))
+    skills.announce(loader, shown)
+
+
+AGENT = Agent(
+    id="cursor",
+    title="Cursor",
+    load=load,
+    summary="""
+    `AGENTS.md`, `CLAUDE.md`, `CLAUDE.local.md` and `.cursorrules`, all together; identical files
+    once, and at most 102,400 bytes of each. `.cursor/rules/**/*.mdc` by `alwaysApply`, `globs` or
+    `description`, from a header that is not YAML. Skills and subagents are listed. Reading
+    `CLAUDE.md` depends on an editor switch, which is taken to be on.
+    """,
+    sources=("https://cursor.com/docs/rules", "https://cursor.com/docs/skills", "https://www.npmjs.com/package/@cursor/sdk"),
+    checked="@cursor/sdk 1.5.3",
+    markers=(".cursor/", ".cursorrules"),
+    skill_folders=SKILLS.folders,
+    scoped_rule=ScopedRule(f"{RULES}/{{name}}.mdc", "globs: {glob}\nalwaysApply: false"),
+)

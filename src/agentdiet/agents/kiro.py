@@ -1,0 +1,93 @@
+"""Kiro."""
+
+import re
+
+from agentdiet import globs, limits, paths
+from agentdiet.agents import headers, imports, servers, skills
+from agentdiet.agents.loader import Loader
+from agentdiet.agents.model import Agent, Load, Role, Scope, ScopedRule, Tier, Trouble
+from agentdiet.documents.data import strings
+from agentdiet.documents.document import Document
+from agentdiet.documents.front_matter import Damage, Opening
+from agentdiet.documents.markdown import Kind
+from agentdiet.findings import Edit, Fix
+
+SKILLS = skills.Policy((".kiro/skills",))
+PATTERN = "fileMatchPattern"
+_IMPORT = re.compile(r"#\[\[file:([^\]\n]{1,500}+)\]\]")
+_ALWAYS = "This file is always loaded"
+
+
+def _find_imports(document: Document) -> list[imports.Import]:
+    return list(imports.at_signs(document, _IMPORT, Kind.FENCE))
+
+
+IMPORTS = imports.Dialect(_find_imports, hops=limits.IMPORT_HOPS, from_root=True)
+
+
+def load(loader: Loader) -> None:
+    loader.send_each(loader.levels("AGENTS.md"), "AGENTS.md")
+    for name, document in loader.documents(".kiro/steering", ".md"):
+        imports.follow(loader, _send_steering(loader, name, document), IMPORTS)
+    skills.list_plainly(loader, SKILLS)
+    servers.declare(loader, ".kiro/settings/mcp.json")
+
+
+def _send_steering(loader: Loader, name: str, document: Document) -> Load:
+    front = document.front
+    fault = headers.fault(document, Damage.QUOTING)
+    mode = "always" if fault else front.text("inclusion") or "always"
+    scope, tier = Scope(), Tier.ALWAYS
+    if fault:
+        if front.opening is not Opening.ABSENT and front.text("inclusion") not in ("", "always"):
+            loader.snag(fault.snag(Trouble.HEADER, document, "Its `inclusion` is not read"))
+    elif mode == "fileMatch":
+        scope, tier = _file_match(loader, document), Tier.SCOPED
+    elif mode in ("manual", "auto"):
+        tier = Tier.ON_DEMAND
+        if mode == "auto" and front.text("description"):
+            title = front.text("name") or paths.stem(name)
+            loader.announce(name, f"- {title}: {front.text('description')}", Role.RULE)
+        elif mode == "auto":
+            fault = headers.Fault("`inclusion: auto` needs a `description`", "Add one.", front.span_of("inclusion"))
+            loader.snag(fault.snag(Trouble.SCOPE, document, "This file is never chosen"))
+    elif mode != "always":
+        fault = headers.Fault(f"`{mode}` is not an inclusion mode", "Use always, fileMatch, auto or manual.", front.span_of("inclusion"))
+        loader.snag(fault.snag(Trouble.SCOPE, document, "Its `inclusion` is not understood"))
+    elif "inclusion" not in front.fields:
+        if PATTERN in front.fields:
+            fault = headers.Fault(f"`{PATTERN}` counts only with `inclusion: fileMatch`", "Add that line.", front.span_of(PATTERN))
+            loader.snag(fault.snag(Trouble.SCOPE, document, _ALWAYS))
+        headers.note_foreign_scope(loader, document, PATTERN, _ALWAYS, lambda meant: f"inclusion: fileMatch\n{headers.as_list(PATTERN)(meant)}")
+    return loader.send(name, f"steering with `inclusion: {mode}`", scope=scope, spans=[document.body], tier=tier, role=Role.RULE)
+
+
+def _file_match(loader: Loader, document: Document) -> Scope:
+    front, effect = document.front, "This file is never included"
+    written, meant = strings(front.values.get(PATTERN)), headers.patterns(document, PATTERN)
+    if not written:
+        if not headers.note_foreign_scope(loader, document, PATTERN, effect, headers.as_list(PATTERN)):
+            fault = headers.Fault(f"`inclusion: fileMatch` needs a `{PATTERN}`", "Add one.", front.span_of("inclusion"))
+            loader.snag(fault.snag(Trouble.SCOPE, document, effect))
+    elif any(len(globs.split_commas(pattern)) > 1 for pattern in written) and (span := front.span_of(PATTERN)):
+        line = headers.as_list(PATTERN)(meant)
+        fix = Fix("Write the patterns as a list", (Edit(document.path, *span, line),), rescopes=True)
+        fault = headers.Fault("a string with commas is one pattern", f"Write `{line}`.", span, fix)
+        loader.snag(fault.snag(Trouble.SCOPE, document, effect))
+    return headers.anchored("", PATTERN, meant, anywhere=True)
+
+
+AGENT = Agent(
+    id="kiro",
+    title="Kiro",
+    load=load,
+    summary="""
+    `AGENTS.md`, and `.kiro/steering/*.md` by `inclusion` (always, if it has none).
+    `#[[file:path]]` pulls in a file. Skills in `.kiro/skills` are listed.
+    """,
+    sources=("https://kiro.dev/docs/steering/", "https://kiro.dev/docs/mcp/configuration/"),
+    checked="2026-12-25",
+    markers=(".kiro/",),
+    skill_folders=SKILLS.folders,
+    scoped_rule=ScopedRule(".kiro/steering/{name}.md", f'inclusion: fileMatch\n{PATTERN}: "{{glob}}"'),
+)

@@ -1,0 +1,183 @@
+"""The notebook in which one agent's module records what it loads from one starting folder."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from agentdiet import paths
+from agentdiet.agents import oddities
+from agentdiet.agents.model import Load, Role, Scope, Server, Snag, Tier, Trouble
+from agentdiet.documents.data import Malformed, parse_json
+from agentdiet.documents.document import Document
+from agentdiet.documents.library import Library
+from agentdiet.findings import Fix, Severity
+from agentdiet.text import Span
+
+_NOTES_FOR_PEOPLE = ("readme", "index", "license", "changelog", "contributing", "notice")
+
+
+class Loader:
+    def __init__(self, agent: str, library: Library, start: str = "") -> None:
+        self.agent = agent
+        self.library = library
+        self.snapshot = library.snapshot
+        self.start = start
+        self.chain = paths.lineage(start)  # from the root down to the starting folder
+        self.loads: list[Load] = []
+        self.snags: list[Snag] = []
+        self.servers: list[Server] = []
+        self.passed_over: dict[str, str] = {}  # real path -> why
+        self._tiers: dict[str, Tier] = {}  # the strongest in which each file's text is sent
+
+    def open(self, name: str) -> Document | None:
+        """Read a file that the agent looks for, noting whatever is odd about it."""
+        document = self.library.get(name)
+        self.snags += oddities.of_file(self.library, name, document)
+        return document
+
+    def files(self, folder: str, *suffixes: str, deep: bool = True) -> list[str]:
+        """The names below a folder that the agent searches."""
+        self.snags += oddities.of_folder(self.library, folder)
+        names = self.snapshot.walk(folder)
+        return [
+            name
+            for name in names
+            if (deep or paths.parent(name) == folder) and (not suffixes or name.endswith(suffixes))
+        ]
+
+    def documents(self, folder: str, *suffixes: str, deep: bool = True) -> Iterator[tuple[str, Document]]:
+        for name in self.files(folder, *suffixes, deep=deep):
+            if document := self.open(name):
+                yield name, document
+
+    def strays(self, folder: str, *suffixes: str) -> Iterator[tuple[str, Document]]:
+        """Files in a searched folder that the agent does not take, less notes for people."""
+        for name in self.files(folder, *suffixes):
+            document = self.library.get(name)
+            is_note = paths.stem(name).lower().startswith((*_NOTES_FOR_PEOPLE, "_", "."))
+            if document and not document.is_empty and not is_note:
+                yield name, document
+
+    def levels(self, *names: str) -> list[str]:
+        """The folders down to the start, then those below it that hold one of the names."""
+        held = {folder for name in names for folder in self.library.holders(name)}
+        below = (f for f in held if f != self.start and paths.is_within(f, self.start))
+        return [*self.chain, *sorted(below)]
+
+    def first(self, folder: str, names: Iterable[str]) -> tuple[str, Document] | None:
+        """The first of several names that exists, even if empty. It hides the others."""
+        chosen = None
+        for name in (paths.join(folder, name) for name in names):
+            if chosen is None:
+                document = self.open(name)
+                chosen = (name, document) if document else None
+            elif hidden := self.library.get(name):
+                self.hide(hidden, by=chosen[1])
+        return chosen
+
+    def hide(self, hidden: Document, by: Document, report: bool = False) -> None:
+        """One file is read in place of another. That is a fault if it is empty, or if `report`."""
+        if hidden.is_empty or hidden.content == by.content:
+            return
+        self.pass_over(hidden.path, f"{by.path} is read instead")
+        if by.is_empty:
+            reason, advice = f"{by.path} is read instead, and is empty", f"Delete {by.path}."
+        elif report:
+            reason = f"only {by.path} is read, because it comes first in the search order"
+            advice = f"Remove {by.path}, or make it a symlink to {hidden.path}."
+        else:
+            return
+        severity = Severity.ERROR if by.is_empty else Severity.WARNING
+        others = ((by.path, "this file is read instead"),)
+        self.snag(Snag(Trouble.HIDDEN, hidden.path, "This file is not read", reason, advice, severity, others=others))
+
+    def tier_in(self, folder: str) -> Tier:
+        return Tier.ALWAYS if folder in self.chain else Tier.SCOPED
+
+    def send(
+        self,
+        name: str,
+        why: str = "",
+        *,
+        scope: Scope = Scope(),  # noqa: B008 - immutable
+        spans: Iterable[Span] | None = None,
+        tier: Tier | None = None,
+        role: Role = Role.INSTRUCTIONS,
+    ) -> Load:
+        """Record that a file's text is sent: whole, and in the tier that its scope implies."""
+        document = self.library[name]
+        if tier is None:
+            tier = Tier.SCOPED if scope.globs or scope.mode else self.tier_in(scope.folder)
+        kept = tuple(s for s in ([document.whole] if spans is None else spans) if s.end > s.start)
+        why = why or ("read by its name" if role is Role.INSTRUCTIONS else f"a {role.value}")
+        return self.add(Load(self.agent, document.path, name, role, tier, why, kept, scope=scope))
+
+    def send_each(self, folders: Iterable[str], *names: str) -> list[Load]:
+        """Send every one of these files that each folder has."""
+        return [
+            self.send(name, scope=Scope(folder))
+            for folder in folders
+            for name in (paths.join(folder, name) for name in names)
+            if self.open(name)
+        ]
+
+    def announce(self, name: str, entry: str, role: Role, folder: str = "", why: str = "") -> None:
+        """Record a file's entry in a listing that the model chooses from."""
+        path, why = self.library[name].path, why or "its entry in a listing"
+        tier = self.tier_in(folder)
+        self.add(Load(self.agent, path, name, role, tier, why, entry=entry, scope=Scope(folder)))
+
+    def offer(self, folder: str, *suffixes: str, role: Role = Role.COMMAND) -> None:
+        """Files that are sent only when the user names them."""
+        for name, _ in self.documents(folder, *suffixes):
+            self.send(name, "when the user runs it", tier=Tier.ON_DEMAND, role=role)
+
+    def add(self, load: Load) -> Load:
+        self.loads.append(load)
+        if not load.entry:
+            self._tiers[load.path] = min(load.tier, self._tiers.get(load.path, Tier.UNREAD))
+        return load
+
+    def has_sent(self, document: Document, tier: Tier = Tier.ALWAYS) -> bool:
+        """Whether the file's text is already sent, in this tier or a stronger one."""
+        return self._tiers.get(document.path, Tier.UNREAD) <= tier
+
+    def pass_over(self, path: str, why: str) -> None:
+        self.passed_over.setdefault(path, why)
+
+    def snag(self, snag: Snag) -> None:
+        self.snags.append(snag)
+
+    def ignore(
+        self, name: str, reason: str, advice: str, fix: Fix | None = None, sure: bool = True
+    ) -> None:
+        """A file that was plainly meant for this agent is not taken."""
+        path = self.library[name].path
+        self.pass_over(path, reason)
+        severity = Severity.ERROR if sure else Severity.WARNING
+        effect = "This file is ignored" if name == path else f"This file, linked as {name}, is ignored"
+        fix = fix if name == path else None
+        self.snag(Snag(Trouble.IGNORED, path, effect, reason, advice, severity, fix=fix, doubtful=not sure))
+
+    def settings(self, name: str, strict: bool = False) -> dict[str, Any]:
+        """A settings file's values; none if the agent cannot parse it. `strict` bans comments."""
+        document = self.open(name)
+        if document is None:
+            return {}
+        if not self.has_sent(document, Tier.CONFIG):
+            self.send(name, "read as settings", spans=(), tier=Tier.CONFIG, role=Role.SETTINGS)
+        error = document.malformed or (document.derived(_strict_error) if strict else None)
+        if error is None:
+            return document.settings
+        cause = error.cause if document.malformed else "comments and trailing commas are not allowed"
+        span = Span(error.offset, document.text.line_at(error.offset).end)
+        effect, advice = "This file cannot be parsed", "Correct the syntax; until then none of it applies."
+        self.snag(Snag(Trouble.SETTINGS, document.path, effect, cause, advice, Severity.ERROR, span, subject="syntax"))
+        return {}
+
+
+def _strict_error(document: Document) -> Malformed | None:
+    try:
+        parse_json(document.content.strip() and document.content or "{}", strict=True)
+    except Malformed as error:
+        return error
+    return None

@@ -1,0 +1,131 @@
+"""What an agent is, and the records that loading a repository for it leaves."""
+
+import enum
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from agentdiet.documents.library import Library
+from agentdiet.findings import Fix, Severity
+from agentdiet.text import Span
+
+if TYPE_CHECKING:
+    from agentdiet.agents.loader import Loader
+
+
+class Tier(enum.IntEnum):
+    """When text is sent. A lower value is a stronger tier."""
+
+    ALWAYS = 1
+    SCOPED = 2
+    ON_DEMAND = 3
+    CONFIG = 4
+    UNREAD = 5
+
+    @property
+    def label(self) -> str:
+        return self.name.lower().replace("_", "-")
+
+
+class Role(enum.Enum):
+    INSTRUCTIONS = "instructions"
+    RULE = "rule"
+    IMPORT = "import"
+    SKILL = "skill"
+    COMMAND = "command"
+    SUBAGENT = "subagent"
+    SETTINGS = "settings"
+
+
+class Scope(NamedTuple):
+    """Which work a load applies to."""
+
+    folder: str = ""
+    globs: tuple[str, ...] = ()  # anchored at the repository root
+    key: str = ""  # the front matter key that gave the globs
+    mode: str = ""  # an agent mode that must be on
+    needs_start: bool = False  # sent only if the agent starts in the folder
+
+
+class Load(NamedTuple):
+    """One agent gets these spans of a file, or an entry that stands for it in a listing."""
+
+    agent: str
+    path: str  # the real file
+    name: str  # as the agent found it, perhaps through a symlink
+    role: Role
+    tier: Tier
+    why: str
+    spans: tuple[Span, ...] = ()
+    entry: str = ""
+    scope: Scope = Scope()
+    via: str = ""  # the real file that imports it
+    via_span: Span | None = None
+
+
+class Trouble(enum.Enum):
+    """Kinds of snag. Each is reported by one rule."""
+
+    IGNORED = enum.auto()
+    HIDDEN = enum.auto()
+    HEADER = enum.auto()
+    SCOPE = enum.auto()
+    SKILL = enum.auto()
+    IMPORT = enum.auto()
+    MISSING = enum.auto()
+    LINK = enum.auto()
+    UNREADABLE = enum.auto()
+    SETTINGS = enum.auto()
+    CUT = enum.auto()
+    DESCRIPTION_CUT = enum.auto()
+    LISTING_FULL = enum.auto()
+    TOO_DEEP = enum.auto()
+    LONG = enum.auto()
+
+
+class Snag(NamedTuple):
+    """An agent passed over, cut or misread something. It reads "{effect} by {agents}: {reason}"."""
+
+    trouble: Trouble
+    path: str
+    effect: str
+    reason: str
+    advice: str
+    severity: Severity = Severity.WARNING
+    span: Span | None = None
+    others: tuple[tuple[str, str], ...] = ()  # further files involved, each with its part in it
+    subject: str = ""  # what stays the same while the effect and reason change
+    size: int = 0
+    fix: Fix | None = None
+    doubtful: bool = False  # no fault if other instructions send the reader to this file
+
+
+class Server(NamedTuple):
+    """An MCP server as a project's config declares it."""
+
+    agent: str
+    path: str
+    name: str
+    transport: str  # "stdio", "http", "sse" or "unknown"
+    enabled: bool
+    settings: dict[str, Any]
+
+
+class ScopedRule(NamedTuple):
+    """How to write a rule that this agent loads only for some files."""
+
+    path: str  # with {name}
+    header: str  # with {glob}
+
+
+class Agent(NamedTuple):
+    id: str
+    title: str
+    load: Callable[["Loader"], None]
+    summary: str  # what it loads, for the manual
+    sources: tuple[str, ...]
+    checked: str  # a version or a date
+    observed: bool = False  # run against a mock model server, rather than only read about
+    markers: tuple[str, ...] = ()  # a trailing slash asks for a folder
+    is_marked: Callable[[Library], bool] | None = None  # where a file's existence is not enough
+    skill_folders: tuple[str, ...] = ()
+    scoped_rule: ScopedRule | None = None

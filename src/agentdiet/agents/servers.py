@@ -1,0 +1,52 @@
+"""The MCP servers that a project's config declares. Nothing here starts one."""
+
+from collections.abc import Collection
+from typing import Any
+
+from agentdiet.agents.loader import Loader
+from agentdiet.agents.model import Server, Snag, Trouble
+from agentdiet.documents.data import table
+from agentdiet.findings import Severity
+
+_MAP_KEYS = ("mcpServers", "servers", "mcp_servers", "context_servers")
+_ADDRESS_KEYS = ("url", "httpUrl", "serverUrl")
+
+
+def declare(
+    loader: Loader, name: str, key: str = "mcpServers", strict: bool = False, off: Collection[str] = ()
+) -> list[Server]:
+    """Record the servers under `key` of a settings file. Those named in `off` are disabled."""
+    settings = loader.settings(name, strict)
+    if not settings:
+        return []
+    document = loader.library[name]
+    if key not in settings:
+        for wrong in (other for other in _MAP_KEYS if table(settings, other)):
+            effect, reason = "These MCP servers are not seen", f"the key must be `{key}`, not `{wrong}`"
+            advice, span = f"Rename `{wrong}` to `{key}`.", document.span_of(wrong)
+            loader.snag(Snag(Trouble.SETTINGS, document.path, effect, reason, advice, Severity.ERROR, span))
+    servers = [
+        Server(loader.agent, document.path, title, _transport(entry), _is_on(entry) and title not in off, entry)
+        for title, entry in _entries(settings.get(key)).items()
+    ]
+    loader.servers += servers
+    return servers
+
+
+def _entries(declared: Any) -> dict[str, dict[str, Any]]:
+    if isinstance(declared, list):
+        declared = {str(table(entry).get("name", "")): entry for entry in declared}
+    return {name: entry for name, entry in table(declared).items() if isinstance(entry, dict)}
+
+
+def _is_on(entry: dict[str, Any]) -> bool:
+    return entry.get("disabled") is not True and entry.get("enabled") is not False
+
+
+def _transport(entry: dict[str, Any]) -> str:
+    entry = {**entry, **table(entry, "transport")}
+    if "sse" in (entry.get("type"), entry.get("transport")):
+        return "sse"
+    if entry.get("command"):
+        return "stdio"
+    return "http" if any(entry.get(key) for key in _ADDRESS_KEYS) else "unknown"

@@ -1,0 +1,54 @@
+"""Files that an agent cuts short, or that its vendor advises against."""
+
+from agentdiet.agents.loader import Loader
+from agentdiet.agents.model import Snag, Trouble
+from agentdiet.documents.document import Document
+from agentdiet.findings import Severity
+from agentdiet.text import Span
+from agentdiet.wording import counted
+
+
+def cut(
+    loader: Loader, document: Document, room: int, reason: str, severity: Severity = Severity.ERROR
+) -> Span:
+    """The part of a file that fits in `room` bytes. Any loss is noted where the cut falls."""
+    text = document.text
+    lost = len(text.raw) - max(room, 0)
+    if lost <= 0:
+        return document.whole
+    end = text.offset_after_bytes(room)
+    if document.content[end:].strip():
+        lines = counted(text.line_count - text.position(end)[0] + 1, "line")
+        what = "Everything from here on" if end else "This whole file"
+        loader.snag(
+            Snag(
+                Trouble.CUT,
+                document.path,
+                f"{what} ({counted(lost, 'byte')}, {lines}) is dropped",
+                reason,
+                "Shorten the file, or move procedures and reference material into skills.",
+                severity,
+                Span(end, text.line_at(end).end),
+                subject=f"cut by {loader.agent}",
+                size=lost,
+            )
+        )
+    return Span(0, end)
+
+
+def advise(loader: Loader, document: Document, lines: int, what: str) -> None:
+    count = document.text.line_count
+    if count > lines:
+        loader.snag(
+            Snag(
+                Trouble.LONG,
+                document.path,
+                f"This file's {count:,} lines are more than is advised",
+                f"at most {lines} for {what}",
+                "Keep what every task needs; move the rest to where it loads on demand.",
+                Severity.INFO,
+                document.text.line_span(lines + 1),
+                subject="long",
+                size=count,
+            )
+        )

@@ -1,0 +1,81 @@
+"""Credentials with a known prefix. `Text` masks them on reading, so no output can hold one."""
+
+import functools
+import re
+from typing import NamedTuple
+
+
+class Credential(NamedTuple):
+    kind: str
+    start: int
+    secret_start: int
+    end: int
+
+
+# Kind, the literal starts that make a search worth it, the public prefix, the secret part.
+_KINDS = (
+    ("GitHub token", ("ghp_", "gho_", "ghu_", "ghs_", "ghr_"), r"gh[pousr]_", r"[A-Za-z0-9]{36,}"),
+    ("GitHub token", ("github_pat_",), "github_pat_", r"\w{50,}"),
+    ("GitLab token", ("glpat-",), "glpat-", r"[\w-]{20,}"),
+    ("Anthropic API key", ("sk-ant-",), r"sk-ant-[a-z]+\d\d-", r"[\w-]{32,}"),
+    ("OpenRouter API key", ("sk-or-v1-",), "sk-or-v1-", r"[0-9a-f]{48,}"),
+    ("OpenAI API key", ("sk-proj-", "sk-svc", "sk-admin-"), r"sk-(?:proj|svcacct|admin)-", r"[\w-]{32,}"),
+    ("API key", ("sk-",), "sk-", r"[A-Za-z0-9]{32,}"),
+    ("AWS access key", ("AKIA", "ASIA"), "A[KS]IA", r"[A-Z0-9]{16}\b"),
+    ("Google API key", ("AIza",), "AIza", r"[\w-]{35,}"),
+    ("Google OAuth secret", ("GOCSPX-",), "GOCSPX-", r"[\w-]{24,}"),
+    ("Slack token", ("xox",), r"xox[abprs]-", r"\d{6,}-[A-Za-z0-9-]{16,}"),
+    ("Stripe key", ("k_live_",), r"[sr]k_live_", r"[A-Za-z0-9]{24,}"),
+    ("npm token", ("npm_",), "npm_", r"[A-Za-z0-9]{36,}"),
+    ("PyPI token", ("pypi-AgE",), "pypi-", r"AgE[\w-]{50,}"),
+    ("Hugging Face token", ("hf_",), "hf_", r"[A-Za-z0-9]{34,}"),
+    ("Groq API key", ("gsk_",), "gsk_", r"[A-Za-z0-9]{48,}"),
+    ("xAI API key", ("xai-",), "xai-", r"[A-Za-z0-9]{64,}"),
+    ("Perplexity API key", ("pplx-",), "pplx-", r"[A-Za-z0-9]{40,}"),
+    ("Tavily API key", ("tvly-",), r"tvly-(?:dev-|prod-)?", r"[A-Za-z0-9]{32,}"),
+    ("Context7 API key", ("ctx7sk-",), "ctx7sk-", r"[0-9a-f-]{36}"),
+    ("Supabase token", ("sbp_",), "sbp_", r"[0-9a-f]{40,}"),
+    ("Figma token", ("figd_",), "figd_", r"[\w-]{38,}"),
+    ("Notion token", ("ntn_",), "ntn_", r"[A-Za-z0-9]{40,}"),
+    ("Linear API key", ("lin_api_",), "lin_api_", r"[A-Za-z0-9]{36,}"),
+    ("Sentry token", ("sntry",), "sntry[su]_", r"[\w+/=]{60,}"),
+    ("Atlassian token", ("ATATT3",), "ATATT3", r"[\w=-]{100,}"),
+    ("DigitalOcean token", ("dop_v1_",), "dop_v1_", r"[0-9a-f]{64}"),
+    ("SendGrid API key", ("SG.",), r"SG\.", r"[\w-]{22}\.[\w-]{43}"),
+    ("private key", ("PRIVATE KEY-",), r"BEGIN [A-Z ]{0,12}PRIVATE KEY-----", r"[\s\\A-Za-z0-9+/=]{100,}"),
+)  # fmt: skip
+_FILLER = ("example", "your", "xxxx", "placeholder", "redacted", "abcdef", "123456", "000000")
+_LEAST_VARIETY = 8
+
+
+def find(text: str) -> list[Credential]:
+    found: dict[int, Credential] = {}
+    for kind, hints, prefix, secret in _KINDS:
+        if any(hint in text for hint in hints):
+            for match in _pattern(prefix, secret).finditer(text):
+                glued = text[match.start() - 1 : match.start()].isalnum()
+                if not glued and not _is_placeholder(match[1]):
+                    found.setdefault(match.start(), Credential(kind, match.start(), *match.span(1)))
+    return sorted(found.values(), key=lambda credential: credential.start)
+
+
+def mask(text: str, found: list[Credential] | None = None) -> str:
+    """Star out each secret part, keeping every offset and line."""
+    parts, done = [], 0
+    for credential in find(text) if found is None else found:
+        start = max(done, credential.secret_start)
+        parts += [text[done:start], re.sub(r"\S", "*", text[start : credential.end])]
+        done = max(done, credential.end)
+    return "".join([*parts, text[done:]])
+
+
+@functools.cache
+def _pattern(prefix: str, secret: str) -> re.Pattern[str]:
+    return re.compile(f"{prefix}({secret})", re.ASCII)
+
+
+def _is_placeholder(secret: str) -> bool:
+    lowered = secret.lower()
+    # A random secret may hold a short word by chance, but only a long one does so often.
+    worded = any(word in lowered[:64] or lowered.endswith(word) for word in _FILLER)
+    return worded or len(set(secret)) < _LEAST_VARIETY

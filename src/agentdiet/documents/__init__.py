@@ -1,0 +1,1 @@
+"""Parsers: Markdown, front matter, settings files and manifests. No I/O."""

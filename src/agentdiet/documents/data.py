@@ -1,0 +1,115 @@
+"""JSON with comments, TOML and YAML, as plain values or one kind of error."""
+
+import json
+import re
+from typing import Any
+
+from agentdiet import limits
+
+_JSON_EXTRAS = re.compile(r'"(?:[^"\\\n]++|\\.)*+"?|//[^\n]*+|/\*.*?(?:\*/|\Z)', re.DOTALL)
+_TRAILING_COMMA = re.compile(r'"(?:[^"\\\n]++|\\.)*+"?|,(?=\s*+[}\]])')
+_YAML_WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
+_TOO_DEEP = f"nested deeper than the limit of {limits.NESTING} levels"
+
+
+class Malformed(Exception):
+    def __init__(self, cause: str, offset: int = 0) -> None:
+        super().__init__(cause)
+        self.cause, self.offset = cause, offset
+
+
+def parse_json(text: str, strict: bool = False) -> Any:
+    """Unless `strict`, comments and trailing commas are allowed."""
+    try:
+        return json.loads(text)
+    except RecursionError:
+        raise Malformed("nested too deeply") from None
+    except json.JSONDecodeError as error:
+        if strict:
+            raise Malformed(error.msg.removesuffix(" at").lower(), error.pos) from None
+    except ValueError:
+        raise Malformed("a number is too long") from None
+    return parse_json(_TRAILING_COMMA.sub(_blank, _JSON_EXTRAS.sub(_blank, text)), strict=True)
+
+
+def _blank(match: re.Match[str]) -> str:
+    return match[0] if match[0][0] == '"' else " " * len(match[0])
+
+
+def parse_toml(text: str) -> dict[str, Any]:
+    import tomli
+
+    try:
+        return tomli.loads(text)
+    except tomli.TOMLDecodeError as error:
+        raise Malformed(error.msg[:1].lower() + error.msg[1:], error.pos) from None
+    except RecursionError:
+        raise Malformed("nested too deeply") from None
+    except ValueError:
+        raise Malformed("a number is too long") from None
+
+
+def parse_yaml(text: str) -> Any:
+    """Scalars stay text, apart from true, false and null. Tags construct nothing."""
+    import yaml
+
+    top: list[Any] = []
+    opened: list[tuple[list[Any], Any, int]] = []  # the outer items, the start event, nodes before
+    anchors: dict[str, tuple[Any, int]] = {}
+    nodes = 0
+    try:
+        for event in yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)):
+            at = event.start_mark.index
+            if isinstance(event, yaml.CollectionStartEvent):
+                opened.append((top, event, nodes))
+                top = []
+                if len(opened) > limits.NESTING:
+                    raise Malformed(_TOO_DEEP, at)
+                continue
+            before = nodes
+            if isinstance(event, yaml.CollectionEndEvent):
+                items = top
+                top, event, before = opened.pop()
+                value: Any = items
+                if isinstance(event, yaml.MappingStartEvent):
+                    value = {str(key): item for key, item in zip(items[::2], items[1::2], strict=True)}
+            elif isinstance(event, yaml.ScalarEvent):
+                plain = not event.style
+                value = _YAML_WORDS.get(event.value.lower(), event.value) if plain else event.value
+            elif isinstance(event, yaml.AliasEvent):
+                if event.anchor not in anchors:
+                    raise Malformed("a value that starts with * must be quoted", at)
+                value, size = anchors[event.anchor]
+                nodes += size
+            else:
+                continue
+            nodes += 1
+            if nodes > limits.YAML_NODES:
+                raise Malformed(f"more values than the limit of {limits.YAML_NODES:,}", at)
+            if event.anchor and not isinstance(event, yaml.AliasEvent):
+                anchors[event.anchor] = (value, nodes - before)
+            top.append(value)
+    except yaml.MarkedYAMLError as error:
+        mark = error.problem_mark
+        raise Malformed(error.problem or "not YAML", mark.index if mark else 0) from None
+    except (yaml.YAMLError, ValueError):
+        raise Malformed("it holds a character that YAML forbids") from None
+    return top[0] if top else None
+
+
+def dig(value: Any, *keys: str) -> Any:
+    """The value below nested keys, or None where a level is missing or no table."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def table(value: Any, *keys: str) -> dict[str, Any]:
+    found = dig(value, *keys)
+    return found if isinstance(found, dict) else {}
+
+
+def strings(value: Any) -> list[str]:
+    """A string as a list of one, or the strings in a list."""
+    values = value if isinstance(value, list) else [value]
+    return [item for item in values if isinstance(item, str) and item]

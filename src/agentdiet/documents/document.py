@@ -1,0 +1,95 @@
+"""One file, parsed on demand and once."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any, Self, TypeVar, cast
+
+from agentdiet import paths
+from agentdiet.documents import data
+from agentdiet.documents.front_matter import FrontMatter, Opening
+from agentdiet.documents.markdown import Markdown
+from agentdiet.findings import Place
+from agentdiet.text import Span, Text
+
+T = TypeVar("T")
+
+
+class Memo:
+    """Keeps what pure functions of this object return."""
+
+    @cached_property
+    def _derived(self) -> dict[object, object]:
+        return {}
+
+    def derived(self, compute: Callable[[Self], T]) -> T:
+        if compute not in self._derived:
+            self._derived[compute] = compute(self)
+        return cast(T, self._derived[compute])
+
+
+class Document(Memo):
+    def __init__(self, path: str, text: Text) -> None:
+        self.path = path  # real, never a symlink
+        self.text = text
+        self.content = text.content
+
+    @cached_property
+    def front(self) -> FrontMatter:
+        return FrontMatter(self.content)
+
+    @cached_property
+    def markdown(self) -> Markdown:
+        return Markdown(self.content, self.front.end)
+
+    @cached_property
+    def is_empty(self) -> bool:
+        return not self.content.strip()
+
+    @property
+    def whole(self) -> Span:
+        return Span(0, len(self.content))
+
+    @property
+    def body(self) -> Span:
+        """All but a header that opens on the first line."""
+        on_top = self.front.opening is Opening.FIRST_LINE
+        return Span(self.front.end if on_top else 0, len(self.content))
+
+    @cached_property
+    def _settings(self) -> Any:
+        suffix = paths.suffix(self.path)
+        try:
+            if suffix == ".toml":
+                return data.parse_toml(self.content)
+            if suffix in (".yml", ".yaml"):
+                return data.parse_yaml(self.content)
+            return None if self.is_empty else data.parse_json(self.content)
+        except data.Malformed as error:
+            return error
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The file as TOML, YAML or JSON, by its suffix. Empty if it is malformed."""
+        return data.table(self._settings)
+
+    @property
+    def malformed(self) -> data.Malformed | None:
+        return self._settings if isinstance(self._settings, data.Malformed) else None
+
+    def span_of(self, *words: str) -> Span | None:
+        """Where the last word stands, each sought after the one before: a key in a settings file."""
+        at = end = 0
+        for word in words:
+            at = self.content.find(word, end)
+            if at < 0:
+                return None
+            end = at + len(word)
+        return Span(at, end)
+
+    def place(self, span: Span | None = None) -> Place:
+        """The place of a span, kept to its first line. Without one, the file's first line."""
+        start, end = span or self.text.line_span(1)
+        start = min(start, len(self.content))
+        line, column = self.text.position(start)
+        end = min(end, self.text.line_span(line).end)
+        return Place(self.path, line, column, line, column + max(0, end - start))

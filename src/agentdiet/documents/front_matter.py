@@ -1,0 +1,150 @@
+"""The header between `---` lines, read so that each agent can be as strict as it really is."""
+
+import enum
+import json
+import re
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from agentdiet import limits
+from agentdiet.documents.data import Malformed, parse_yaml
+from agentdiet.text import Span
+
+_OPENING = re.compile(r"(\s*+(?:<!--.*?-->\s*+){0,3}+)---[ \t]*+\n", re.DOTALL)
+_CLOSING = re.compile(r"^---[ \t]*+(?:\n|\Z)", re.MULTILINE)
+_KEY = re.compile(r"""^["']?([\w.-]{1,80}+)["']?[ \t]*+:[ \t]*+""", re.MULTILINE)
+# Lines that YAML reads as written, so that most headers never need the YAML library.
+_PLAIN = re.compile(r"""[\w-]+:(?: +(?:[^\W\d_](?:[^\n:#\t]|:(?=\S))*+|"[^"\\\n]*+" *+))?(?:\n|\Z)|\n""")
+_WORDS = {"true": True, "false": False, "null": None, "": None}
+
+
+class Damage(enum.IntEnum):
+    """How far a header is from valid YAML. Each agent tolerates up to some level."""
+
+    NONE = 0
+    COLON = 1  # valid once values that hold ": " are quoted
+    QUOTING = 2  # valid once other one-line values are quoted too
+    HOPELESS = 3
+
+
+class Opening(enum.Enum):
+    ABSENT = enum.auto()
+    FIRST_LINE = enum.auto()
+    AFTER_BLANK = enum.auto()
+    AFTER_COMMENT = enum.auto()
+    UNCLOSED = enum.auto()
+
+
+class Field(NamedTuple):
+    """A top-level key as it is written, with its continuation lines."""
+
+    key: str
+    written: str
+    start: int
+    value_start: int
+    end: int
+
+    @property
+    def span(self) -> Span:
+        return Span(self.start, self.end)
+
+    @property
+    def value_span(self) -> Span:
+        return Span(self.value_start, self.end)
+
+
+class FrontMatter:
+    def __init__(self, content: str) -> None:
+        self.opening = Opening.ABSENT
+        self.start = self.end = self._inner_start = 0  # the span holds both `---` lines
+        self.inner = ""
+        opened = _OPENING.match(content)
+        if not opened or opened[1][-1:] not in ("", "\n"):
+            return
+        closed = _CLOSING.search(content, opened.end(), opened.end() + limits.FRONT_MATTER_CHARACTERS)
+        inner = content[opened.end() : closed.start() if closed else opened.end() + 2000]
+        if inner.strip() and not _KEY.search(inner):
+            return  # a horizontal rule
+        self.start = opened.end(1)
+        if not closed:
+            self.opening = Opening.UNCLOSED
+            return
+        self.inner, self._inner_start, self.end = inner, opened.end(), closed.end()
+        self.opening = Opening.FIRST_LINE
+        if opened[1]:
+            self.opening = Opening.AFTER_COMMENT if opened[1].strip() else Opening.AFTER_BLANK
+
+    @cached_property
+    def fields(self) -> dict[str, Field]:
+        found = list(_KEY.finditer(self.inner))
+        fields, shift = {}, self._inner_start
+        for match, following in zip(found, [*found[1:], None], strict=False):
+            written = self.inner[match.end() : following.start() if following else None]
+            written = re.split(r"\n#", written, maxsplit=1)[0].rstrip()
+            value_start = shift + match.end()
+            fields[match[1]] = Field(
+                match[1], written, shift + match.start(), value_start, value_start + len(written)
+            )
+        return fields
+
+    @property
+    def values(self) -> dict[str, Any]:
+        """Each key's value. In a damaged header, a value that YAML rejects is its written text."""
+        return self._parsed[0]
+
+    @property
+    def damage(self) -> Damage:
+        return self._parsed[1]
+
+    @property
+    def complaint(self) -> Malformed | None:
+        """What YAML says of a damaged header, at an offset in the file."""
+        return self._parsed[2]
+
+    def text(self, key: str) -> str:
+        value = self.values.get(key)
+        return value.strip() if isinstance(value, str) else ""
+
+    def span_of(self, key: str) -> Span | None:
+        return self.fields[key].span if key in self.fields else None
+
+    @cached_property
+    def broken_fields(self) -> list[Field]:
+        return [field for field in self.fields.values() if _alone(field) is _BROKEN]
+
+    @cached_property
+    def _parsed(self) -> tuple[dict[str, Any], Damage, Malformed | None]:
+        if self.inner.replace("\n", "").isprintable() and not _PLAIN.sub("", self.inner):
+            return {key: _plain(f.written) for key, f in self.fields.items()}, Damage.NONE, None
+        try:
+            whole = parse_yaml(self.inner)
+            if isinstance(whole, dict):
+                return whole, Damage.NONE, None
+            complaint = Malformed("it is not a list of `key: value` lines", self._inner_start)
+        except Malformed as error:
+            complaint = Malformed(error.cause, self._inner_start + error.offset)
+        broken = self.broken_fields
+        values = {k: f.written if f in broken else _alone(f) for k, f in self.fields.items()}
+        if not broken or any("\n" in field.written for field in broken):
+            return values, Damage.HOPELESS, complaint
+        only_colons = all(field.written[0].isalnum() for field in broken)
+        return values, Damage.COLON if only_colons else Damage.QUOTING, complaint
+
+
+_BROKEN = object()
+
+
+def _alone(field: Field) -> Any:
+    try:
+        return parse_yaml(f"key: {field.written}\n")["key"]
+    except Malformed:
+        return _BROKEN
+
+
+def _plain(written: str) -> Any:
+    return written[1:-1] if written.startswith('"') else _WORDS.get(written.lower(), written)
+
+
+def quoted(value: str) -> str:
+    """A YAML scalar that every parser reads as exactly this text."""
+    return json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,267 @@
+"""The structure of a Markdown text with exact spans. The only module that uses pyromark."""
+
+import bisect
+import enum
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from agentdiet.text import Span
+
+_INLINE = frozenset({"Emphasis", "Strong", "Strikethrough", "TableCell", "Link", "Image"})
+
+
+class Kind(enum.Enum):
+    HEADING = enum.auto()
+    PARAGRAPH = enum.auto()
+    ITEM = enum.auto()  # a list item's own first text, without what is nested in it
+    ROW = enum.auto()
+    FENCE = enum.auto()
+    INDENTED = enum.auto()
+    HTML = enum.auto()
+
+
+_LEAVES = {
+    "Heading": Kind.HEADING,
+    "Paragraph": Kind.PARAGRAPH,
+    "Item": Kind.ITEM,
+    "TableHead": Kind.ROW,
+    "TableRow": Kind.ROW,
+    "CodeBlock": Kind.FENCE,
+    "HtmlBlock": Kind.HTML,
+}
+
+
+class Block:
+    """A run of text that holds no other block."""
+
+    __slots__ = ("end", "heading", "kind", "language", "lead", "level", "nested", "outer_end", "start")
+
+    def __init__(self, kind: Kind, start: int, end: int) -> None:
+        self.kind, self.start, self.end = kind, start, end
+        self.outer_end = end  # for an item, with all that is nested in it
+        self.level = 0  # of a heading
+        self.language = ""  # of a fence
+        self.nested = False  # in a list item or a quote
+        self.heading: Block | None = None  # the heading that it stands under
+        self.lead: Block | None = None  # the item, paragraph or table head that introduces it
+
+    @property
+    def is_code(self) -> bool:
+        return self.kind is Kind.FENCE or self.kind is Kind.INDENTED
+
+    def leads(self) -> Iterator["Block"]:
+        """What introduces this block, nearest first."""
+        lead = self.lead
+        while lead:
+            yield lead
+            lead = lead.lead
+
+    def headings(self) -> Iterator["Block"]:
+        """The headings above this block, nearest first."""
+        heading = self.heading
+        while heading:
+            yield heading
+            heading = heading.heading
+
+
+class Code(NamedTuple):
+    """The inside of a code span."""
+
+    start: int
+    end: int
+    block: Block
+
+
+class Link(NamedTuple):
+    target: str
+    target_span: Span
+    span: Span
+    block: Block
+
+
+class Section(NamedTuple):
+    """A heading and all below it, subsections included."""
+
+    heading: Block
+    title: str
+    start: int
+    end: int
+
+
+class Markdown:
+    def __init__(self, content: str, start: int = 0) -> None:
+        self.content = content
+        self.blocks: list[Block] = []
+        self.code_spans: list[Code] = []
+        self.links: list[Link] = []
+        self.inline_comments: list[Span] = []
+        _Builder(self, start).run()
+
+    def source(self, block: Block) -> str:
+        return self.content[block.start : block.end]
+
+    def title(self, heading: Block) -> str:
+        first = self.source(heading).strip().split("\n")[0]
+        return first.lstrip("#").strip().removesuffix(" #").rstrip()
+
+    def block_at(self, offset: int) -> Block | None:
+        index = bisect.bisect_right(self.blocks, offset, key=lambda block: block.start)
+        return self.blocks[index - 1] if index and offset < self.blocks[index - 1].end else None
+
+    def blocks_in(self, start: int, end: int) -> list[Block]:
+        first, last = (bisect.bisect_left(self.blocks, at, key=lambda b: b.start) for at in (start, end))
+        return self.blocks[first:last]
+
+    def code_span_at(self, offset: int) -> Code | None:
+        index = bisect.bisect_right(self.code_spans, offset, key=lambda code: code.start)
+        found = self.code_spans[index - 1] if index else None
+        return found if found and offset < found.end else None
+
+    def in_comment(self, offset: int) -> bool:
+        index = bisect.bisect_right(self.comments, offset, key=lambda span: span.start)
+        return bool(index) and offset < self.comments[index - 1].end
+
+    @cached_property
+    def comments(self) -> list[Span]:
+        """Every HTML comment outside code."""
+        found = list(self.inline_comments)
+        for block in self.blocks:
+            if block.kind is Kind.HTML:
+                found += self._comments_in(block)
+        return sorted(found)
+
+    @cached_property
+    def block_comments(self) -> list[Span]:
+        """The HTML comments in blocks that open with one."""
+        opening = (b for b in self.blocks if b.kind is Kind.HTML and not b.nested)
+        return [
+            span
+            for block in opening
+            if self.source(block).lstrip().startswith("<!--")
+            for span in self._comments_in(block)
+        ]
+
+    def _comments_in(self, block: Block) -> Iterator[Span]:
+        at = block.start
+        while (start := self.content.find("<!--", at, block.end)) >= 0:
+            at = self.content.find("-->", start + 2, block.end) + 3
+            if at < start + 5:
+                return
+            yield Span(start, at)
+
+    @cached_property
+    def sections(self) -> list[Section]:
+        headings = [b for b in self.blocks if b.kind is Kind.HEADING and not b.nested]
+        ends: dict[Block, int] = {}
+        opened: list[Block] = []
+        for heading in headings:
+            while opened and opened[-1].level >= heading.level:
+                ends[opened.pop()] = heading.start
+            opened.append(heading)
+        size = len(self.content)
+        return [Section(h, self.title(h), h.start, ends.get(h, size)) for h in headings]
+
+
+class _Builder:
+    """Turns pyromark's events into blocks."""
+
+    def __init__(self, markdown: Markdown, start: int) -> None:
+        self.markdown = markdown
+        # pyromark counts bytes. With one byte standing in for each character, those are offsets.
+        self.ascii = " " * (start - 1) + "\n" * bool(start)
+        self.ascii += markdown.content[start:].encode("ascii", "replace").decode()
+        self.containers: list[tuple[str, Block | None]] = []  # each with what introduces its blocks
+        self.heading: Block | None = None
+        self.previous: Block | None = None  # the paragraph just before, at this level
+        self.bare_item: Block | None = None  # an item whose text has not begun
+
+    def run(self) -> None:
+        import pyromark
+
+        events: Any = pyromark.events_with_range(self.ascii, options=pyromark.Options.ENABLE_TABLES)
+        for event, where in events:
+            if isinstance(event, str):
+                if event == "Rule":
+                    self.previous = None
+                continue
+            if "Text" in event:
+                self.bare_item = None
+            elif "Code" in event:
+                self._code_span(where["start"], where["end"])
+            elif tag := event.get("Start"):
+                name, detail = (tag, None) if isinstance(tag, str) else next(iter(tag.items()))
+                self._start(name, detail, where["start"], where["end"])
+            elif tag := event.get("End"):
+                name = tag if isinstance(tag, str) else next(iter(tag))
+                if self.containers and self.containers[-1][0] == name:
+                    self.containers.pop()
+                    self.previous = self.bare_item = None
+            elif event.get("InlineHtml", "").startswith("<!--"):
+                self.markdown.inline_comments.append(Span(where["start"], where["end"]))
+
+    def _start(self, name: str, detail: Any, start: int, end: int) -> None:
+        if name in _INLINE:
+            if name in ("Link", "Image"):
+                self._link(detail, start, end)
+            return
+        if name == "Paragraph" and self.bare_item:
+            self.bare_item.end, self.bare_item = end, None
+            return
+        self.bare_item = None
+        blocks = self.markdown.blocks
+        if blocks and blocks[-1].end > start:
+            blocks[-1].end = start
+        outer = self.containers[-1][1] if self.containers else None
+        if name not in _LEAVES:
+            self.containers.append((name, self.previous or outer))
+            self.previous = None
+            return
+        block = Block(_LEAVES[name], start, end)
+        block.nested = any(kind in ("Item", "BlockQuote") for kind, _ in self.containers[:2])
+        block.heading, block.lead = self.heading, outer
+        blocks.append(block)
+        if name == "Heading":
+            self._open_section(block, int(detail["level"][1]))
+        elif name == "Item":
+            self.containers.append((name, block))
+            self.bare_item = block
+        elif name == "TableHead":
+            self.containers[-1] = ("Table", block)
+        elif name == "CodeBlock":
+            block.lead = self.previous or outer
+            if detail == "Indented":
+                block.kind = Kind.INDENTED
+            else:
+                block.language = re.split(r"[\s{:,]", detail["Fenced"].strip().lower(), maxsplit=1)[0]
+        self.previous = block if name == "Paragraph" else None
+
+    def _open_section(self, block: Block, level: int) -> None:
+        block.level = level
+        while block.heading and block.heading.level >= level:
+            block.heading = block.heading.heading
+        self.heading = block
+
+    def _code_span(self, start: int, end: int) -> None:
+        self.bare_item = None
+        written = self.ascii[start:end]
+        inside = written.strip("`").strip()
+        at = start + written.find(inside)
+        self.markdown.code_spans.append(Code(at, at + len(inside), self.markdown.blocks[-1]))
+
+    def _link(self, detail: Any, start: int, end: int) -> None:
+        target = detail["dest_url"]
+        if detail["link_type"] == "Inline":
+            at = self.ascii.rfind(target, start, end)
+        else:
+            at = self._definitions.get(detail["id"].lower(), -1)
+        if at >= 0 and target and self.ascii.startswith(target, at):
+            span = Span(at, at + len(target))
+            written = self.markdown.content[span.start : span.end]
+            self.markdown.links.append(Link(written, span, Span(start, end), self.markdown.blocks[-1]))
+
+    @cached_property
+    def _definitions(self) -> dict[str, int]:
+        found = re.finditer(r"^ {0,3}\[([^\]\n]{1,200})\]:[ \t]*<?", self.ascii, re.MULTILINE)
+        return {match[1].lower(): match.end() for match in reversed(list(found))}

@@ -1,0 +1,17 @@
+"""The failures that are the input's fault, not ours."""
+
+
+class Refusal(Exception):
+    """The run cannot go on. The message names the cause and, where it can, the way out."""
+
+
+class BadFile(Refusal):
+    """A file of ours (config, baseline) is wrong at a known line."""
+
+    def __init__(self, path: str, line: int, cause: str) -> None:
+        super().__init__(f"{path}:{line}: {cause}")
+        self.path, self.line, self.cause = path, line, cause
+
+
+class Unreadable(Exception):
+    """One file cannot be read. The message completes "it ..."; the run carries on."""

@@ -1,0 +1,43 @@
+"""Patterns in gitignore syntax, through pathspec."""
+
+import functools
+import re
+from collections.abc import Callable, Iterable
+
+from agentdiet import paths
+
+
+class IgnoreRules:
+    def __init__(self, lines: Iterable[str]) -> None:
+        patterns = [paths.composed(line) for line in lines if line.strip() and line[0] != "#"]
+        # Compiling hundreds of patterns is slow, and most lack a literal part of any one path.
+        self._patterns = [(_longest_literal(pattern), pattern) for pattern in patterns]
+
+    def verdict(self, path: str, maybe_folder: bool = True) -> bool | None:
+        """True if ignored, False if let back in, None if no pattern speaks of it."""
+        path = paths.composed(path)
+        possible = [pattern for literal, pattern in self._patterns if literal in path]
+        if not possible:
+            return None
+        spec = _spec(tuple(possible))
+        verdict = spec(path)
+        return spec(f"{path}/") if verdict is None and maybe_folder else verdict
+
+
+def _longest_literal(pattern: str) -> str:
+    return max(re.split(r"\[.*\]|\\.|[!*?/\s]", pattern), key=len)
+
+
+@functools.lru_cache(maxsize=1024)
+def _spec(patterns: tuple[str, ...]) -> Callable[[str], bool | None]:
+    import pathspec
+
+    def is_valid(pattern: str) -> bool:
+        try:
+            pathspec.GitIgnoreSpec.from_lines([pattern])
+        except (ValueError, re.error):
+            return False  # git passes over a malformed line too
+        return True
+
+    spec = pathspec.GitIgnoreSpec.from_lines(filter(is_valid, patterns))
+    return lambda path: spec.check_file(path).include

@@ -1,0 +1,13 @@
+"""Limits on input, set above anything real. docs/limits.md says what happens past each."""
+
+FILE_BYTES = 8 * 1024 * 1024
+FILES = 2_000_000
+FRONT_MATTER_CHARACTERS = 64 * 1024
+NESTING = 100
+YAML_NODES = 50_000
+IMPORTS = 2_000
+IMPORT_BYTES = 32 * 1024 * 1024
+IMPORT_HOPS = 16
+LINK_HOPS = 40
+GLOB_CHARACTERS = 2_000
+GLOB_ALTERNATIVES = 1_000

@@ -1,0 +1,191 @@
+"""One state of a repository: a work tree, the index, a commit, or an overlay on any of them."""
+
+import bisect
+import enum
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from functools import cached_property
+from typing import NamedTuple
+
+from agentdiet import globs, limits, paths
+from agentdiet.errors import Unreadable
+from agentdiet.ignore_rules import IgnoreRules
+from agentdiet.text import Text
+
+
+class Presence(enum.Enum):
+    YES = enum.auto()
+    NO = enum.auto()
+    UNKNOWN = enum.auto()  # git-ignored, in a submodule or outside the repository
+
+
+class Removal(NamedTuple):
+    """A file that was tracked once. The commit is "" for a change not yet committed."""
+
+    path: str
+    commit: str
+
+
+class History:
+    """What version control knows. This base class knows nothing, as in a plain folder."""
+
+    complete = False
+
+    def removals(self, names: Collection[str]) -> list[Removal]:
+        """Removed files that have one of `names` as a part of their path, newest first."""
+        return []
+
+    def successors(self, removals: Collection[Removal]) -> dict[str, str]:
+        """The last known path of each file that was renamed rather than deleted."""
+        return {}
+
+    def removed_lines(self, files: Collection[str]) -> list[tuple[Removal, str]]:
+        """The lines that past changes took out of these files, newest first."""
+        return []
+
+
+class Tree:
+    """The paths of a snapshot, indexed on demand. Overlays that keep the paths share one."""
+
+    def __init__(
+        self, files: Iterable[str], links: Mapping[str, str], submodules: Collection[str] = ()
+    ) -> None:
+        self.files = frozenset(files)  # symlinks included
+        self.links = links
+        self.submodules = frozenset(submodules)
+
+    @cached_property
+    def ordered(self) -> list[str]:
+        return sorted(self.files)
+
+    @cached_property
+    def folders(self) -> set[str]:
+        folders = {""}
+        for folder in {path.rpartition("/")[0] for path in self.files} | self.submodules:
+            while folder not in folders:
+                folders.add(folder)
+                folder = folder.rpartition("/")[0]
+        return folders
+
+    @cached_property
+    def by_name(self) -> dict[str, list[str]]:
+        index: dict[str, list[str]] = {}
+        for path in [*self.ordered, *sorted(self.folders)[1:]]:
+            name = path.rpartition("/")[2]
+            index.setdefault(name.lower() if name.isascii() else paths.folded(name), []).append(path)
+        return index
+
+    def below(self, folder: str) -> list[str]:
+        if not folder:
+            return self.ordered
+        # "0" is the character after "/".
+        first, last = (bisect.bisect_left(self.ordered, folder + end) for end in "/0")
+        return self.ordered[first:last]
+
+
+class Snapshot:
+    def __init__(
+        self, tree: Tree, read: Callable[[str], bytes], history: History | None = None
+    ) -> None:
+        self.tree = tree
+        self.read = read  # takes a real path; raises Unreadable
+        self.history = history or History()
+        self._ignore_rules: dict[str, IgnoreRules] = {}
+
+    def resolve(self, path: str) -> str | None:
+        """Follow symlinks. None if they loop or leave the repository; the result may not exist."""
+        links = self.tree.links
+        for _ in range(limits.LINK_HOPS):
+            if paths.is_outside(path):
+                return None
+            if not links or (path in self.tree.files and path not in links):
+                return path
+            link = next((step for step in paths.lineage(path) if step in links), None)
+            if link is None:
+                return path
+            if links[link].startswith("/"):
+                return None
+            path = paths.join(paths.parent(link), links[link], path[len(link) + 1 :])
+        return None
+
+    def is_file(self, path: str) -> bool:
+        return self.resolve(path) in self.tree.files
+
+    def is_folder(self, path: str) -> bool:
+        return self.resolve(path) in self.tree.folders
+
+    def exists(self, path: str) -> bool:
+        real = self.resolve(path)
+        return real in self.tree.files or real in self.tree.folders
+
+    def presence(self, path: str) -> Presence:
+        if self.exists(path):
+            return Presence.YES
+        real = self.resolve(path)
+        if real is None or self.tree.submodules.intersection(paths.lineage(real)):
+            return Presence.UNKNOWN
+        return Presence.UNKNOWN if self.is_ignored(real) else Presence.NO
+
+    def named(self, name: str) -> list[str]:
+        """Files, links and folders with this last part, in any letter case."""
+        return self.tree.by_name.get(paths.folded(name), [])
+
+    def walk(self, folder: str) -> list[str]:
+        """The files below a folder by the names seen through it. Broken links are included."""
+        return sorted(self._walk(folder, set()))
+
+    def _walk(self, folder: str, entered: set[str]) -> Iterator[str]:
+        real = self.resolve(folder)
+        if real is None or real in entered:
+            return
+        entered.add(real)
+        for path in self.tree.below(real):
+            seen = path if real == folder else paths.join(folder, path[len(real) :].lstrip("/"))
+            if path in self.tree.links and self.is_folder(path):
+                yield from self._walk(seen, entered)
+            else:
+                yield seen
+
+    def glob(self, pattern: str, ignore_case: bool = False) -> Iterator[str]:
+        """The files that a pattern, anchored at the root, matches."""
+        for plain in globs.expand_braces(pattern) or ():
+            folder = "" if ignore_case else globs.fixed_folder(plain)
+            linked = self.resolve(folder) != folder
+            candidates = self.walk(folder) if linked else self.tree.below(folder)
+            yield from filter(globs.compiled(plain, ignore_case).fullmatch, candidates)
+
+    def is_ignored(self, path: str) -> bool:
+        """Whether the repository's own .gitignore files cover a path, as a file or a folder.
+
+        A user's global ignore file is left out, so that everyone gets the same findings.
+        """
+        for folder in reversed(paths.lineage(paths.parent(path))):
+            verdict = self.ignore_rules(paths.join(folder, ".gitignore")).verdict(
+                path[len(folder) :].lstrip("/")
+            )
+            if verdict is not None:
+                return verdict
+        return False
+
+    def ignore_rules(self, path: str) -> IgnoreRules:
+        if path not in self._ignore_rules:
+            real = self.resolve(path)
+            try:
+                text = Text(self.read(real)).content if real and real in self.tree.files else ""
+            except Unreadable:
+                text = ""
+            self._ignore_rules[path] = IgnoreRules(text.split("\n"))
+        return self._ignore_rules[path]
+
+    def overlay(self, changes: Mapping[str, bytes | None]) -> "Snapshot":
+        """This snapshot with files written (by real path) or, for None, removed."""
+        tree = self.tree
+        gone = {path for path, data in changes.items() if data is None}
+        if gone or not tree.files.issuperset(changes):
+            links = {path: to for path, to in tree.links.items() if path not in changes}
+            tree = Tree(tree.files.union(changes) - gone, links, tree.submodules)
+
+        def read(path: str) -> bytes:
+            data = changes.get(path)
+            return self.read(path) if data is None else data
+
+        return Snapshot(tree, read, self.history)
