@@ -71,7 +71,9 @@ class Tree:
         index: dict[str, list[str]] = {}
         for path in [*self.ordered, *sorted(self.folders)[1:]]:
             name = path.rpartition("/")[2]
-            index.setdefault(name.lower() if name.isascii() else paths.folded(name), []).append(path)
+            index.setdefault(name.lower() if name.isascii() else paths.folded(name), []).append(
+                path
+            )
         return index
 
     def below(self, folder: str) -> list[str]:

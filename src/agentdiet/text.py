@@ -82,7 +82,10 @@ class Text:
             raise Unreadable("holds bytes that are not valid in its encoding")
         parts, done = [], 0
         for start, end, new in sorted(edits):
-            parts += [self._saved[done : self._saved_offset(start)], new.replace("\n", self.newline)]
+            parts += [
+                self._saved[done : self._saved_offset(start)],
+                new.replace("\n", self.newline),
+            ]
             done = self._saved_offset(end)
         return self._encoded("".join([*parts, self._saved[done:]]))
 

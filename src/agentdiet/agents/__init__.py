@@ -2,8 +2,25 @@
 
 from agentdiet import paths
 from agentdiet.agents import (
-    aider, amp, claude_code, cline, codex, continue_dev, copilot, copilot_cli, cursor, gemini_cli,
-    goose, jules, junie, kiro, nakama, opencode, roo_code, windsurf, zed,
+    aider,
+    amp,
+    claude_code,
+    cline,
+    codex,
+    continue_dev,
+    copilot,
+    copilot_cli,
+    cursor,
+    gemini_cli,
+    goose,
+    jules,
+    junie,
+    kiro,
+    nakama,
+    opencode,
+    roo_code,
+    windsurf,
+    zed,
 )
 from agentdiet.agents.loader import Loader
 from agentdiet.agents.model import Agent

@@ -15,7 +15,10 @@ _IMPORT = re.compile(r"(?<!\S)@([\w.~/*][^\s`]*+)")
 
 
 def _find_imports(document: Document) -> list[imports.Import]:
-    return [imports.trimmed(found) for found in imports.at_signs(document, _IMPORT, Kind.FENCE, Kind.INDENTED)]
+    return [
+        imports.trimmed(found)
+        for found in imports.at_signs(document, _IMPORT, Kind.FENCE, Kind.INDENTED)
+    ]
 
 
 IMPORTS = imports.Dialect(_find_imports, hops=limits.IMPORT_HOPS, takes_globs=True)

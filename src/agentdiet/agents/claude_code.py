@@ -25,7 +25,9 @@ _MENTION = re.compile(r"[`@]?(?:\.{1,2}/)*AGENTS\.md`?")
 
 def _find_imports(document: Document) -> list[imports.Import]:
     found = imports.at_signs(document, _IMPORT, Kind.FENCE, Kind.INDENTED, Kind.HTML)
-    kept = (imports.trimmed(one) for one in found if not document.markdown.in_comment(one.span.start))
+    kept = (
+        imports.trimmed(one) for one in found if not document.markdown.in_comment(one.span.start)
+    )
     return [one._replace(target=one.target.partition("#")[0].replace("\\ ", " ")) for one in kept]
 
 
@@ -60,14 +62,25 @@ def load(loader: Loader) -> None:
             if role is Role.INSTRUCTIONS:
                 sizes.advise(loader, document, ADVISED_LINES, "a CLAUDE.md")
 
-    own = {folder: _present(loader, folder, OWN_FILES) for folder in loader.levels(*OWN_FILES, *FALLBACKS, ".claude/rules")}
+    own = {
+        folder: _present(loader, folder, OWN_FILES)
+        for folder in loader.levels(*OWN_FILES, *FALLBACKS, ".claude/rules")
+    }
     switched_off_by = next((own[folder][0][1] for folder in loader.chain if own[folder]), None)
     for folder, found in own.items():
         why = "" if found else "read because there is no CLAUDE.md"
-        for name, document in found or ([] if switched_off_by else _present(loader, folder, FALLBACKS)):
+        for name, document in found or (
+            [] if switched_off_by else _present(loader, folder, FALLBACKS)
+        ):
             send(name, document, Scope(folder), Role.INSTRUCTIONS, why)
         for name, document, scope in _rules(loader, folder):
-            send(name, document, scope, Role.RULE, "a rule with `paths`" if scope.globs else "a rule without `paths`")
+            send(
+                name,
+                document,
+                scope,
+                Role.RULE,
+                "a rule with `paths`" if scope.globs else "a rule without `paths`",
+            )
     for folder, found in own.items():
         _note_hidden(loader, folder, [document for _, document in found], switched_off_by)
     claude_listing.announce(loader, settings)
@@ -84,24 +97,45 @@ def _rules(loader: Loader, level: str) -> Iterator[tuple[str, Document, Scope]]:
     for name, document in loader.documents(folder, ".md"):
         effect = "This rule is always loaded"
         fault = headers.fault(document, Damage.QUOTING)
-        if fault and document.front.opening is not Opening.ABSENT and "paths" in document.content[:2000]:
+        if (
+            fault
+            and document.front.opening is not Opening.ABSENT
+            and "paths" in document.content[:2000]
+        ):
             loader.snag(fault.snag(Trouble.HEADER, document, effect))
         elif not fault:
             headers.note_foreign_scope(loader, document, "paths", effect, headers.as_list("paths"))
         patterns = [] if fault else headers.patterns(document, "paths")
         everything = all(pattern == "**" for pattern in patterns)
-        yield name, document, Scope(level) if everything else headers.anchored(level, "paths", patterns)
+        yield (
+            name,
+            document,
+            Scope(level) if everything else headers.anchored(level, "paths", patterns),
+        )
     for name, _ in loader.strays(folder, ".mdc", ".txt"):
         right = f"{name.rpartition('.')[0]}.md"
         fix = Fix(f"Rename it to {paths.name(right)}", renames=((name, right),))
-        loader.ignore(name, "only .md files are rules", f"Rename it to {paths.name(right)}.", fix, name.endswith(".mdc"))
+        loader.ignore(
+            name,
+            "only .md files are rules",
+            f"Rename it to {paths.name(right)}.",
+            fix,
+            name.endswith(".mdc"),
+        )
 
 
-def _note_hidden(loader: Loader, folder: str, beside: list[Document], above: Document | None) -> None:
+def _note_hidden(
+    loader: Loader, folder: str, beside: list[Document], above: Document | None
+) -> None:
     """AGENTS.md is only a fallback, so any file of Claude Code's own switches it off."""
     hidden = loader.library.get(paths.join(folder, "AGENTS.md"))
     hider = next(iter(beside), above)
-    if not hidden or not hider or hidden.is_empty or loader.has_sent(hidden, loader.tier_in(folder)):
+    if (
+        not hidden
+        or not hider
+        or hidden.is_empty
+        or loader.has_sent(hidden, loader.tier_in(folder))
+    ):
         return
     loader.pass_over(hidden.path, f"{hider.path} switches the AGENTS.md fallback off")
     lines = {line for line in map(str.strip, hidden.content.split("\n")) if line}
@@ -111,15 +145,29 @@ def _note_hidden(loader: Loader, folder: str, beside: list[Document], above: Doc
     if not beside:
         reason = f"{hider.path} switches the AGENTS.md fallback off, for subfolders too"
         advice = "Add a CLAUDE.md beside it that holds the line `@AGENTS.md`."
-        loader.snag(Snag(Trouble.HIDDEN, hidden.path, "This file is not read", reason, advice, Severity.INFO, subject="nested"))
+        loader.snag(
+            Snag(
+                Trouble.HIDDEN,
+                hidden.path,
+                "This file is not read",
+                reason,
+                advice,
+                Severity.INFO,
+                subject="nested",
+            )
+        )
         return
     line = f"@{paths.relative(paths.join(folder, 'AGENTS.md'), paths.parent(hider.path))}"
     mention = _MENTION.search(hider.content)
     # A file of its own, of a like size, may be meant to replace AGENTS.md.
     stands_alone = len(hider.content) * 2 > len(hidden.content)
-    is_pointer = mention and (not stands_alone or hider.content.count("\n", 0, mention.start()) < 12)
+    is_pointer = mention and (
+        not stands_alone or hider.content.count("\n", 0, mention.start()) < 12
+    )
     end = len(hider.content)
-    addition = Edit(hider.path, end, end, f"{'' if hider.content.endswith(chr(10)) else chr(10)}\n{line}\n")
+    addition = Edit(
+        hider.path, end, end, f"{'' if hider.content.endswith(chr(10)) else chr(10)}\n{line}\n"
+    )
     loader.snag(
         Snag(
             Trouble.HIDDEN,
@@ -141,14 +189,39 @@ def _declare_servers(loader: Loader, settings: dict[str, Any]) -> None:
     for server in servers.declare(loader, ".mcp.json", off=off):
         if "url" in server.settings and not server.settings.keys() & {"type", "command"}:
             span = loader.library[server.path].span_of(f'"{server.name}"')
-            effect, reason = f"The MCP server {server.name} is skipped", "it has a `url` but no `type`"
-            loader.snag(Snag(Trouble.SETTINGS, server.path, effect, reason, 'Add "type": "http".', Severity.ERROR, span))
+            effect, reason = (
+                f"The MCP server {server.name} is skipped",
+                "it has a `url` but no `type`",
+            )
+            loader.snag(
+                Snag(
+                    Trouble.SETTINGS,
+                    server.path,
+                    effect,
+                    reason,
+                    'Add "type": "http".',
+                    Severity.ERROR,
+                    span,
+                )
+            )
     advice = "Move the servers to .mcp.json at the repository root."
     for name in (".claude/.mcp.json", ".claude/mcp.json", ".claude/settings.json"):
         document = loader.library.get(name)
         if document and table(document.settings, "mcpServers"):
-            effect, reason = "These MCP servers are not seen", "project servers are read only from .mcp.json"
-            loader.snag(Snag(Trouble.SETTINGS, document.path, effect, reason, advice, span=document.span_of("mcpServers")))
+            effect, reason = (
+                "These MCP servers are not seen",
+                "project servers are read only from .mcp.json",
+            )
+            loader.snag(
+                Snag(
+                    Trouble.SETTINGS,
+                    document.path,
+                    effect,
+                    reason,
+                    advice,
+                    span=document.span_of("mcpServers"),
+                )
+            )
 
 
 AGENT = Agent(

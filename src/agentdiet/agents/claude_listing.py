@@ -12,7 +12,9 @@ from agentdiet.documents.data import table
 from agentdiet.documents.document import Document
 from agentdiet.documents.front_matter import Damage, Opening
 
-SKILLS = skills.Policy((".claude/skills",), needs_header=False, needs_description=False, names_by_folder=True)
+SKILLS = skills.Policy(
+    (".claude/skills",), needs_header=False, needs_description=False, names_by_folder=True
+)
 LONGEST_ENTRY = 1536
 LONGEST_FIRST_LINE = 100
 # 1% of the default model's window, less what the built-in skills were seen to take.
@@ -24,21 +26,34 @@ def announce(loader: Loader, settings: dict[str, Any]) -> None:
     levels = loader.levels(".claude/skills", ".claude/commands")
     entries = skills.read(loader, SKILLS, levels)
     taken = {entry.title for entry in entries}
-    entries += [command for level in levels for command in _commands(loader, level) if command.title not in taken]
+    entries += [
+        command
+        for level in levels
+        for command in _commands(loader, level)
+        if command.title not in taken
+    ]
     overrides = table(settings, "skillOverrides")
     shown = []
     for entry in entries:
         override = overrides.get(entry.title)
-        if entry.is_manual or override in ("off", "user-invocable-only") or headers.patterns(entry.document, "paths"):
+        if (
+            entry.is_manual
+            or override in ("off", "user-invocable-only")
+            or headers.patterns(entry.document, "paths")
+        ):
             continue
-        described = entry._replace(description="" if override == "name-only" else _description(entry))
+        described = entry._replace(
+            description="" if override == "name-only" else _description(entry)
+        )
         shown.append(skills.cut_description(loader, described, LONGEST_ENTRY))
     fraction = settings.get("skillListingBudgetFraction")
     share = fraction * 100 if isinstance(fraction, float | int) and 0 < fraction <= 1 else 1
     room = int(LISTING_CHARACTERS * share) - BUILT_IN_CHARACTERS
     limit = f"{share:g}% of the context window (about {max(room, 0):,} characters beside the built-in skills)"
     skills.announce(loader, shown, _line, skills.Budget(room, limit, names_first=True, stops=False))
-    skills.announce(loader, [agent for level in loader.chain for agent in _subagents(loader, level)])
+    skills.announce(
+        loader, [agent for level in loader.chain for agent in _subagents(loader, level)]
+    )
 
 
 def _line(entry: skills.Entry) -> str:
@@ -79,7 +94,11 @@ def _subagents(loader: Loader, level: str) -> Iterator[skills.Entry]:
             key = "description" if title else "name"
             fault = headers.Fault(f"it has no `{key}`", f"Add a `{key}`.")
         if not fault and (":" in title or title.startswith("-")):
-            fault = headers.Fault("its name holds a colon or starts with a hyphen", "Rename it.", front.span_of("name"))
+            fault = headers.Fault(
+                "its name holds a colon or starts with a hyphen",
+                "Rename it.",
+                front.span_of("name"),
+            )
         if fault:
             loader.pass_over(document.path, fault.reason)
             if front.opening is not Opening.ABSENT:  # without a header it may be a note for people

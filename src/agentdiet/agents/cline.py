@@ -33,7 +33,12 @@ def load(loader: Loader) -> None:
         for name, _ in loader.strays(folder, *SUFFIXES):
             subfolder, slash, _ = name[len(folder) + 1 :].partition("/")
             if slash and subfolder not in NOT_RULES:
-                loader.ignore(name, "subfolders are not searched for rules", f"Move it into {folder}.", sure=False)
+                loader.ignore(
+                    name,
+                    "subfolders are not searched for rules",
+                    f"Move it into {folder}.",
+                    sure=False,
+                )
     for name, document in rules.values():
         _send_rule(loader, name, document)
     skills.announce(loader, skills.read(loader, SKILLS, [""]), skills.name_only)
@@ -53,7 +58,17 @@ def _send_rule(loader: Loader, name: str, document: Document) -> None:
         if headers.patterns(document, "paths"):
             reason = "its CLI was seen to disregard `paths`, although its docs describe the key"
             advice = "Count on the whole rule being sent, or make it a skill."
-            loader.snag(Snag(Trouble.SCOPE, document.path, "This rule is always loaded", reason, advice, Severity.INFO, front.span_of("paths")))
+            loader.snag(
+                Snag(
+                    Trouble.SCOPE,
+                    document.path,
+                    "This rule is always loaded",
+                    reason,
+                    advice,
+                    Severity.INFO,
+                    front.span_of("paths"),
+                )
+            )
 
 
 AGENT = Agent(
@@ -64,7 +79,9 @@ AGENT = Agent(
     `AGENTS.md` in the starting folder; `.clinerules` as a file, or the top-level files of
     `.clinerules/` and `.cline/rules/`, even those with `paths`. Skills are listed by name.
     """,
-    sources=("https://github.com/cline/cline/tree/21cb8d2525bcedf1f4b6890b27a74a14fe7451e4/docs/customization",),
+    sources=(
+        "https://github.com/cline/cline/tree/21cb8d2525bcedf1f4b6890b27a74a14fe7451e4/docs/customization",
+    ),
     checked="3.0.76",
     observed=True,
     markers=(".clinerules", ".cline/"),

@@ -23,7 +23,13 @@ def _objection(document: Document, folder: str) -> str:
     return f"its name is longer than {LONGEST_NAME} characters" if too_long else ""
 
 
-SKILLS = skills.Policy((".agents/skills", ".codex/skills"), deep=True, reads_bom=False, keeps_twins=True, objection=_objection)
+SKILLS = skills.Policy(
+    (".agents/skills", ".codex/skills"),
+    deep=True,
+    reads_bom=False,
+    keeps_twins=True,
+    objection=_objection,
+)
 
 
 def load(loader: Loader) -> None:
@@ -38,7 +44,11 @@ def load(loader: Loader) -> None:
 
 
 def _send_instructions(loader: Loader, settings: dict[str, Any]) -> None:
-    names = ["AGENTS.override.md", "AGENTS.md", *strings(settings.get("project_doc_fallback_filenames"))]
+    names = [
+        "AGENTS.override.md",
+        "AGENTS.md",
+        *strings(settings.get("project_doc_fallback_filenames")),
+    ]
     limit = settings.get("project_doc_max_bytes")
     limit = limit if isinstance(limit, int) else SHARED_BYTES
     spent: dict[str, int] = {}
@@ -53,7 +63,9 @@ def _send_instructions(loader: Loader, settings: dict[str, Any]) -> None:
             reason += f", and the files above this one take {limit - room:,}"
         at_start = folder in loader.chain
         # Below the start, the loss is certain only for those who start Codex there.
-        kept = sizes.cut(loader, document, room, reason, Severity.ERROR if at_start else Severity.WARNING)
+        kept = sizes.cut(
+            loader, document, room, reason, Severity.ERROR if at_start else Severity.WARNING
+        )
         why = "" if at_start else "only when it is started in that folder"
         load = loader.send(name, why, scope=Scope(folder, needs_start=not at_start), spans=[kept])
         imports.note_unexpanded(loader, load)
@@ -61,7 +73,11 @@ def _send_instructions(loader: Loader, settings: dict[str, Any]) -> None:
 
 def _announce_skills(loader: Loader, settings: dict[str, Any]) -> None:
     switches = dig(settings, "skills", "config")
-    off = [table(s) for s in switches if dig(s, "enabled") is False] if isinstance(switches, list) else []
+    off = (
+        [table(s) for s in switches if dig(s, "enabled") is False]
+        if isinstance(switches, list)
+        else []
+    )
     described = dig(settings, "features", "omit_skill_descriptions") is False
     shown = []
     for entry in skills.read(loader, SKILLS, loader.chain):
@@ -69,22 +85,31 @@ def _announce_skills(loader: Loader, settings: dict[str, Any]) -> None:
         policy = loader.library.get(f"{home}/agents/openai.yaml")
         if policy and dig(policy.settings, "policy", "allow_implicit_invocation") is False:
             continue
-        if any(s.get("name") == entry.title or str(s.get("path")).endswith((entry.name, home)) for s in off):
+        if any(
+            s.get("name") == entry.title or str(s.get("path")).endswith((entry.name, home))
+            for s in off
+        ):
             continue
         entry = entry if described else entry._replace(description="")
         shown.append(skills.cut_description(loader, entry, LONGEST_DESCRIPTION))
     tokens = dig(settings, "skills", "max_context_tokens")
     tokens = min(tokens, 10_000) if isinstance(tokens, int) else LISTING_TOKENS
     budget = skills.Budget(tokens * 4, f"about {tokens:,} tokens", keeps_names=described)
-    skills.announce(loader, shown, lambda entry: f"{skills.plain_line(entry)} (file: {entry.name})", budget)
+    skills.announce(
+        loader, shown, lambda entry: f"{skills.plain_line(entry)} (file: {entry.name})", budget
+    )
 
 
 def _subagents(loader: Loader) -> Iterator[skills.Entry]:
     for name, document in loader.documents(".codex/agents", ".toml"):
-        title, description = (str(document.settings.get(key, "")) for key in ("name", "description"))
+        title, description = (
+            str(document.settings.get(key, "")) for key in ("name", "description")
+        )
         if description:
             loader.send(name, "when the subagent is used", tier=Tier.ON_DEMAND, role=Role.SUBAGENT)
-            yield skills.Entry(title or paths.stem(name), description, name, document, "", Role.SUBAGENT)
+            yield skills.Entry(
+                title or paths.stem(name), description, name, document, "", Role.SUBAGENT
+            )
 
 
 AGENT = Agent(

@@ -41,7 +41,11 @@ def _send_rule(loader: Loader, name: str, document: Document) -> None:
     always, patterns = front.values.get("alwaysApply"), strings(front.values.get("globs"))
     scope, tier, why = Scope(), Tier.ALWAYS, "a rule for all files"
     if patterns and always is not True:
-        scope, tier, why = headers.anchored("", "globs", patterns), Tier.SCOPED, "a rule with `globs`"
+        scope, tier, why = (
+            headers.anchored("", "globs", patterns),
+            Tier.SCOPED,
+            "a rule with `globs`",
+        )
     elif always is False or front.values.get("invokable") is True:
         tier, why = Tier.ON_DEMAND, "when it is asked for"
     else:
@@ -58,7 +62,10 @@ AGENT = Agent(
     In the starting folder, the first of `AGENTS.md`, `AGENT.md`, `CLAUDE.md` and `CODEX.md`.
     `.continue/rules/**/*.md` by `alwaysApply` and `globs`. Skills are listed.
     """,
-    sources=("https://www.npmjs.com/package/@continuedev/cli", "https://www.npmjs.com/package/@continuedev/config-yaml"),
+    sources=(
+        "https://www.npmjs.com/package/@continuedev/cli",
+        "https://www.npmjs.com/package/@continuedev/config-yaml",
+    ),
     checked="1.5.47",
     observed=True,
     markers=(".continue/",),

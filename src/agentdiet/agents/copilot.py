@@ -14,7 +14,11 @@ from agentdiet.findings import Edit, Fix
 MAIN_FILE = ".github/copilot-instructions.md"
 RULES = ".github/instructions"
 SUFFIX = ".instructions.md"
-SKILLS = skills.Policy((".agents/skills", ".github/skills", ".claude/skills"), tolerates=Damage.HOPELESS, names_by_folder=True)
+SKILLS = skills.Policy(
+    (".agents/skills", ".github/skills", ".claude/skills"),
+    tolerates=Damage.HOPELESS,
+    names_by_folder=True,
+)
 LONGEST_DESCRIPTION = 1024
 LISTING = skills.Budget(15_000, "15,000 characters")
 _ALL_FILES = {"**", "**/*", "*"}
@@ -24,7 +28,8 @@ def load(loader: Loader) -> None:
     settings = _settings(loader)
     claude = settings.get("chat.useClaudeMdFile") is not False
     switches = {
-        MAIN_FILE: settings.get("github.copilot.chat.codeGeneration.useInstructionFiles") is not False,
+        MAIN_FILE: settings.get("github.copilot.chat.codeGeneration.useInstructionFiles")
+        is not False,
         "AGENTS.md": settings.get("chat.useAgentsMdFile") is not False,
         **dict.fromkeys(("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md"), claude),
     }
@@ -32,7 +37,9 @@ def load(loader: Loader) -> None:
         if is_on and (document := loader.open(name)) and not loader.has_sent(document):
             loader.send(name)
     if settings.get("chat.useNestedAgentsMdFiles") is True:
-        for name in (f"{folder}/AGENTS.md" for folder in loader.library.holders("AGENTS.md") if folder):
+        for name in (
+            f"{folder}/AGENTS.md" for folder in loader.library.holders("AGENTS.md") if folder
+        ):
             if loader.open(name):
                 loader.announce(name, f"- {name}", Role.INSTRUCTIONS)
                 loader.send(name, "when the model opens it", tier=Tier.ON_DEMAND)
@@ -42,7 +49,9 @@ def load(loader: Loader) -> None:
     if settings.get("chat.useAgentSkills") is not False:
         entries = [entry for entry in skills.read(loader, SKILLS, [""]) if not entry.is_manual]
         cut = [skills.cut_description(loader, entry, LONGEST_DESCRIPTION) for entry in entries]
-        skills.announce(loader, cut, lambda entry: f"{skills.plain_line(entry)} ({entry.name})", LISTING)
+        skills.announce(
+            loader, cut, lambda entry: f"{skills.plain_line(entry)} ({entry.name})", LISTING
+        )
     for folder in (".github/agents", ".claude/agents"):
         skills.announce(loader, skills.subagents(loader, folder, needs_description=False))
     loader.offer(".github/prompts", ".prompt.md")
@@ -58,7 +67,11 @@ def _settings(loader: Loader) -> dict[str, Any]:
 
 
 def _send_rules(loader: Loader, settings: dict[str, Any]) -> None:
-    locations = {RULES: True, ".claude/rules": True, **table(settings, "chat.instructionsFilesLocations")}
+    locations = {
+        RULES: True,
+        ".claude/rules": True,
+        **table(settings, "chat.instructionsFilesLocations"),
+    }
     attaches = settings.get("chat.includeApplyingInstructions") is not False
     seen: set[str] = set()
     for folder in (paths.join(folder) for folder, is_on in locations.items() if is_on is True):
@@ -68,13 +81,27 @@ def _send_rules(loader: Loader, settings: dict[str, Any]) -> None:
                 continue
             seen.add(document.path)
             key = "paths" if for_claude else "applyTo"
-            patterns = (headers.patterns(document, key) or ["**"]) if for_claude else _apply_to(loader, document)
+            patterns = (
+                (headers.patterns(document, key) or ["**"])
+                if for_claude
+                else _apply_to(loader, document)
+            )
             row = [name, document.front.text("description"), ",".join(patterns)]
             loader.announce(name, " | ".join(filter(None, row)), Role.RULE)
             if not patterns or not attaches:
-                loader.send(name, "when the model opens it", spans=[document.body], tier=Tier.ON_DEMAND, role=Role.RULE)
+                loader.send(
+                    name,
+                    "when the model opens it",
+                    spans=[document.body],
+                    tier=Tier.ON_DEMAND,
+                    role=Role.RULE,
+                )
             elif not loader.has_sent(document):
-                scope = Scope() if _ALL_FILES.intersection(patterns) else headers.anchored("", key, patterns, anywhere=True)
+                scope = (
+                    Scope()
+                    if _ALL_FILES.intersection(patterns)
+                    else headers.anchored("", key, patterns, anywhere=True)
+                )
                 why = f"a rule for {'some' if scope.globs else 'all'} files"
                 loader.send(name, why, scope=scope, spans=[document.body], role=Role.RULE)
     for name, document in loader.strays(RULES, ".md", ".mdc"):
@@ -83,7 +110,13 @@ def _send_rules(loader: Loader, settings: dict[str, Any]) -> None:
             right = paths.join(paths.parent(name), stem + SUFFIX)
             sure = "applyTo" in document.front.fields
             fix = Fix(f"Rename it to {stem}{SUFFIX}", renames=((name, right),)) if sure else None
-            loader.ignore(name, f"its name does not end in {SUFFIX}", f"Rename it to {stem}{SUFFIX}.", fix, sure)
+            loader.ignore(
+                name,
+                f"its name does not end in {SUFFIX}",
+                f"Rename it to {stem}{SUFFIX}.",
+                fix,
+                sure,
+            )
 
 
 def _apply_to(loader: Loader, document: Document) -> list[str]:
@@ -94,8 +127,12 @@ def _apply_to(loader: Loader, document: Document) -> list[str]:
         return globs.split_commas(written)
     if isinstance(written, list) and (meant := headers.patterns(document, "applyTo")):
         span, line = front.fields["applyTo"].span, _apply_to_line(meant)
-        fix = Fix("Write `applyTo` as one string", (Edit(document.path, *span, line),), rescopes=True)
-        wrong = headers.Fault("`applyTo` is a list, and only a string is read", f"Write `{line}`.", span, fix)
+        fix = Fix(
+            "Write `applyTo` as one string", (Edit(document.path, *span, line),), rescopes=True
+        )
+        wrong = headers.Fault(
+            "`applyTo` is a list, and only a string is read", f"Write `{line}`.", span, fix
+        )
         loader.snag(wrong.snag(Trouble.SCOPE, document, effect))
     elif fault and front.opening is not Opening.ABSENT:
         loader.snag(fault.snag(Trouble.HEADER, document, effect))
@@ -118,7 +155,13 @@ def _send_linked(loader: Loader) -> None:
             document = loader.library.get(name)
             if document and not loader.has_sent(document, load.tier):
                 why = f"linked from {load.path}"
-                linked = load._replace(path=document.path, name=name, role=Role.IMPORT, why=why, spans=(document.whole,))
+                linked = load._replace(
+                    path=document.path,
+                    name=name,
+                    role=Role.IMPORT,
+                    why=why,
+                    spans=(document.whole,),
+                )
                 loader.add(linked._replace(via=load.path, via_span=link.span))
 
 
@@ -136,7 +179,14 @@ AGENT = Agent(
         "https://github.com/microsoft/vscode-docs/blob/022bf1ae4c34da3e93904b2bfc695ee11fad5ed1/docs/agent-customization/custom-instructions.md",
     ),
     checked="VS Code 1.139.1",
-    markers=(MAIN_FILE, f"{RULES}/", ".github/prompts/", ".github/agents/", ".github/skills/", ".vscode/mcp.json"),
+    markers=(
+        MAIN_FILE,
+        f"{RULES}/",
+        ".github/prompts/",
+        ".github/agents/",
+        ".github/skills/",
+        ".vscode/mcp.json",
+    ),
     skill_folders=SKILLS.folders,
     scoped_rule=ScopedRule(f"{RULES}/{{name}}{SUFFIX}", 'applyTo: "{glob}"'),
 )

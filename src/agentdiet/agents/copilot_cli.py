@@ -74,8 +74,17 @@ def _send_rules(loader: Loader, level: str, folder: str, suffix: str, key: str) 
 
 def _commands(loader: Loader) -> Iterator[skills.Entry]:
     for level in loader.chain:
-        for name, document in loader.documents(paths.join(level, ".claude/commands"), ".md", deep=False):
-            entry = skills.Entry(paths.stem(name), document.front.text("description"), name, document, level, Role.COMMAND)
+        for name, document in loader.documents(
+            paths.join(level, ".claude/commands"), ".md", deep=False
+        ):
+            entry = skills.Entry(
+                paths.stem(name),
+                document.front.text("description"),
+                name,
+                document,
+                level,
+                Role.COMMAND,
+            )
             skills.open_on_demand(loader, entry)
             yield entry
 
@@ -83,7 +92,9 @@ def _commands(loader: Loader) -> Iterator[skills.Entry]:
 def _described(entry: skills.Entry) -> skills.Entry:
     body = entry.document.content[entry.document.body.start :]
     excerpt = " ".join(body[:LONGEST_EXCERPT].split())
-    return entry._replace(title=entry.title.replace(" ", "-"), description=entry.description or excerpt)
+    return entry._replace(
+        title=entry.title.replace(" ", "-"), description=entry.description or excerpt
+    )
 
 
 AGENT = Agent(

@@ -67,7 +67,9 @@ def _send_files(loader: Loader) -> None:
                 loader.pass_over(document.path, "the same text is already sent")
             else:
                 holders.append(folder)
-                kept = sizes.cut(loader, document, LARGEST_FILE, f"it reads {LARGEST_FILE:,} bytes of a file")
+                kept = sizes.cut(
+                    loader, document, LARGEST_FILE, f"it reads {LARGEST_FILE:,} bytes of a file"
+                )
                 loader.send(name, scope=Scope(folder), spans=[kept])
 
 
@@ -75,10 +77,14 @@ def send_rule(loader: Loader, name: str, level: str, header: CursorHeader) -> No
     document = loader.library[name]
     body = [Span(header.end, len(document.content))]
     if header.always:
-        loader.send(name, "a rule with `alwaysApply: true`", scope=Scope(level), spans=body, role=Role.RULE)
+        loader.send(
+            name, "a rule with `alwaysApply: true`", scope=Scope(level), spans=body, role=Role.RULE
+        )
     elif header.globs:
         scope = headers.anchored(level, "globs", header.globs)
-        loader.send(name, "a rule with `globs`", scope=scope, spans=body, tier=Tier.SCOPED, role=Role.RULE)
+        loader.send(
+            name, "a rule with `globs`", scope=scope, spans=body, tier=Tier.SCOPED, role=Role.RULE
+        )
     else:
         why = "when the model asks for it" if header.description else "when the user names it"
         loader.send(name, why, scope=Scope(level), spans=body, tier=Tier.ON_DEMAND, role=Role.RULE)
@@ -92,7 +98,9 @@ def _globs_line(patterns: list[str]) -> str:
     return f"globs: {', '.join(patterns)}"  # quotes would become part of the patterns
 
 
-def _header_snags(loader: Loader, document: Document, header: CursorHeader | None) -> Iterator[Snag]:
+def _header_snags(
+    loader: Loader, document: Document, header: CursorHeader | None
+) -> Iterator[Snag]:
     front = document.front
     if header is None:
         fault = headers.fault(document, Damage.HOPELESS, after_blank=True)
@@ -104,30 +112,64 @@ def _header_snags(loader: Loader, document: Document, header: CursorHeader | Non
     def rewrite(key: str, line: str, effect: str, reason: str) -> Snag:
         span = front.fields[key].span
         fix = Fix(f"Write `{line}`", (Edit(document.path, *span, line),), rescopes=True)
-        return headers.Fault(reason, f"Write `{line}`.", span, fix).snag(Trouble.HEADER, document, effect)
+        return headers.Fault(reason, f"Write `{line}`.", span, fix).snag(
+            Trouble.HEADER, document, effect
+        )
 
     if front.opening is not Opening.FIRST_LINE and front.opening is not Opening.AFTER_BLANK:
         return
-    if header.end < front.end - 1 and any(field.start > header.end for field in front.fields.values()):
-        fault = headers.Fault("`---` inside a value ends the header", "Remove the dashes.", Span(header.end - 3, header.end))
+    if header.end < front.end - 1 and any(
+        field.start > header.end for field in front.fields.values()
+    ):
+        fault = headers.Fault(
+            "`---` inside a value ends the header",
+            "Remove the dashes.",
+            Span(header.end - 3, header.end),
+        )
         yield fault.snag(Trouble.HEADER, document, "The keys after this are lost")
         return
     if header.always:
         return
     meant = headers.patterns(document, "globs")
     if str(front.values.get("alwaysApply")).lower() == "true":
-        yield rewrite("alwaysApply", "alwaysApply: true", "This rule is not always applied", "only a bare, lower-case true counts")
+        yield rewrite(
+            "alwaysApply",
+            "alwaysApply: true",
+            "This rule is not always applied",
+            "only a bare, lower-case true counts",
+        )
     elif header.globs in (["[]"], ["null"]):
         if header.description:
-            yield rewrite("globs", "globs:", "This rule is never chosen", f"`{header.globs[0]}` is read as a pattern, so the description is not used")
+            yield rewrite(
+                "globs",
+                "globs:",
+                "This rule is never chosen",
+                f"`{header.globs[0]}` is read as a pattern, so the description is not used",
+            )
     elif meant and meant != header.globs:
-        reason = "brackets and quotes become part of the patterns" if header.globs else "list items must be indented"
-        yield rewrite("globs", _globs_line(meant), "These globs are misread", f"the header is not YAML, and {reason}")
+        reason = (
+            "brackets and quotes become part of the patterns"
+            if header.globs
+            else "list items must be indented"
+        )
+        yield rewrite(
+            "globs",
+            _globs_line(meant),
+            "These globs are misread",
+            f"the header is not YAML, and {reason}",
+        )
     elif not header.globs and header.description in (">", "|", ">-", "|-"):
         line = f"description: {' '.join(front.text('description').split())}"
-        yield rewrite("description", line, "This description is lost", "the header is not YAML, so a value ends with its line")
+        yield rewrite(
+            "description",
+            line,
+            "This description is lost",
+            "the header is not YAML, so a value ends with its line",
+        )
     elif not header.globs:
-        headers.note_foreign_scope(loader, document, "globs", "This rule is not attached to its files", _globs_line)
+        headers.note_foreign_scope(
+            loader, document, "globs", "This rule is not attached to its files", _globs_line
+        )
 
 
 def _note_wrong_suffix(loader: Loader, name: str, document: Document) -> None:
@@ -141,10 +183,14 @@ def _note_wrong_suffix(loader: Loader, name: str, document: Document) -> None:
         foreign = next((key for key in headers.SCOPE_KEYS if headers.patterns(document, key)), None)
         if foreign and foreign in document.front.fields:
             line = _globs_line(headers.patterns(document, foreign))
-            edits = (Edit(name, *document.front.fields[foreign].span, f"{line}\nalwaysApply: false"),)
+            edits = (
+                Edit(name, *document.front.fields[foreign].span, f"{line}\nalwaysApply: false"),
+            )
     fix = Fix(f"Rename it to {paths.name(right)}", edits, ((name, right),), rescopes=bool(edits))
     plain = has_scope or bool(edits)
-    loader.ignore(name, "only .mdc files are rules", f"{advice}.", fix if plain else None, sure=plain)
+    loader.ignore(
+        name, "only .mdc files are rules", f"{advice}.", fix if plain else None, sure=plain
+    )
 
 
 def _announce_skills(loader: Loader) -> None:
@@ -158,7 +204,11 @@ def _announce_skills(loader: Loader) -> None:
         elif entry.description:
             shown.append(skills.cut_description(loader, entry, LONGEST_DESCRIPTION))
         else:
-            loader.snag(skills.NO_DESCRIPTION.snag(Trouble.SKILL, entry.document, "This skill is dropped", Severity.ERROR))
+            loader.snag(
+                skills.NO_DESCRIPTION.snag(
+                    Trouble.SKILL, entry.document, "This skill is dropped", Severity.ERROR
+                )
+            )
     skills.announce(loader, shown)
 
 
@@ -172,7 +222,11 @@ AGENT = Agent(
     `description`, from a header that is not YAML. Skills and subagents are listed. Reading
     `CLAUDE.md` depends on an editor switch, which is taken to be on.
     """,
-    sources=("https://cursor.com/docs/rules", "https://cursor.com/docs/skills", "https://www.npmjs.com/package/@cursor/sdk"),
+    sources=(
+        "https://cursor.com/docs/rules",
+        "https://cursor.com/docs/skills",
+        "https://www.npmjs.com/package/@cursor/sdk",
+    ),
     checked="@cursor/sdk 1.5.3",
     markers=(".cursor/", ".cursorrules"),
     skill_folders=SKILLS.folders,

@@ -12,7 +12,9 @@ from agentdiet.documents.front_matter import Damage
 from agentdiet.documents.markdown import Kind
 
 SETTINGS = ".gemini/settings.json"
-SKILLS = skills.Policy((".agents/skills", ".gemini/skills"), tolerates=Damage.HOPELESS, needs_name=True)
+SKILLS = skills.Policy(
+    (".agents/skills", ".gemini/skills"), tolerates=Damage.HOPELESS, needs_name=True
+)
 _IMPORT = re.compile(r"(?<!\S)@([A-Za-z./]\S*+)")
 
 
@@ -21,7 +23,9 @@ def _find_imports(document: Document) -> list[imports.Import]:
         block = document.markdown.block_at(offset)
         return bool(block and block.kind is Kind.FENCE and document.content[block.start] == "`")
 
-    return [found for found in imports.at_signs(document, _IMPORT) if not in_backticks(found.span.start)]
+    return [
+        found for found in imports.at_signs(document, _IMPORT) if not in_backticks(found.span.start)
+    ]
 
 
 IMPORTS = imports.Dialect(_find_imports, hops=5, once="per branch")
@@ -34,18 +38,24 @@ def load(loader: Loader) -> None:
     for folder in loader.levels(*names):
         for file in (paths.join(folder, file) for file in names):
             document = loader.open(file)
-            if document and not any(load.path == document.path and not load.via for load in loader.loads):
+            if document and not any(
+                load.path == document.path and not load.via for load in loader.loads
+            ):
                 entry = loader.send(file, scope=Scope(folder))
                 imports.follow(loader, entry, IMPORTS)
     for sent in [load for load in loader.loads if load.spans]:
         imports.note_glued_punctuation(loader, sent, IMPORTS)
     if dig(settings, "skills", "enabled") is not False:
         off = strings(dig(settings, "skills", "disabled"))
-        skills.announce(loader, (e for e in skills.read(loader, SKILLS, [loader.start]) if e.title not in off))
+        skills.announce(
+            loader, (e for e in skills.read(loader, SKILLS, [loader.start]) if e.title not in off)
+        )
     loader.offer(".gemini/commands", ".toml")
     loader.offer(".gemini/agents", ".md", role=Role.SUBAGENT)
     allowed = strings(dig(settings, "mcp", "allowed"))
-    unlisted = [title for title in table(settings, "mcpServers") if allowed and title not in allowed]
+    unlisted = [
+        title for title in table(settings, "mcpServers") if allowed and title not in allowed
+    ]
     servers.declare(loader, name, off=[*strings(dig(settings, "mcp", "excluded")), *unlisted])
 
 

@@ -24,10 +24,24 @@ class Fault(NamedTuple):
     trouble: Trouble | None = None
 
     def snag(
-        self, trouble: Trouble, document: Document, effect: str, severity: Severity = Severity.WARNING
+        self,
+        trouble: Trouble,
+        document: Document,
+        effect: str,
+        severity: Severity = Severity.WARNING,
     ) -> Snag:
         trouble = self.trouble or trouble
-        return Snag(trouble, document.path, effect, self.reason, self.advice, severity, self.span, subject=self.reason, fix=self.fix)
+        return Snag(
+            trouble,
+            document.path,
+            effect,
+            self.reason,
+            self.advice,
+            severity,
+            self.span,
+            subject=self.reason,
+            fix=self.fix,
+        )
 
 
 def is_readable(document: Document, tolerates: Damage, after_blank: bool = False) -> bool:
@@ -38,17 +52,27 @@ def fault(document: Document, tolerates: Damage, after_blank: bool = False) -> F
     """Why an agent gets no values from this header."""
     front = document.front
     if front.opening is Opening.ABSENT:
-        return Fault("it has no front matter", "Start the file with front matter between `---` lines.")
+        return Fault(
+            "it has no front matter", "Start the file with front matter between `---` lines."
+        )
     if front.opening is Opening.UNCLOSED:
         span = document.text.line_at(front.start)
-        return Fault("its front matter is never closed", "Add a `---` line after the last key.", span)
-    if front.opening is Opening.AFTER_COMMENT or (front.opening is Opening.AFTER_BLANK and not after_blank):
+        return Fault(
+            "its front matter is never closed", "Add a `---` line after the last key.", span
+        )
+    if front.opening is Opening.AFTER_COMMENT or (
+        front.opening is Opening.AFTER_BLANK and not after_blank
+    ):
         above = document.content[: front.start].strip()
         edits = [Edit(document.path, 0, front.start, "")]
         if above:
             edits.append(Edit(document.path, front.end, front.end, f"{above}\n"))
         fix = Fix("Move the front matter to line 1", tuple(edits), corrects=True)
-        return Fault("its front matter does not open on line 1", "Move what stands above it below it.", fix=fix)
+        return Fault(
+            "its front matter does not open on line 1",
+            "Move what stands above it below it.",
+            fix=fix,
+        )
     if front.damage <= tolerates or front.complaint is None:
         return None
     broken = front.broken_fields
@@ -56,11 +80,17 @@ def fault(document: Document, tolerates: Damage, after_blank: bool = False) -> F
         reason = f'the unquoted ": " in `{broken[0].key}` is not valid YAML'
         return Fault(reason, "Put the value in quotes.", broken[0].span, quote(document, broken))
     span = broken[0].span if broken else document.text.line_at(front.complaint.offset)
-    return Fault(f"its front matter is not valid YAML ({front.complaint.cause})", "Correct it; quoting the value often does.", span)
+    return Fault(
+        f"its front matter is not valid YAML ({front.complaint.cause})",
+        "Correct it; quoting the value often does.",
+        span,
+    )
 
 
 def quote(document: Document, fields: Iterable[Field]) -> Fix:
-    edits = (Edit(document.path, *f.value_span, quoted(" ".join(f.written.split()))) for f in fields)
+    edits = (
+        Edit(document.path, *f.value_span, quoted(" ".join(f.written.split()))) for f in fields
+    )
     return Fix("Put the value in quotes", tuple(edits), corrects=True)
 
 
@@ -84,7 +114,11 @@ def anchored(folder: str, key: str, written: Iterable[str], anywhere: bool = Fal
 
 
 def note_foreign_scope(
-    loader: Loader, document: Document, own_key: str, effect: str, written: Callable[[list[str]], str]
+    loader: Loader,
+    document: Document,
+    own_key: str,
+    effect: str,
+    written: Callable[[list[str]], str],
 ) -> bool:
     """A rule scoped with another agent's key. `written` gives this agent's lines for the globs."""
     front = document.front
@@ -105,7 +139,9 @@ def note_foreign_scope(
                     f"Write `{lines.replace(chr(10), '` and `')}`.",
                     span=field.span,
                     subject=key,
-                    fix=None if clashes else Fix(f"Turn `{key}` into `{own_key}`", (edit,), rescopes=True),
+                    fix=None
+                    if clashes
+                    else Fix(f"Turn `{key}` into `{own_key}`", (edit,), rescopes=True),
                 )
             )
             return True

@@ -66,10 +66,14 @@ def follow(loader: Loader, entry: Load, dialect: Dialect) -> None:
                 if document is None or is_repeat(document, trail):
                     continue
                 if dialect.stays_below_start and not paths.is_within(name, loader.start):
-                    loader.pass_over(document.path, "it is imported from outside the starting folder")
+                    loader.pass_over(
+                        document.path, "it is imported from outside the starting folder"
+                    )
                     continue
                 if len(trail) >= dialect.hops:
-                    _too_far(loader, source, found, f"imports are followed for {dialect.hops} hops only")
+                    _too_far(
+                        loader, source, found, f"imports are followed for {dialect.hops} hops only"
+                    )
                     continue
                 if files > dialect.most_files or size > dialect.most_bytes:
                     return
@@ -103,13 +107,17 @@ def _targets(loader: Loader, importer: Load, found: Import, dialect: Dialect) ->
     if not dialect.from_root and loader.snapshot.is_file(beside_real):
         return [beside_real]
     effect, reason = f"@{found.target} is not imported", "no such file"
-    loader.snag(Snag(Trouble.MISSING, importer.path, effect, reason, "", span=found.span, subject=name))
+    loader.snag(
+        Snag(Trouble.MISSING, importer.path, effect, reason, "", span=found.span, subject=name)
+    )
     return []
 
 
 def _too_far(loader: Loader, source: Document, found: Import, reason: str) -> None:
     effect, advice = f"@{found.target} is not imported", "Import it from a file nearer the top."
-    loader.snag(Snag(Trouble.TOO_DEEP, source.path, effect, reason, advice, Severity.ERROR, found.span))
+    loader.snag(
+        Snag(Trouble.TOO_DEEP, source.path, effect, reason, advice, Severity.ERROR, found.span)
+    )
 
 
 def note_unexpanded(loader: Loader, load: Load) -> None:

@@ -10,7 +10,10 @@ SKILLS = skills.Policy((".junie/skills", ".agents/skills"))
 def load(loader: Loader) -> None:
     shared = ["AGENTS.md", ".junie/playbook.md", *loader.files(".junie/rules", ".md", deep=False)]
     legacy = [".junie/guidelines.md", *loader.files(".junie/guidelines", ".md")]
-    groups = [[name for name in group if loader.open(name)] for group in ([".junie/AGENTS.md"], shared, legacy)]
+    groups = [
+        [name for name in group if loader.open(name)]
+        for group in ([".junie/AGENTS.md"], shared, legacy)
+    ]
     chosen = next(filter(None, groups), [])
     for name in chosen:
         loader.send(name, role=Role.RULE if "/rules/" in name else Role.INSTRUCTIONS)

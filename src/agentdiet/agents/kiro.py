@@ -49,29 +49,62 @@ def _send_steering(loader: Loader, name: str, document: Document) -> Load:
             title = front.text("name") or paths.stem(name)
             loader.announce(name, f"- {title}: {front.text('description')}", Role.RULE)
         elif mode == "auto":
-            fault = headers.Fault("`inclusion: auto` needs a `description`", "Add one.", front.span_of("inclusion"))
+            fault = headers.Fault(
+                "`inclusion: auto` needs a `description`", "Add one.", front.span_of("inclusion")
+            )
             loader.snag(fault.snag(Trouble.SCOPE, document, "This file is never chosen"))
     elif mode != "always":
-        fault = headers.Fault(f"`{mode}` is not an inclusion mode", "Use always, fileMatch, auto or manual.", front.span_of("inclusion"))
+        fault = headers.Fault(
+            f"`{mode}` is not an inclusion mode",
+            "Use always, fileMatch, auto or manual.",
+            front.span_of("inclusion"),
+        )
         loader.snag(fault.snag(Trouble.SCOPE, document, "Its `inclusion` is not understood"))
     elif "inclusion" not in front.fields:
         if PATTERN in front.fields:
-            fault = headers.Fault(f"`{PATTERN}` counts only with `inclusion: fileMatch`", "Add that line.", front.span_of(PATTERN))
+            fault = headers.Fault(
+                f"`{PATTERN}` counts only with `inclusion: fileMatch`",
+                "Add that line.",
+                front.span_of(PATTERN),
+            )
             loader.snag(fault.snag(Trouble.SCOPE, document, _ALWAYS))
-        headers.note_foreign_scope(loader, document, PATTERN, _ALWAYS, lambda meant: f"inclusion: fileMatch\n{headers.as_list(PATTERN)(meant)}")
-    return loader.send(name, f"steering with `inclusion: {mode}`", scope=scope, spans=[document.body], tier=tier, role=Role.RULE)
+        headers.note_foreign_scope(
+            loader,
+            document,
+            PATTERN,
+            _ALWAYS,
+            lambda meant: f"inclusion: fileMatch\n{headers.as_list(PATTERN)(meant)}",
+        )
+    return loader.send(
+        name,
+        f"steering with `inclusion: {mode}`",
+        scope=scope,
+        spans=[document.body],
+        tier=tier,
+        role=Role.RULE,
+    )
 
 
 def _file_match(loader: Loader, document: Document) -> Scope:
     front, effect = document.front, "This file is never included"
     written, meant = strings(front.values.get(PATTERN)), headers.patterns(document, PATTERN)
     if not written:
-        if not headers.note_foreign_scope(loader, document, PATTERN, effect, headers.as_list(PATTERN)):
-            fault = headers.Fault(f"`inclusion: fileMatch` needs a `{PATTERN}`", "Add one.", front.span_of("inclusion"))
+        if not headers.note_foreign_scope(
+            loader, document, PATTERN, effect, headers.as_list(PATTERN)
+        ):
+            fault = headers.Fault(
+                f"`inclusion: fileMatch` needs a `{PATTERN}`",
+                "Add one.",
+                front.span_of("inclusion"),
+            )
             loader.snag(fault.snag(Trouble.SCOPE, document, effect))
-    elif any(len(globs.split_commas(pattern)) > 1 for pattern in written) and (span := front.span_of(PATTERN)):
+    elif any(len(globs.split_commas(pattern)) > 1 for pattern in written) and (
+        span := front.span_of(PATTERN)
+    ):
         line = headers.as_list(PATTERN)(meant)
-        fix = Fix("Write the patterns as a list", (Edit(document.path, *span, line),), rescopes=True)
+        fix = Fix(
+            "Write the patterns as a list", (Edit(document.path, *span, line),), rescopes=True
+        )
         fault = headers.Fault("a string with commas is one pattern", f"Write `{line}`.", span, fix)
         loader.snag(fault.snag(Trouble.SCOPE, document, effect))
     return headers.anchored("", PATTERN, meant, anywhere=True)
@@ -89,5 +122,7 @@ AGENT = Agent(
     checked="2026-12-25",
     markers=(".kiro/",),
     skill_folders=SKILLS.folders,
-    scoped_rule=ScopedRule(".kiro/steering/{name}.md", f'inclusion: fileMatch\n{PATTERN}: "{{glob}}"'),
+    scoped_rule=ScopedRule(
+        ".kiro/steering/{name}.md", f'inclusion: fileMatch\n{PATTERN}: "{{glob}}"'
+    ),
 )

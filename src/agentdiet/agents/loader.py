@@ -44,7 +44,9 @@ class Loader:
             if (deep or paths.parent(name) == folder) and (not suffixes or name.endswith(suffixes))
         ]
 
-    def documents(self, folder: str, *suffixes: str, deep: bool = True) -> Iterator[tuple[str, Document]]:
+    def documents(
+        self, folder: str, *suffixes: str, deep: bool = True
+    ) -> Iterator[tuple[str, Document]]:
         for name in self.files(folder, *suffixes, deep=deep):
             if document := self.open(name):
                 yield name, document
@@ -88,7 +90,17 @@ class Loader:
             return
         severity = Severity.ERROR if by.is_empty else Severity.WARNING
         others = ((by.path, "this file is read instead"),)
-        self.snag(Snag(Trouble.HIDDEN, hidden.path, "This file is not read", reason, advice, severity, others=others))
+        self.snag(
+            Snag(
+                Trouble.HIDDEN,
+                hidden.path,
+                "This file is not read",
+                reason,
+                advice,
+                severity,
+                others=others,
+            )
+        )
 
     def tier_in(self, folder: str) -> Tier:
         return Tier.ALWAYS if folder in self.chain else Tier.SCOPED
@@ -154,9 +166,15 @@ class Loader:
         path = self.library[name].path
         self.pass_over(path, reason)
         severity = Severity.ERROR if sure else Severity.WARNING
-        effect = "This file is ignored" if name == path else f"This file, linked as {name}, is ignored"
+        effect = (
+            "This file is ignored" if name == path else f"This file, linked as {name}, is ignored"
+        )
         fix = fix if name == path else None
-        self.snag(Snag(Trouble.IGNORED, path, effect, reason, advice, severity, fix=fix, doubtful=not sure))
+        self.snag(
+            Snag(
+                Trouble.IGNORED, path, effect, reason, advice, severity, fix=fix, doubtful=not sure
+            )
+        )
 
     def settings(self, name: str, strict: bool = False) -> dict[str, Any]:
         """A settings file's values; none if the agent cannot parse it. `strict` bans comments."""
@@ -168,16 +186,32 @@ class Loader:
         error = document.malformed or (document.derived(_strict_error) if strict else None)
         if error is None:
             return document.settings
-        cause = error.cause if document.malformed else "comments and trailing commas are not allowed"
+        cause = (
+            error.cause if document.malformed else "comments and trailing commas are not allowed"
+        )
         span = Span(error.offset, document.text.line_at(error.offset).end)
-        effect, advice = "This file cannot be parsed", "Correct the syntax; until then none of it applies."
-        self.snag(Snag(Trouble.SETTINGS, document.path, effect, cause, advice, Severity.ERROR, span, subject="syntax"))
+        effect, advice = (
+            "This file cannot be parsed",
+            "Correct the syntax; until then none of it applies.",
+        )
+        self.snag(
+            Snag(
+                Trouble.SETTINGS,
+                document.path,
+                effect,
+                cause,
+                advice,
+                Severity.ERROR,
+                span,
+                subject="syntax",
+            )
+        )
         return {}
 
 
 def _strict_error(document: Document) -> Malformed | None:
     try:
-        parse_json(document.content.strip() and document.content or "{}", strict=True)
+        parse_json((document.content.strip() and document.content) or "{}", strict=True)
     except Malformed as error:
         return error
     return None

@@ -33,7 +33,9 @@ AGENT = Agent(
     A profile's `SOUL.md`, `STYLE.md`, `INSTRUCTIONS.md` (formerly `SKILL.md`) and `MEMORY.md`.
     These names count only where `SOUL.md` stands beside another of them.
     """,
-    sources=("https://github.com/ahmadrosid/nakama/blob/216692e9f0c4b7a8532bbb3ade27acfcb4d2efa9/packages/core/src/soul/resolve.ts",),
+    sources=(
+        "https://github.com/ahmadrosid/nakama/blob/216692e9f0c4b7a8532bbb3ade27acfcb4d2efa9/packages/core/src/soul/resolve.ts",
+    ),
     checked="2026-12-25",
     is_marked=lambda library: bool(_profiles(library)),
 )

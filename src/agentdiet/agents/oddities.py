@@ -45,12 +45,21 @@ def _broken_link(library: Library, name: str) -> Iterator[Snag]:
     advice = "Point the link at an existing file, or remove it."
     if target.startswith("/"):
         reason = "it points to an absolute path, which other clones do not have"
-        yield Snag(Trouble.LINK, name, "This symlink cannot be relied on", reason, "Make it relative.")
+        yield Snag(
+            Trouble.LINK, name, "This symlink cannot be relied on", reason, "Make it relative."
+        )
         return
     if snapshot.resolve(name) is None and snapshot.resolve(direct) is None:
         if not any(paths.is_outside(paths.join(paths.parent(link), to)) or to.startswith("/")
                    for link, to in _hops(library, name)):  # fmt: skip
-            yield Snag(Trouble.LINK, name, "This symlink is not followed", "it loops", advice, Severity.ERROR)
+            yield Snag(
+                Trouble.LINK,
+                name,
+                "This symlink is not followed",
+                "it loops",
+                advice,
+                Severity.ERROR,
+            )
         return
     if snapshot.presence(name) is not Presence.NO:
         return
@@ -96,7 +105,16 @@ def _encoding(document: Document) -> Iterator[Snag]:
         at = next(i for i, character in enumerate(document.content) if not character.isascii())
         severity, span, effect = Severity.WARNING, Span(at, at + 1), "Non-ASCII letters are misread"
     reason = f"the file is saved as {encoding}, and is decoded as UTF-8"
-    yield Snag(Trouble.UNREADABLE, document.path, effect, reason, "Save it as UTF-8.", severity, span, subject="encoding")
+    yield Snag(
+        Trouble.UNREADABLE,
+        document.path,
+        effect,
+        reason,
+        "Save it as UTF-8.",
+        severity,
+        span,
+        subject="encoding",
+    )
 
 
 def _wrong_case(library: Library, name: str) -> Iterator[Snag]:

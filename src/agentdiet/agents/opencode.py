@@ -23,12 +23,18 @@ def load(loader: Loader) -> None:
     for config in (paths.join(folder, name) for folder in loader.chain for name in CONFIGS):
         settings = loader.settings(config)
         for pattern in strings(settings.get("instructions")):
-            for name in (n for folder in loader.chain for n in sorted(loader.snapshot.glob(paths.join(folder, pattern)))):
+            for name in (
+                n
+                for folder in loader.chain
+                for n in sorted(loader.snapshot.glob(paths.join(folder, pattern)))
+            ):
                 if (document := loader.open(name)) and not loader.has_sent(document):
                     loader.send(name, f"named by `instructions` in {config}")
         more_skills += [paths.join(path) for path in strings(dig(settings, "skills", "paths"))]
         servers.declare(loader, config, "mcp")
-    skills.list_plainly(loader, SKILLS._replace(folders=(*SKILLS.folders, *filter(None, more_skills))), loader.chain)
+    skills.list_plainly(
+        loader, SKILLS._replace(folders=(*SKILLS.folders, *filter(None, more_skills))), loader.chain
+    )
     for folder in (".opencode/agents", ".opencode/agent"):
         found = skills.subagents(loader, folder)
         skills.announce(loader, (e for e in found if e.document.front.text("mode") != "primary"))
@@ -38,7 +44,9 @@ def load(loader: Loader) -> None:
 
 def _send_files(loader: Loader) -> None:
     """Down to the start, one name serves for every level. Below it, each folder has its own."""
-    present = [name for name in FILES if any(loader.library.get(paths.join(f, name)) for f in loader.chain)]
+    present = [
+        name for name in FILES if any(loader.library.get(paths.join(f, name)) for f in loader.chain)
+    ]
     for folder in loader.levels(*FILES):
         found = loader.first(folder, FILES)
         if found and (folder not in loader.chain or paths.name(found[0]) == present[0]):

@@ -6,7 +6,19 @@ from agentdiet.agents.loader import Loader
 from agentdiet.agents.model import Agent, Role, Scope
 from agentdiet.documents.document import Document
 
-JUNK = (".bak", ".log", ".tmp", ".lock", ".swp", ".swo", ".old", ".orig", ".cache", ".pyc", ".DS_Store")
+JUNK = (
+    ".bak",
+    ".log",
+    ".tmp",
+    ".lock",
+    ".swp",
+    ".swo",
+    ".old",
+    ".orig",
+    ".cache",
+    ".pyc",
+    ".DS_Store",
+)
 
 
 def _objection(document: Document, folder: str) -> str:
@@ -15,7 +27,12 @@ def _objection(document: Document, folder: str) -> str:
     return skills.breaks_name_rule(document, folder)
 
 
-SKILLS = skills.Policy((".roo/skills", ".agents/skills"), needs_name=True, longest_description=1024, objection=_objection)
+SKILLS = skills.Policy(
+    (".roo/skills", ".agents/skills"),
+    needs_name=True,
+    longest_description=1024,
+    objection=_objection,
+)
 
 
 def load(loader: Loader) -> None:
@@ -69,7 +86,9 @@ AGENT = Agent(
     for each mode, in `.roo/rules-MODE/`. `AGENTS.md` (or `AGENT.md`) and `AGENTS.local.md`.
     Skills are listed.
     """,
-    sources=("https://github.com/RooCodeInc/Roo-Code/tree/cb836567180a3ff1da6d082f3178b90c3bd22a70",),
+    sources=(
+        "https://github.com/RooCodeInc/Roo-Code/tree/cb836567180a3ff1da6d082f3178b90c3bd22a70",
+    ),
     checked="2026-12-25",
     markers=(".roo/", ".roorules", ".roomodes"),
     skill_folders=SKILLS.folders,

@@ -13,7 +13,11 @@ _ADDRESS_KEYS = ("url", "httpUrl", "serverUrl")
 
 
 def declare(
-    loader: Loader, name: str, key: str = "mcpServers", strict: bool = False, off: Collection[str] = ()
+    loader: Loader,
+    name: str,
+    key: str = "mcpServers",
+    strict: bool = False,
+    off: Collection[str] = (),
 ) -> list[Server]:
     """Record the servers under `key` of a settings file. Those named in `off` are disabled."""
     settings = loader.settings(name, strict)
@@ -22,11 +26,23 @@ def declare(
     document = loader.library[name]
     if key not in settings:
         for wrong in (other for other in _MAP_KEYS if table(settings, other)):
-            effect, reason = "These MCP servers are not seen", f"the key must be `{key}`, not `{wrong}`"
+            effect, reason = (
+                "These MCP servers are not seen",
+                f"the key must be `{key}`, not `{wrong}`",
+            )
             advice, span = f"Rename `{wrong}` to `{key}`.", document.span_of(wrong)
-            loader.snag(Snag(Trouble.SETTINGS, document.path, effect, reason, advice, Severity.ERROR, span))
+            loader.snag(
+                Snag(Trouble.SETTINGS, document.path, effect, reason, advice, Severity.ERROR, span)
+            )
     servers = [
-        Server(loader.agent, document.path, title, _transport(entry), _is_on(entry) and title not in off, entry)
+        Server(
+            loader.agent,
+            document.path,
+            title,
+            _transport(entry),
+            _is_on(entry) and title not in off,
+            entry,
+        )
         for title, entry in _entries(settings.get(key)).items()
     ]
     loader.servers += servers

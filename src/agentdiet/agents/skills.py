@@ -69,7 +69,14 @@ def read(loader: Loader, policy: Policy, levels: Iterable[str]) -> list[Entry]:
 
 def open_on_demand(loader: Loader, entry: Entry) -> None:
     why, spans = f"when the {entry.role.value} is used", [entry.document.body]
-    loader.send(entry.name, why, scope=Scope(entry.folder), spans=spans, tier=Tier.ON_DEMAND, role=entry.role)
+    loader.send(
+        entry.name,
+        why,
+        scope=Scope(entry.folder),
+        spans=spans,
+        tier=Tier.ON_DEMAND,
+        role=entry.role,
+    )
 
 
 def _skill_files(loader: Loader, policy: Policy, folder: str) -> Iterator[str]:
@@ -90,14 +97,21 @@ def _skill_files(loader: Loader, policy: Policy, folder: str) -> Iterator[str]:
             if paths.parent(name) not in homes:
                 right = paths.join(paths.parent(name), FILE)
                 fix = Fix(f"Rename it to {FILE}", renames=((name, right),))
-                loader.ignore(name, f"the name must be {FILE}, in this letter case", f"Rename it to {FILE}.", fix)
+                loader.ignore(
+                    name,
+                    f"the name must be {FILE}, in this letter case",
+                    f"Rename it to {FILE}.",
+                    fix,
+                )
     for name, document in loader.strays(folder, ".md"):
         if paths.parent(name) == folder and paths.name(name) not in ("AGENTS.md", "CLAUDE.md"):
             title = document.front.text("name") if paths.name(name) == FILE else paths.stem(name)
             right = f"{folder}/{title or 'NAME'}/{FILE}"
             sure = bool(document.front.text("description"))
             fix = Fix(f"Move it to {right}", renames=((name, right),)) if sure and title else None
-            loader.ignore(name, f"a skill is a folder that holds {FILE}", f"Move it to {right}.", fix, sure)
+            loader.ignore(
+                name, f"a skill is a folder that holds {FILE}", f"Move it to {right}.", fix, sure
+            )
 
 
 def _accept(loader: Loader, policy: Policy, name: str, level: str) -> Entry | None:
@@ -126,7 +140,9 @@ def _fault(policy: Policy, document: Document, own_folder: str) -> headers.Fault
         return headers.Fault("it starts with a byte order mark", "Save it as UTF-8 without one.")
     is_bare = front.opening is not Opening.FIRST_LINE and not policy.needs_header
     forgiven = is_bare or (policy.tolerates >= Damage.QUOTING and not policy.needs_header)
-    if not forgiven and (fault := headers.fault(document, policy.tolerates, policy.reads_after_blank)):
+    if not forgiven and (
+        fault := headers.fault(document, policy.tolerates, policy.reads_after_blank)
+    ):
         return fault
     if policy.needs_name and not front.text("name"):
         at = document.text.line_at(front.start).end + 1
@@ -137,9 +153,16 @@ def _fault(policy: Policy, document: Document, own_folder: str) -> headers.Fault
         return NO_DESCRIPTION
     if 0 < policy.longest_description < len(description):
         reason = f"its description is longer than {policy.longest_description:,} characters"
-        return headers.Fault(reason, "Shorten the description.", front.span_of("description"), trouble=Trouble.DESCRIPTION_CUT)
+        return headers.Fault(
+            reason,
+            "Shorten the description.",
+            front.span_of("description"),
+            trouble=Trouble.DESCRIPTION_CUT,
+        )
     if policy.objection and (reason := policy.objection(document, own_folder)):
-        return headers.Fault(reason, "Give the skill and its folder one lower-case name.", front.span_of("name"))
+        return headers.Fault(
+            reason, "Give the skill and its folder one lower-case name.", front.span_of("name")
+        )
     return None
 
 
@@ -244,7 +267,9 @@ def _note_comment(loader: Loader, entry: Entry) -> None:
             field.value_span._replace(start=field.value_start + found.start() + 1),
             headers.quote(entry.document, [field]),
         )
-        loader.snag(fault.snag(Trouble.SKILL, entry.document, "The description is cut here", Severity.ERROR))
+        loader.snag(
+            fault.snag(Trouble.SKILL, entry.document, "The description is cut here", Severity.ERROR)
+        )
 
 
 def list_plainly(loader: Loader, policy: Policy, levels: Iterable[str] = ("",)) -> None:

@@ -24,14 +24,24 @@ SKILLS = skills.Policy((".agents/skills", ".devin/skills", ".windsurf/skills"))
 
 
 def load(loader: Loader) -> None:
-    off = {k for k, v in table(loader.settings(".devin/config.json"), "read_config_from").items() if v is False}
+    off = {
+        k
+        for k, v in table(loader.settings(".devin/config.json"), "read_config_from").items()
+        if v is False
+    }
     names = [name for name, family in FILES.items() if family not in off]
     for folder in loader.levels(*names):
         for name in (paths.join(folder, name) for name in names):
             if (document := loader.open(name)) and not loader.has_sent(document, Tier.SCOPED):
                 loader.send(name, scope=Scope(folder))
                 # Only third parties report this cut, so the text is still counted.
-                sizes.cut(loader, document, LARGEST_FILE, "it is reported to read 32 KiB of a file", Severity.INFO)
+                sizes.cut(
+                    loader,
+                    document,
+                    LARGEST_FILE,
+                    "it is reported to read 32 KiB of a file",
+                    Severity.INFO,
+                )
     if found := loader.first("", (".devin/global_rules.md", ".windsurf/global_rules.md")):
         loader.send(found[0], role=Role.RULE)
     folders = [folder for folder, family in RULES.items() if family not in off]
@@ -59,10 +69,14 @@ def _send_rule(loader: Loader, name: str, document: Document, level: str) -> Non
     elif trigger == "glob" and patterns:
         scope, tier = headers.anchored(level, "globs", patterns, anywhere=True), Tier.SCOPED
     elif trigger in ("model_decision", "agent") and front.text("description"):
-        loader.announce(name, f"- {paths.stem(name)}: {front.text('description')}", Role.RULE, level)
+        loader.announce(
+            name, f"- {paths.stem(name)}: {front.text('description')}", Role.RULE, level
+        )
     elif trigger in ("glob", "model_decision"):
         key = "globs" if trigger == "glob" else "description"
-        fault = headers.Fault(f"`trigger: {trigger}` needs `{key}`", f"Add `{key}`.", front.span_of("trigger"))
+        fault = headers.Fault(
+            f"`trigger: {trigger}` needs `{key}`", f"Add `{key}`.", front.span_of("trigger")
+        )
     elif trigger not in TRIGGERS and not document.is_empty and paths.name(name) != "README.md":
         reason = f"`{trigger}` is not a trigger" if trigger else "it has no `trigger`"
         advice = "Set `trigger` to always_on, glob, model_decision or manual."
@@ -75,7 +89,18 @@ def _send_rule(loader: Loader, name: str, document: Document, level: str) -> Non
         effect = f"The last {counted(over, 'character')}, from here on, may be dropped"
         reason = f"its documented limit for a rule is {LONGEST_RULE:,} characters"
         span = document.text.line_at(LONGEST_RULE)._replace(start=LONGEST_RULE)
-        loader.snag(Snag(Trouble.CUT, document.path, effect, reason, "Split the rule.", span=span, subject="rule", size=over))
+        loader.snag(
+            Snag(
+                Trouble.CUT,
+                document.path,
+                effect,
+                reason,
+                "Split the rule.",
+                span=span,
+                subject="rule",
+                size=over,
+            )
+        )
 
 
 AGENT = Agent(
@@ -87,7 +112,10 @@ AGENT = Agent(
     all together; nested ones in their folder. `.devin/rules` and `.windsurf/rules` by `trigger`,
     and `.cursor/rules` by Cursor's keys. `read_config_from` in `.devin/config.json` is honoured.
     """,
-    sources=("https://docs.devin.ai/cli/extensibility/rules", "https://docs.devin.ai/desktop/cascade/memories"),
+    sources=(
+        "https://docs.devin.ai/cli/extensibility/rules",
+        "https://docs.devin.ai/desktop/cascade/memories",
+    ),
     checked="2026-12-25",
     markers=(".windsurf/", ".windsurfrules", ".devin/"),
     skill_folders=SKILLS.folders,

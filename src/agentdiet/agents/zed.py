@@ -38,7 +38,9 @@ AGENT = Agent(
     title="Zed",
     load=load,
     summary=f"Only the first of {', '.join(f'`{name}`' for name in FILES)}. Skills are listed.",
-    sources=("https://github.com/zed-industries/zed/blob/0a5e2719c2bbb2ba3ff2d1f8a14af9e623d002cc/docs/src/ai/instructions.md",),
+    sources=(
+        "https://github.com/zed-industries/zed/blob/0a5e2719c2bbb2ba3ff2d1f8a14af9e623d002cc/docs/src/ai/instructions.md",
+    ),
     checked="2026-12-25",
     markers=(".rules",),
     is_marked=_is_marked,

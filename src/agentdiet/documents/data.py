@@ -72,7 +72,9 @@ def parse_yaml(text: str) -> Any:
                 top, event, before = opened.pop()
                 value: Any = items
                 if isinstance(event, yaml.MappingStartEvent):
-                    value = {str(key): item for key, item in zip(items[::2], items[1::2], strict=True)}
+                    value = {
+                        str(key): item for key, item in zip(items[::2], items[1::2], strict=True)
+                    }
             elif isinstance(event, yaml.ScalarEvent):
                 plain = not event.style
                 value = _YAML_WORDS.get(event.value.lower(), event.value) if plain else event.value

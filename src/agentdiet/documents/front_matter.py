@@ -14,7 +14,9 @@ _OPENING = re.compile(r"(\s*+(?:<!--.*?-->\s*+){0,3}+)---[ \t]*+\n", re.DOTALL)
 _CLOSING = re.compile(r"^---[ \t]*+(?:\n|\Z)", re.MULTILINE)
 _KEY = re.compile(r"""^["']?([\w.-]{1,80}+)["']?[ \t]*+:[ \t]*+""", re.MULTILINE)
 # Lines that YAML reads as written, so that most headers never need the YAML library.
-_PLAIN = re.compile(r"""[\w-]+:(?: +(?:[^\W\d_](?:[^\n:#\t]|:(?=\S))*+|"[^"\\\n]*+" *+))?(?:\n|\Z)|\n""")
+_PLAIN = re.compile(
+    r"""[\w-]+:(?: +(?:[^\W\d_](?:[^\n:#\t]|:(?=\S))*+|"[^"\\\n]*+" *+))?(?:\n|\Z)|\n"""
+)
 _WORDS = {"true": True, "false": False, "null": None, "": None}
 
 
@@ -61,7 +63,9 @@ class FrontMatter:
         opened = _OPENING.match(content)
         if not opened or opened[1][-1:] not in ("", "\n"):
             return
-        closed = _CLOSING.search(content, opened.end(), opened.end() + limits.FRONT_MATTER_CHARACTERS)
+        closed = _CLOSING.search(
+            content, opened.end(), opened.end() + limits.FRONT_MATTER_CHARACTERS
+        )
         inner = content[opened.end() : closed.start() if closed else opened.end() + 2000]
         if inner.strip() and not _KEY.search(inner):
             return  # a horizontal rule

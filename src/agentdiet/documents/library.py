@@ -85,4 +85,6 @@ class Library(Memo):
             return False
         files = self.snapshot.tree.files
         steps = paths.lineage(folder)[1:]
-        return not any(f"{step}/{name}" in files for step in steps for name in ("pyvenv.cfg", "SKILL.md"))
+        return not any(
+            f"{step}/{name}" in files for step in steps for name in ("pyvenv.cfg", "SKILL.md")
+        )

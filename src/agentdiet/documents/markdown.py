@@ -36,7 +36,17 @@ _LEAVES = {
 class Block:
     """A run of text that holds no other block."""
 
-    __slots__ = ("end", "heading", "kind", "language", "lead", "level", "nested", "outer_end", "start")
+    __slots__ = (
+        "end",
+        "heading",
+        "kind",
+        "language",
+        "lead",
+        "level",
+        "nested",
+        "outer_end",
+        "start",
+    )
 
     def __init__(self, kind: Kind, start: int, end: int) -> None:
         self.kind, self.start, self.end = kind, start, end
@@ -111,7 +121,9 @@ class Markdown:
         return self.blocks[index - 1] if index and offset < self.blocks[index - 1].end else None
 
     def blocks_in(self, start: int, end: int) -> list[Block]:
-        first, last = (bisect.bisect_left(self.blocks, at, key=lambda b: b.start) for at in (start, end))
+        first, last = (
+            bisect.bisect_left(self.blocks, at, key=lambda b: b.start) for at in (start, end)
+        )
         return self.blocks[first:last]
 
     def code_span_at(self, offset: int) -> Code | None:
@@ -234,7 +246,9 @@ class _Builder:
             if detail == "Indented":
                 block.kind = Kind.INDENTED
             else:
-                block.language = re.split(r"[\s{:,]", detail["Fenced"].strip().lower(), maxsplit=1)[0]
+                block.language = re.split(r"[\s{:,]", detail["Fenced"].strip().lower(), maxsplit=1)[
+                    0
+                ]
         self.previous = block if name == "Paragraph" else None
 
     def _open_section(self, block: Block, level: int) -> None:
@@ -259,7 +273,9 @@ class _Builder:
         if at >= 0 and target and self.ascii.startswith(target, at):
             span = Span(at, at + len(target))
             written = self.markdown.content[span.start : span.end]
-            self.markdown.links.append(Link(written, span, Span(start, end), self.markdown.blocks[-1]))
+            self.markdown.links.append(
+                Link(written, span, Span(start, end), self.markdown.blocks[-1])
+            )
 
     @cached_property
     def _definitions(self) -> dict[str, int]:

@@ -101,5 +101,7 @@ def _whole_encoder() -> Callable[[str], list[int]]:
 def _encoder(ranks: dict[bytes, int]) -> Callable[[str], list[int]]:
     import tiktoken
 
-    encoding = tiktoken.Encoding("piece", pat_str="(?s).+", mergeable_ranks=ranks, special_tokens={})
+    encoding = tiktoken.Encoding(
+        "piece", pat_str="(?s).+", mergeable_ranks=ranks, special_tokens={}
+    )
     return encoding.encode_ordinary
