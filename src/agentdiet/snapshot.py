@@ -28,7 +28,9 @@ class Removal(NamedTuple):
 class History:
     """What version control knows. This base class knows nothing, as in a plain folder."""
 
-    complete = False
+    @property
+    def complete(self) -> bool:
+        return False
 
     def removals(self, names: Collection[str]) -> list[Removal]:
         """Removed files that have one of `names` as a part of their path, newest first."""
@@ -71,9 +73,8 @@ class Tree:
         index: dict[str, list[str]] = {}
         for path in [*self.ordered, *sorted(self.folders)[1:]]:
             name = path.rpartition("/")[2]
-            index.setdefault(name.lower() if name.isascii() else paths.folded(name), []).append(
-                path
-            )
+            key = name.lower() if name.isascii() else paths.folded(name)
+            index.setdefault(key, []).append(path)
         return index
 
     def below(self, folder: str) -> list[str]:

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 import pytest
-from agentdiet.cli.main import main
 
+from agentdiet.cli.main import main
 from tools.observe.record import Record
 from tools.observe.scenario import Scenario
 from tools.observe.scenarios import SCENARIOS

@@ -20,7 +20,7 @@ _DATA_IN_TESTS = frozenset({
     "examples", "golden", "mocks", "repos", "files",
 })  # fmt: skip
 # What lies in an agent's own folder is found from that folder, never as a nested file.
-_AGENT_FOLDERS = frozenset({
+AGENT_FOLDERS = frozenset({
     ".agents", ".amp", ".claude", ".cline", ".clinerules", ".codex", ".continue", ".cursor",
     ".devin", ".gemini", ".goose", ".grok", ".junie", ".kiro", ".opencode", ".roo", ".windsurf",
 })  # fmt: skip
@@ -78,7 +78,7 @@ class Library(Memo):
     def is_searched(self, folder: str) -> bool:
         """Not a dependency, build output, a virtualenv, test data or the inside of a skill."""
         parts = folder.split("/")
-        if _NOT_SEARCHED.intersection(parts) or _AGENT_FOLDERS.intersection(parts):
+        if _NOT_SEARCHED.intersection(parts) or AGENT_FOLDERS.intersection(parts):
             return False
         first_test = next((i for i, part in enumerate(parts) if part in _TEST_FOLDERS), len(parts))
         if _DATA_IN_TESTS.intersection(parts[first_test:]):

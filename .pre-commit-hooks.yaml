@@ -1,0 +1,10 @@
+- id: agentdiet
+  name: agentdiet
+  description: Stop a commit that breaks or bloats the instruction files of AI coding agents.
+  entry: agentdiet hook
+  language: python
+  # Deleting or renaming any file can make an instruction stale, and pre-commit lists no deletions.
+  always_run: true
+  pass_filenames: false
+  stages: [pre-commit, pre-merge-commit, manual]
+  minimum_pre_commit_version: "3.2.0"

@@ -1,0 +1,39 @@
+"""Accept today's findings, so that only new or worse ones count from now on.
+
+Commit the file. `check`, the report, the hook and the editors pick it up by themselves.
+"""
+
+import argparse
+import os
+
+from agentdiet.cli import flags, output
+from agentdiet.cli.session import Session
+from agentdiet.engine import baseline
+from agentdiet.engine.check import check
+from agentdiet.engine.compare import compare
+from agentdiet.errors import Refusal
+from agentdiet.wording import counted
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("path", nargs="?", default=".", metavar="PATH")
+    parser.add_argument("--out", metavar="FILE", help=f"where to write it ({baseline.FILE})")
+    flags.add_project(parser)
+    flags.add_rules(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    session = Session(args, args.path)
+    result = check(session.project())
+    session.tell(compare(result, None))
+    if result.crashes:
+        return 2
+    target = args.out or os.path.join(session.repository.root, baseline.FILE)
+    if not args.out and os.path.islink(target):
+        raise Refusal(f"{baseline.FILE} is a symlink; remove it, or name a file with --out")
+    output.write(baseline.dumps(result), target)
+    output.notice(
+        f"accepted {counted(len(result.findings), 'finding')} in {args.out or baseline.FILE}; "
+        "`agentdiet check --no-baseline` still shows them"
+    )
+    return 0

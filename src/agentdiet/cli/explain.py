@@ -1,0 +1,38 @@
+"""Describe a rule or a family of rules, or say who loads a file, when, and who does not.
+
+With no argument, list the rules.
+"""
+
+import argparse
+import os
+
+from agentdiet import wording
+from agentdiet.cli import flags, output
+from agentdiet.cli.session import Session
+from agentdiet.errors import Refusal
+from agentdiet.findings import selects
+from agentdiet.report import explanation
+from agentdiet.rules import RULES, SELECTORS
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("topic", nargs="?", metavar="RULE|FILE")
+    flags.add_project(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    topic = args.topic
+    if topic is None:
+        output.write("".join(f"{rule.id:<36}{rule.summary}\n" for rule in RULES.values()))
+    elif topic in SELECTORS:
+        rules = (rule for rule in RULES.values() if selects(topic, rule.id))
+        output.write("\n".join(map(explanation.rule_page, rules)))
+    elif os.path.isdir(topic):
+        raise Refusal(f"{topic} is a folder; name a file or a rule")
+    elif os.path.lexists(topic):
+        session = Session(args, topic)
+        project = session.with_personal(session.project())
+        output.write(explanation.file_page(project, session.repository.relative(topic)))
+    else:
+        raise Refusal(wording.unknown("file or rule", topic, SELECTORS))
+    return 0

@@ -1,0 +1,77 @@
+"""Picks the command, and turns every way of ending into an exit status."""
+
+import argparse
+import importlib
+import os
+import sys
+
+from agentdiet import __version__, wording
+from agentdiet.cli import output
+from agentdiet.errors import Refusal
+
+COMMANDS = {
+    "report": "show what each agent loads and what that costs (the default)",
+    "check": "find faults in the instruction files",
+    "hook": "check what is being committed; pre-commit runs this",
+    "context": "print the repository text that an agent is sent on its first turn",
+    "explain": "describe a rule, or say who loads a file and why",
+    "baseline": "accept today's findings, so that only new ones count",
+}
+_FLAGS_FOR_COMMANDS: dict[str, str] = {}
+
+
+def run() -> None:
+    output.prepare_streams()
+    sys.exit(main(sys.argv[1:]))
+
+
+def main(arguments: list[str]) -> int:
+    try:
+        status = _dispatch(arguments)
+        sys.stdout.flush()
+    except Refusal as refusal:
+        output.notice(f"error: {refusal}")
+        return 2
+    except KeyboardInterrupt:
+        output.notice("interrupted")
+        return 130
+    except BrokenPipeError:
+        # Python flushes again as it exits, and would complain a second time.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 2
+    except SystemExit as stop:  # from argparse
+        return stop.code if isinstance(stop.code, int) else 2
+    return status
+
+
+def _dispatch(arguments: list[str]) -> int:
+    name, rest = _command(arguments)
+    module = importlib.import_module(f"agentdiet.cli.{name or 'report'}")
+    parser = argparse.ArgumentParser(
+        prog=f"agentdiet {name}".strip(),
+        description=module.__doc__,
+        epilog=None if name else _overview(),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"agentdiet {__version__}")
+    module.add_arguments(parser)
+    status: int = module.run(parser.parse_intermixed_args(rest))
+    return status
+
+
+def _command(arguments: list[str]) -> tuple[str, list[str]]:
+    first = arguments[0] if arguments else "."
+    if first in COMMANDS:
+        return first, arguments[1:]
+    for flag, name in _FLAGS_FOR_COMMANDS.items():
+        if flag in arguments:
+            return name, [argument for argument in arguments if argument != flag]
+    if first.isalpha() and not os.path.lexists(first):
+        raise Refusal(wording.unknown("command or path", first, COMMANDS))
+    return "", arguments
+
+
+def _overview() -> str:
+    lines = [f"  {name:<10}{summary}" for name, summary in COMMANDS.items()]
+    return "\n".join(["commands:", *lines, "", "`agentdiet COMMAND --help` describes each."])

@@ -1,0 +1,52 @@
+"""Results go to standard output or a file, and notices to standard error."""
+
+import contextlib
+import io
+import os
+import sys
+
+from agentdiet.errors import Refusal
+
+
+def prepare_streams() -> None:
+    """UTF-8 and LF whatever the locale, so that the same input gives the same bytes."""
+    for name in ("stdout", "stderr"):
+        stream = getattr(sys, name)
+        if stream is None:
+            setattr(sys, name, open(os.devnull, "w", encoding="utf-8"))  # noqa: SIM115
+        elif isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+
+
+def write(text: str, out: str | None = None) -> None:
+    try:
+        if out is None:
+            sys.stdout.write(text)
+            sys.stdout.flush()
+            return
+        with open(out, "w", encoding="utf-8", errors="backslashreplace", newline="\n") as file:
+            file.write(text)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise Refusal(f"cannot write {out or 'the output'}: {error.strerror}") from None
+
+
+def notice(message: str) -> None:
+    from agentdiet.report.terminal import printable
+
+    with contextlib.suppress(OSError):
+        print(f"agentdiet: {printable(message)}", file=sys.stderr, flush=True)
+
+
+def has_colour(out: str | None = None) -> bool:
+    if out or os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
+        return False
+    return bool(os.environ.get("FORCE_COLOR")) or sys.stdout.isatty()
+
+
+def columns(out: str | None = None) -> int:
+    if out is None and sys.stdout.isatty():
+        with contextlib.suppress(OSError):
+            return max(40, min(os.get_terminal_size().columns or 100, 120))
+    return 100

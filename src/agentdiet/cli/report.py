@@ -1,0 +1,60 @@
+"""Show what each AI coding agent loads from a repository, what that costs, and what is wrong."""
+
+import argparse
+
+from agentdiet.cli import flags, output
+from agentdiet.cli.session import Session
+from agentdiet.engine import bill
+from agentdiet.report import account as accounts
+from agentdiet.report import json_format
+from agentdiet.report.account import Account
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("path", nargs="?", default=".", metavar="PATH", help="a folder in the repository")
+    add("--format", choices=["text", "json", "badge"], default="text")
+    for name, text in (("json", "JSON"), ("badge", "an endpoint document for shields.io")):
+        add(f"--{name}", dest="format", action="store_const", const=name, help=f"print {text}")
+    add("--top", type=flags.whole_number, default=8, metavar="N", help="rows in each list (8)")
+    add(
+        "--window",
+        type=flags.positive_number,
+        default=200_000,
+        metavar="N",
+        help="the context window, in tokens (200000)",
+    )
+    add(
+        "--price",
+        type=flags.amount,
+        default=3.0,
+        metavar="DOLLARS",
+        help="the price of a million tokens (3.00)",
+    )
+    flags.add_out(parser)
+    flags.add_project(parser)
+    flags.add_rules(parser)
+    flags.add_comparison(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    session = Session(args, args.path)
+    outcome = session.outcome()
+    project = outcome.project
+    personal = () if args.staged else accounts.personal(project, session.with_personal(project))
+    account = Account(outcome, bill.bill(project), personal, args.window, args.price, args.top)
+    output.write(_render(account, args), args.out)
+    session.tell(outcome)
+    if outcome.result.crashes:
+        return 2
+    return int(any(finding.family == "budget" for finding in outcome.findings))
+
+
+def _render(account: Account, args: argparse.Namespace) -> str:
+    if args.format == "json":
+        return json_format.dumps(json_format.report(account))
+    if args.format == "badge":
+        return json_format.dumps(json_format.badge(account.bill.headline))
+    from agentdiet.report import bill_text
+
+    return bill_text.render(account, output.columns(args.out), output.has_colour(args.out))

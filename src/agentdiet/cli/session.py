@@ -1,0 +1,131 @@
+"""From parsed flags to a repository, its projects and what the rules find in them."""
+
+import argparse
+from collections.abc import Collection
+from typing import Any
+
+from agentdiet import wording
+from agentdiet.agents import AGENTS
+from agentdiet.cli import output
+from agentdiet.engine import baseline
+from agentdiet.engine.check import Options, check, open_project, variant
+from agentdiet.engine.compare import Before, Outcome, as_before, compare, merged
+from agentdiet.errors import BadFile, Refusal
+from agentdiet.findings import SEVERITIES
+from agentdiet.project import Project
+from agentdiet.rules import SELECTORS
+from agentdiet.snapshot import Snapshot
+from agentdiet.sources import cache, disk, memory, refs, repository
+
+_NO_HISTORY = (
+    "no full git history here, so some stale references cannot be proven; "
+    "in CI, fetch it (fetch-depth: 0)"
+)
+
+
+class Session:
+    def __init__(self, args: argparse.Namespace, path: str = ".") -> None:
+        self.flags: dict[str, Any] = vars(args)
+        store = cache.Cache(None if self.flags.get("no_cache") else cache.default_folder())
+        self.repository = repository.discover(path, store)
+        self.options = self._options()
+
+    def project(self, snapshot: Snapshot | None = None) -> Project:
+        """The work tree's, unless a snapshot is given."""
+        project = open_project(snapshot or self.repository.work_tree(), self.options)
+        while self.repository.notices:
+            output.notice(self.repository.notices.pop(0))
+        return project
+
+    def with_personal(self, project: Project) -> Project:
+        return variant(project, self.repository.with_personal(project.snapshot))
+
+    def outcome(self) -> Outcome:
+        """The findings, compared as the flags ask."""
+        if self.flags.get("staged"):
+            parents = refs.parents_of_next_commit(self.repository.needs_git())
+            return self.against(self.project(self.repository.index()), "HEAD", parents)
+        if ref := self.flags.get("since"):
+            base = refs.merge_base(self.repository.needs_git(), ref, "HEAD")
+            return self.against(self.project(), ref, [base])
+        project = self.project()
+        before = self.baseline(project)
+        if before is None and self.flags.get("max_increase") is not None:
+            raise Refusal("--max-increase needs --staged, --since or a baseline to compare with")
+        return compare(check(project), before)
+
+    def against(self, project: Project, name: str, commits: list[str]) -> Outcome:
+        """Compare with one commit, with the parents of a merge, or with nothing at all."""
+        snapshots = [self.repository.at(commit) for commit in commits] or [memory.snapshot({})]
+        result = check(project)
+        parents = [as_before(name, check(variant(project, earlier))) for earlier in snapshots]
+        return compare(result, merged(name, parents))
+
+    def drop_max_increase(self) -> None:
+        self.flags["max_increase"] = None
+        overrides = {**self.options.overrides, "max_increase": None}
+        self.options = self.options._replace(overrides=overrides)
+
+    def baseline(self, project: Project) -> Before | None:
+        if given := self.flags.get("baseline"):
+            return baseline.loads(disk.named_by_user(given))
+        if self.flags.get("no_baseline"):
+            return None
+        if document := project.library.get(baseline.FILE):
+            return baseline.loads(document)
+        if cause := project.library.unreadable.get(baseline.FILE):
+            raise BadFile(baseline.FILE, 1, f"it {cause}")
+        return None
+
+    def status(self, outcome: Outcome) -> int:
+        """Say what went wrong in the run, and give the exit status for `--fail-on`."""
+        self.tell(outcome)
+        if outcome.result.crashes:
+            return 2
+        level = SEVERITIES.get(self.flags["fail_on"])
+        return int(level is not None and any(f.severity >= level for f in outcome.findings))
+
+    def tell(self, outcome: Outcome) -> None:
+        project = outcome.project
+        for crash in outcome.result.crashes:
+            output.notice(f"error: {crash}")
+        if project.documents and not project.snapshot.history.complete:
+            output.notice(_NO_HISTORY)
+        elif outcome.before and not outcome.before.had_history:
+            output.notice(
+                f"{outcome.before.name} was written without git history, so findings that need "
+                "it count as known; write it again here to include them"
+            )
+
+    def _options(self) -> Options:
+        given = {key: value for key, value in self.flags.items() if value is not None}
+        numbers = ("max_tokens", "max_increase", "section_tokens")
+        overrides = {key: given[key] for key in numbers if key in given}
+        if "max_tokens" in given:
+            overrides["agent_budgets"] = {}
+        if "agents" in given:
+            every = "all" in given["agents"]
+            overrides["agents"] = (
+                tuple(AGENTS) if every else known("agent", given["agents"], AGENTS)
+            )
+        for key in ("select", "ignore"):
+            if key in given:
+                overrides[key] = known("rule", given[key], SELECTORS)
+        if "english" in given:
+            overrides["english"] = dict(map(self._english_version, given["english"]))
+        config = disk.named_by_user(given["config"]) if "config" in given else None
+        return Options(config, overrides)
+
+    def _english_version(self, pair: str) -> tuple[str, str]:
+        original, _, english = pair.partition("=")
+        if not original or not english:
+            raise Refusal(f"--english takes FILE=ENGLISH_FILE, not {pair!r}")
+        disk.named_by_user(original)
+        return self.repository.relative(original), disk.named_by_user(english).content
+
+
+def known(what: str, names: list[str], choices: Collection[str]) -> tuple[str, ...]:
+    for name in names:
+        if name not in choices:
+            raise Refusal(wording.unknown(what, name, choices))
+    return tuple(names)

@@ -1,0 +1,1 @@
+"""Runs the rules, compares two states and proves fixes. Nothing here touches the outside world."""

@@ -1,0 +1,95 @@
+"""The baseline file, and a saved JSON report read as one. docs/formats.md describes both."""
+
+import json
+from typing import Any
+
+from agentdiet.documents.document import Document
+from agentdiet.engine import bill
+from agentdiet.engine.bill import Totals
+from agentdiet.engine.check import Result
+from agentdiet.engine.compare import Before, Known, remembered
+from agentdiet.errors import BadFile
+from agentdiet.findings import SEVERITIES, Finding
+from agentdiet.project import Project
+
+FILE = ".agentdiet-baseline.json"
+VERSION = 1
+_WAY_OUT = "write it again with `agentdiet baseline`"
+
+
+def state(project: Project) -> dict[str, Any]:
+    """The keys beside `findings` that make a JSON document usable as a baseline."""
+    totals = bill.totals(project)
+    return {
+        "history": project.snapshot.history.complete,
+        "totals": {
+            "agents": totals.agents,
+            "files": totals.files,
+            "servers": [{"path": path, "name": name} for path, name in totals.servers],
+        },
+    }
+
+
+def identity(project: Project, finding: Finding) -> dict[str, Any]:
+    """The keys by which a stored finding is known again."""
+    return {
+        "rule": finding.rule,
+        "severity": finding.severity.label,
+        "path": finding.place.path,
+        "fingerprint": finding.fingerprint,
+        "size": finding.size,
+        "context": remembered(project, finding).context,
+    }
+
+
+def dumps(result: Result) -> str:
+    findings = [identity(result.project, f) | {"message": f.message} for f in result.findings]
+    document = {"version": VERSION, **state(result.project), "findings": findings}
+    return json.dumps(document, indent=1) + "\n"
+
+
+def loads(document: Document) -> Before:
+    if error := document.malformed:
+        line = document.text.position(error.offset)[0]
+        raise BadFile(document.path, line, f"not valid JSON ({error.cause}); {_WAY_OUT}")
+    stored = document.settings
+    version = stored.get("version")
+    if type(version) is int and version > VERSION:
+        cause = f"this baseline has version {version}, and {VERSION} is the newest known here"
+        raise BadFile(document.path, 1, f"{cause}; upgrade agentdiet")
+    try:
+        if version != VERSION:
+            raise KeyError("version")
+        findings = [_known(entry) for entry in _typed(stored["findings"], list)]
+        totals = _totals(stored["totals"])
+        return Before(document.path, findings, lambda: totals, _typed(stored["history"], bool))
+    except (KeyError, TypeError, AttributeError) as error:
+        cause = f"{error} is missing" if isinstance(error, KeyError) else "a value has a wrong type"
+        message = f"not a baseline or a saved `agentdiet --json` report ({cause}); {_WAY_OUT}"
+        raise BadFile(document.path, 1, message) from None
+
+
+def _known(entry: Any) -> Known:
+    return Known(
+        _typed(entry["rule"], str),
+        entry["fingerprint"].partition(":")[0],
+        _typed(entry["path"], str),
+        SEVERITIES[entry["severity"]],
+        _typed(entry["size"], int),
+        _typed(entry["context"], str),
+    )
+
+
+def _totals(stored: Any) -> Totals:
+    agents, files = (
+        {name: _typed(tokens, int) for name, tokens in stored[key].items()}
+        for key in ("agents", "files")
+    )
+    servers = tuple((_typed(s["path"], str), _typed(s["name"], str)) for s in stored["servers"])
+    return Totals(agents, files, servers)
+
+
+def _typed(value: Any, kind: type) -> Any:
+    if type(value) is not kind:
+        raise TypeError
+    return value

@@ -1,0 +1,114 @@
+"""The one analysis behind every front."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+from agentdiet import config as configuration
+from agentdiet.documents.document import Document
+from agentdiet.documents.library import Library
+from agentdiet.engine import suppress
+from agentdiet.findings import Finding, Severity
+from agentdiet.project import Project
+from agentdiet.rules import RULES, SELECTORS
+from agentdiet.rules.misconfigured import unused_suppression
+from agentdiet.snapshot import Snapshot
+
+
+class Options(NamedTuple):
+    """What a front lays over the repository's own config."""
+
+    config: Document | None = None  # read in place of the repository's
+    overrides: Mapping[str, Any] = {}  # fields of `Config`
+
+
+class Result(NamedTuple):
+    project: Project
+    findings: list[Finding]  # in the order of their places
+    suppressed: int = 0
+    crashes: tuple[str, ...] = ()  # one message for each rule that failed
+
+
+def open_project(
+    snapshot: Snapshot,
+    options: Options = Options(),  # noqa: B008 - immutable
+    known: Mapping[str, Document] | None = None,
+) -> Project:
+    """Documents in `known`, from an earlier project's library, are not parsed again."""
+    library = Library(snapshot, known)
+    config = configuration.load(library, SELECTORS, options.config)
+    return Project(library, config._replace(**options.overrides))
+
+
+def variant(project: Project, snapshot: Snapshot) -> Project:
+    """Another state of the same repository, judged by the same config."""
+    return Project(Library(snapshot, project.library.documents), project.config)
+
+
+def check(project: Project) -> Result:
+    found: list[Finding] = []
+    crashes = []
+    for rule in RULES.values():
+        if rule.check and project.config.runs(rule.id):
+            try:
+                found += settled(project, rule.id, rule.check(project))
+            except Exception as error:  # one rule's bug must not silence the others
+                crashes.append(_crash(rule.id, error))
+    kept, unused = suppress.apply(project, found)
+    suppressed = len(found) - len(kept)
+    if project.config.runs(unused_suppression.RULE.id) and not crashes:
+        kept += settled(project, unused_suppression.RULE.id, unused_suppression.findings(unused))
+    return Result(project, fingerprinted(kept), suppressed, tuple(crashes))
+
+
+def settled(project: Project, rule: str, findings: Iterable[Finding]) -> list[Finding]:
+    """A rule's findings with their id and final severity, less those in ignored files."""
+    config = project.config
+    chosen = config.severities.get(config.setting(rule) or "")
+    kept: dict[object, Finding] = {}
+    for finding in findings:
+        path = finding.place.path
+        if project.is_ignored(path) or suppress.is_off_in(config, path, rule):
+            continue
+        agents = finding.agents or project.agents_of(path)
+        severity = chosen or finding.severity
+        is_remote = agents and project.in_use and set(project.in_use).isdisjoint(agents)
+        # A leaked key is a leak whichever agent reads the file.
+        if is_remote and not rule.startswith("unsafe"):
+            severity = Severity.INFO
+        final = finding._replace(rule=rule, agents=agents, severity=severity)
+        kept.setdefault((finding.place, finding.subject), final)
+    return list(kept.values())
+
+
+def digest(*parts: str) -> str:
+    text = "\0".join(" ".join(part.split()) for part in parts)
+    return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:16]
+
+
+def fingerprinted(findings: Iterable[Finding]) -> list[Finding]:
+    """In order, each named by its rule and subject, and by its rank among its like."""
+    seen: Counter[str] = Counter()
+    named = []
+    for finding in sorted(findings, key=lambda f: (f.place, f.rule, f.subject)):
+        key = digest(finding.rule, finding.subject)
+        seen[key] += 1
+        named.append(finding._replace(fingerprint=f"{key}:{seen[key]}"))
+    return named
+
+
+def by_weight(findings: Iterable[Finding]) -> list[Finding]:
+    """The most pressing first."""
+    return sorted(findings, key=lambda f: (-f.severity, -f.saving, f.place))
+
+
+def _crash(rule: str, error: Exception) -> str:
+    import traceback
+
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    where = frame.filename.replace("\\", "/").rpartition("agentdiet/")[2]
+    return (
+        f"rule {rule} crashed with {type(error).__name__} at {where}:{frame.lineno}. "
+        f"This is a bug in agentdiet; --ignore {rule} gets past it"
+    )

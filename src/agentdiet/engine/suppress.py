@@ -1,0 +1,108 @@
+"""Findings that the config or a comment asks to leave out."""
+
+import re
+from collections.abc import Iterator
+
+from agentdiet import globs
+from agentdiet.config import Config, Suppression
+from agentdiet.documents.document import Document
+from agentdiet.findings import Finding, Place, selects
+from agentdiet.project import Project
+from agentdiet.rules import RULES
+from agentdiet.text import Span
+
+MARK = "agentdiet-ignore"
+_COMMENT = re.compile(rf"<!--\s*+{MARK}(?:-(start|end|file))?(?![\w-]):?(.*?)(?: -- .*)?-->", re.S)
+_FAMILIES_WITH_HISTORY = ("stale-reference", "contradiction")
+
+
+def is_off_in(config: Config, path: str, rule: str) -> bool:
+    return any(
+        any(selects(selector, rule) for selector in selectors) and pattern.verdict(path, False)
+        for pattern, selectors in config.path_ignores
+    )
+
+
+def apply(project: Project, findings: list[Finding]) -> tuple[list[Finding], list[Suppression]]:
+    """The findings that remain, and the suppressions that matched nothing."""
+    marked = (document for document in project.documents if MARK in document.content)
+    in_files = {document.path: document.derived(_comments) for document in marked}
+    used: set[Suppression] = set()
+    kept = []
+    for finding in findings:
+        places = (finding.place, *(related.place for related in finding.related))
+        matching = {
+            suppression
+            for place in places
+            for suppression in (*project.config.suppressions, *in_files.get(place.path, ()))
+            if _matches(project, suppression, finding, place)
+        }
+        used |= matching
+        if not matching:
+            kept.append(finding)
+    every = [*project.config.suppressions, *(s for found in in_files.values() for s in found)]
+    return kept, [s for s in every if s not in used and _could_have_matched(project, s)]
+
+
+def _matches(project: Project, suppression: Suppression, finding: Finding, place: Place) -> bool:
+    if suppression.rules and not any(selects(rule, finding.rule) for rule in suppression.rules):
+        return False
+    if suppression.lines is not None and place.line not in suppression.lines:
+        return False
+    if suppression.path not in ("", place.path) and not globs.matches(suppression.path, place.path):
+        return False
+    if suppression.text in finding.subject:
+        return True
+    document = project.library.get(place.path)
+    line = document.text.line(place.line) if document else ""
+    # Text that only shares the line must take in the marked words, or it would hide a neighbour.
+    marked = line[place.column - 1 : place.end_column - 1]
+    return suppression.text in marked or (marked in suppression.text and suppression.text in line)
+
+
+def _could_have_matched(project: Project, suppression: Suppression) -> bool:
+    named = [
+        rule
+        for rule in RULES.values()
+        if not suppression.rules or any(selects(s, rule.id) for s in suppression.rules)
+    ]
+    if not all(project.config.runs(rule.id) for rule in named):
+        return False
+    rests_on_history = any(rule.family in _FAMILIES_WITH_HISTORY for rule in named)
+    return not rests_on_history or project.snapshot.history.complete
+
+
+def _comments(document: Document) -> list[Suppression]:
+    return list(_read_comments(document))
+
+
+def _read_comments(document: Document) -> Iterator[Suppression]:
+    opened: list[Suppression] = []
+    for span in document.markdown.comments:
+        match = _COMMENT.fullmatch(document.content, *span)
+        if match is None:
+            continue
+        rules = tuple(match[2].replace(",", " ").split())
+        found = Suppression(document.place(span), rules, document.path)
+        if match[1] == "start":
+            opened.append(found)
+        elif match[1] == "end" and opened:
+            start = opened.pop()
+            yield start._replace(lines=range(start.place.line, found.place.line + 1))
+        elif match[1] == "end":
+            yield found._replace(lines=range(0))
+        else:
+            yield found if match[1] else found._replace(lines=_line_meant(document, span))
+    for start in opened:
+        yield start._replace(lines=range(start.place.line, document.text.line_count + 1))
+
+
+def _line_meant(document: Document, comment: Span) -> range:
+    """The comment's own line or, where it stands alone, the next line with text."""
+    text, content = document.text, document.content
+    line = text.position(comment.start)[0]
+    if content[text.line_at(comment.start).start : comment.start].strip():
+        return range(line, line + 1)
+    following = re.compile(r"\s*").match(content, comment.end)
+    assert following is not None
+    return range(line, text.position(following.end())[0] + 1)

@@ -1,0 +1,121 @@
+"""All that a rule may see: a snapshot, its config, and what every agent loads from it."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from agentdiet import agents, paths, tokens
+from agentdiet.agents import AGENTS, lookalikes
+from agentdiet.agents.loader import Loader
+from agentdiet.agents.model import Load, Role, Server, Tier
+from agentdiet.config import Config
+from agentdiet.documents.document import Document, Memo
+from agentdiet.documents.library import Library
+from agentdiet.text import Span
+
+
+class Project(Memo):
+    def __init__(self, library: Library, config: Config) -> None:
+        self.library = library
+        self.snapshot = library.snapshot
+        self.config = config
+        self._ignored: dict[str, bool] = {}
+
+    @cached_property
+    def loaders(self) -> dict[str, Loader]:
+        """What each agent does when started at the root, ignored files included."""
+        return {agent: agents.load(agent, self.library) for agent in AGENTS}
+
+    @cached_property
+    def in_use(self) -> tuple[str, ...]:
+        if self.config.agents:
+            return tuple(agent for agent in AGENTS if agent in self.config.agents)
+        return tuple(a.id for a in AGENTS.values() if agents.is_marked(a, self.library))
+
+    @property
+    def billed(self) -> tuple[str, ...]:
+        """The agents that the headline and budgets are about."""
+        return self.in_use or tuple(AGENTS)
+
+    def is_ignored(self, path: str) -> bool:
+        """Whether .agentdietignore covers a file."""
+        if path not in self._ignored:
+            self._ignored[path] = bool(self.config.ignored.verdict(path, maybe_folder=False))
+        return self._ignored[path]
+
+    def loads(self, agent: str) -> list[Load]:
+        """What an agent loads, less ignored files."""
+        return [load for load in self.loaders[agent].loads if not self.is_ignored(load.path)]
+
+    @cached_property
+    def readers(self) -> dict[str, list[Load]]:
+        """Every agent's loads by real file, in path order, less ignored files."""
+        by_path: dict[str, list[Load]] = {}
+        for agent in AGENTS:
+            for load in self.loads(agent):
+                by_path.setdefault(load.path, []).append(load)
+        return dict(sorted(by_path.items()))
+
+    def agents_of(self, path: str) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(load.agent for load in self.readers.get(path, ())))
+
+    @cached_property
+    def documents(self) -> list[Document]:
+        """The instruction files: text that reaches some agent. An imported source file is not."""
+        return [
+            self.library[path]
+            for path, loads in self.readers.items()
+            if any(_is_prose(load) for load in loads)
+        ]
+
+    @cached_property
+    def settings_documents(self) -> list[Document]:
+        return [
+            self.library[path]
+            for path, loads in self.readers.items()
+            if any(load.role is Role.SETTINGS for load in loads)
+        ]
+
+    @cached_property
+    def unread(self) -> list[str]:
+        """Files that look like instructions and reach no agent."""
+        passed = {path for loader in self.loaders.values() for path in loader.passed_over}
+        passed.update(path for path, _ in lookalikes.find(self.library))
+        return sorted(p for p in passed if p not in self.readers and not self.is_ignored(p))
+
+    @cached_property
+    def left_out(self) -> list[str]:
+        """The files that some agent loads and .agentdietignore covers."""
+        loaded = {load.path for loader in self.loaders.values() for load in loader.loads}
+        return sorted(filter(self.is_ignored, loaded))
+
+    @cached_property
+    def servers(self) -> list[Server]:
+        declared = (server for loader in self.loaders.values() for server in loader.servers)
+        return [server for server in declared if not self.is_ignored(server.path)]
+
+    def tokens(self, load: Load) -> int:
+        if load.entry:
+            return tokens.count(load.entry)
+        return self.tokens_in(self.library[load.path], load.spans)
+
+    def tokens_in(self, document: Document, spans: Iterable[Span]) -> int:
+        return tokens.count("".join(document.text.unmasked[start:end] for start, end in spans))
+
+    def always(self, agent: str) -> Iterator[Load]:
+        return (load for load in self.loads(agent) if load.tier is Tier.ALWAYS)
+
+    def always_by_file(self, agent: str) -> dict[str, int]:
+        """The tokens that each file adds to every request."""
+        by_path: dict[str, int] = {}
+        for load in self.always(agent):
+            by_path[load.path] = by_path.get(load.path, 0) + self.tokens(load)
+        return by_path
+
+    def total(self, agent: str) -> int:
+        return sum(map(self.tokens, self.always(agent)))
+
+
+def _is_prose(load: Load) -> bool:
+    if load.role is Role.IMPORT:
+        return paths.suffix(load.path).lower() in ("", ".md", ".mdc", ".mdx", ".markdown", ".txt")
+    return load.role is not Role.SETTINGS

@@ -1,0 +1,49 @@
+"""All that the report shows, whatever its format."""
+
+from typing import NamedTuple
+
+from agentdiet.engine.bill import AgentBill, Bill
+from agentdiet.engine.compare import Outcome
+from agentdiet.project import Project
+
+
+class Personal(NamedTuple):
+    """What git-ignored files change for one agent on this machine."""
+
+    agent: str
+    always: int  # its total with them
+    adds: dict[str, int]
+    hides: dict[str, int]
+
+
+class Account(NamedTuple):
+    outcome: Outcome
+    bill: Bill
+    personal: tuple[Personal, ...] = ()
+    window: int = 200_000
+    price: float = 3.0  # dollars for a million tokens
+    top: int = 8
+
+    @property
+    def cost_per_thousand(self) -> float:
+        return self.bill.headline * 1000 * self.price / 1e6
+
+    def agent_groups(self) -> list[list[AgentBill]]:
+        """The billed agents, largest first. Those that load the same are one group."""
+        groups: dict[object, list[AgentBill]] = {}
+        for row in self.bill.agents:
+            if row.agent in self.outcome.project.billed:
+                key = (tuple(sorted(row.files.items())), row.scoped, row.on_demand)
+                groups.setdefault(key, []).append(row)
+        return sorted(groups.values(), key=lambda group: -group[0].always)
+
+
+def personal(shared: Project, mine: Project) -> tuple[Personal, ...]:
+    rows = []
+    for agent in dict.fromkeys((*shared.billed, *mine.in_use)):
+        before, after = shared.always_by_file(agent), mine.always_by_file(agent)
+        adds = {path: tokens for path, tokens in after.items() if path not in before}
+        hides = {path: tokens for path, tokens in before.items() if path not in after}
+        if adds or hides:
+            rows.append(Personal(agent, mine.total(agent), adds, hides))
+    return tuple(rows)

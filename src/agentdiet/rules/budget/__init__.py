@@ -1,0 +1,1 @@
+"""Limits that a team sets on what is sent on every turn."""

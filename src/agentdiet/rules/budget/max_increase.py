@@ -1,0 +1,44 @@
+from collections.abc import Iterator, Mapping
+
+from agentdiet.findings import Finding, Severity
+from agentdiet.project import Project
+from agentdiet.rules import snags
+from agentdiet.rules.rule import Rule
+
+DOC = """
+With `--max-increase N`, or `max-increase` under `[budget]`, one change may add at most N tokens
+to what any agent in use is sent on every turn. It needs something to compare with: `--staged`,
+`--since` or a baseline. The finding stands on the file that grew most.
+"""
+
+
+def findings(
+    project: Project, agents: Mapping[str, int], files: Mapping[str, int], since: str
+) -> Iterator[Finding]:
+    """`agents` and `files` hold the always-on tokens before the change."""
+    most = project.config.max_increase or 0
+    for agent in project.billed:
+        total = project.total(agent)
+        growth = total - agents.get(agent, 0)
+        if growth > most:
+            now = project.always_by_file(agent)
+            grown = {path: tokens - files.get(path, 0) for path, tokens in now.items()}
+            yield Finding(
+                project.library[max(grown, key=grown.__getitem__)].place(),
+                f"{snags.titles([agent])} is sent {growth:,} more tokens on every turn than at "
+                f"{since} ({total:,} now); the limit for one change is {most:,}.",
+                "Put the new text in a skill or a scoped rule, or trim elsewhere.",
+                agent,
+                (agent,),
+                Severity.ERROR,
+                size=growth,
+            )
+
+
+RULE = Rule(
+    "budget/max-increase",
+    Severity.ERROR,
+    "A change adds more to every turn than is allowed.",
+    DOC,
+    None,
+)

@@ -1,0 +1,31 @@
+from collections.abc import Iterator
+
+from agentdiet.agents.model import Trouble
+from agentdiet.findings import Finding, Severity
+from agentdiet.project import Project
+from agentdiet.rules import snags
+from agentdiet.rules.rule import Rule
+
+DOC = """
+Each agent has its own key for the files that a rule is about: `paths` (Claude Code), `globs`
+(Cursor), `applyTo` (Copilot). With another agent's key, the rule is sent on every turn or not at
+all.
+"""
+FIRES = ({".claude/rules/api.md": "---\nglobs: api/**\n---\nValidate input.\n", "api/a.py": ""},)
+QUIET = ({".claude/rules/api.md": "---\npaths: api/**\n---\nValidate input.\n", "api/a.py": ""},)
+
+
+def check(project: Project) -> Iterator[Finding]:
+    return snags.findings(project, Trouble.SCOPE)
+
+
+RULE = Rule(
+    "misconfigured/scope",
+    Severity.ERROR,
+    "A rule loads always, or never, against its author's intent.",
+    DOC,
+    check,
+    FIRES,
+    QUIET,
+    "Turns another agent's scope key into this one's.",
+)

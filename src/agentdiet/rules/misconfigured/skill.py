@@ -1,0 +1,30 @@
+from collections.abc import Iterator
+
+from agentdiet.agents.model import Trouble
+from agentdiet.findings import Finding, Severity
+from agentdiet.project import Project
+from agentdiet.rules import snags
+from agentdiet.rules.rule import Rule
+
+DOC = """
+An agent lists a skill only if it can read its name and description. Agents differ in what they
+forgive, so a skill can work in one and vanish in another. The finding names those that lose it.
+"""
+FIRES = ({".agents/skills/ship/SKILL.md": "# Ship\n\nTag the release.\n"},)
+QUIET = ({".agents/skills/ship/SKILL.md": "---\nname: ship\ndescription: Ship a release.\n---\n"},)
+
+
+def check(project: Project) -> Iterator[Finding]:
+    return snags.findings(project, Trouble.SKILL, unused_too=True)
+
+
+RULE = Rule(
+    "misconfigured/skill",
+    Severity.ERROR,
+    "A skill is dropped, or its description is lost.",
+    DOC,
+    check,
+    FIRES,
+    QUIET,
+    "Quotes a description that would be cut or dropped.",
+)

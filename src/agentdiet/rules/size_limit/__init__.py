@@ -1,0 +1,1 @@
+"""Text that is cut, or is longer than is wise."""

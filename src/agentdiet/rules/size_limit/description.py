@@ -1,0 +1,31 @@
+from collections.abc import Iterator
+
+from agentdiet.agents.model import Trouble
+from agentdiet.findings import Finding, Severity
+from agentdiet.project import Project
+from agentdiet.rules import snags
+from agentdiet.rules.rule import Rule
+
+DOC = """
+The description is all that an agent knows of a skill until it opens it. Past the agent's limit
+the rest is cut, often the part that says when to use the skill.
+"""
+FIRES = (
+    {".claude/skills/ship/SKILL.md": f"---\nname: ship\ndescription: {'Ship it. ' * 200}\n---\n"},
+)
+QUIET = ({".claude/skills/ship/SKILL.md": "---\nname: ship\ndescription: Ship a release.\n---\n"},)
+
+
+def check(project: Project) -> Iterator[Finding]:
+    return snags.findings(project, Trouble.DESCRIPTION_CUT, unused_too=True)
+
+
+RULE = Rule(
+    "size-limit/description",
+    Severity.WARNING,
+    "A skill's description is longer than an agent lists.",
+    DOC,
+    check,
+    FIRES,
+    QUIET,
+)

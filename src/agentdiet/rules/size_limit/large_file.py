@@ -1,0 +1,50 @@
+from collections.abc import Iterator
+
+from agentdiet.agents.model import Load, Tier
+from agentdiet.findings import Finding, Severity
+from agentdiet.project import Project
+from agentdiet.rules import snags
+from agentdiet.rules.rule import Rule
+
+DOC = """
+A file that is sent on every turn is paid for on every turn. This rule names those above 3,000
+tokens (`file-tokens` under `[thresholds]`), as the first place to look for savings.
+"""
+_LARGE = "".join(f"- Rule {n}: keep each function short.\n" for n in range(400))
+FIRES = ({"AGENTS.md": _LARGE},)
+QUIET = ({"AGENTS.md": _LARGE, ".agentdiet.toml": "[thresholds]\nfile-tokens = 8000\n"},)
+
+
+def check(project: Project) -> Iterator[Finding]:
+    most = project.config.file_tokens
+    for document in project.documents:
+        if len(document.text.raw) <= most:  # a token takes at least a byte
+            continue
+        loads: list[Load] = [
+            load
+            for load in project.readers[document.path]
+            if load.tier is Tier.ALWAYS and load.spans and load.agent in project.billed
+        ]
+        tokens = max(map(project.tokens, loads), default=0)
+        if tokens > most:
+            agents = tuple(dict.fromkeys(load.agent for load in loads))
+            yield Finding(
+                document.place(),
+                f"This file adds {tokens:,} tokens to every turn of {snags.titles(agents)}.",
+                "Keep what every task needs; move the rest into skills or scoped rules.",
+                "large",
+                agents,
+                Severity.INFO,
+                size=tokens,
+            )
+
+
+RULE = Rule(
+    "size-limit/large-file",
+    Severity.INFO,
+    "An always-loaded file is large.",
+    DOC,
+    check,
+    FIRES,
+    QUIET,
+)

@@ -1,0 +1,34 @@
+from collections.abc import Iterator
+
+from agentdiet.agents.model import Trouble
+from agentdiet.findings import Finding, Severity
+from agentdiet.project import Project
+from agentdiet.rules import snags
+from agentdiet.rules.rule import Rule
+
+DOC = """
+An agent gives its listing of skills and commands a fixed amount of room. Those that do not fit
+are listed by name alone or not at all, so the model cannot tell when to use them.
+"""
+FIRES = (
+    {
+        f".claude/skills/s{n}/SKILL.md": f"---\nname: s{n}\ndescription: {'Does it. ' * 100}\n---\n"
+        for n in range(30)
+    },
+)
+QUIET = ({".claude/skills/ship/SKILL.md": "---\nname: ship\ndescription: Ship a release.\n---\n"},)
+
+
+def check(project: Project) -> Iterator[Finding]:
+    return snags.findings(project, Trouble.LISTING_FULL)
+
+
+RULE = Rule(
+    "size-limit/listing",
+    Severity.WARNING,
+    "The skills do not all fit in an agent's listing.",
+    DOC,
+    check,
+    FIRES,
+    QUIET,
+)

@@ -1,0 +1,120 @@
+"""Runs git in one repository. It only ever reads, and never fetches."""
+
+import os
+import subprocess
+import threading
+from functools import cached_property
+
+from agentdiet import limits
+from agentdiet.errors import Refusal, Unreadable
+
+# A repository's own config must not make a read start a program or change what is printed.
+_SETTINGS = ("core.fsmonitor=false", "log.showSignature=false", "core.quotePath=false")
+_ENVIRONMENT = {
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_ALLOW_PROTOCOL": "none",
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_LITERAL_PATHSPECS": "1",
+    "LC_ALL": "C",
+}
+
+
+class GitError(Refusal):
+    pass
+
+
+class Running:
+    """A git command under way, so that several can run side by side."""
+
+    def __init__(self, process: "subprocess.Popen[bytes]", name: str) -> None:
+        self._process, self._name = process, name
+
+    def output(self, given: str = "") -> str:
+        out, error = self._process.communicate(given.encode(errors="surrogateescape"))
+        if self._process.returncode:
+            cause = error.decode(errors="replace").strip().split("\n")[0].removeprefix("fatal: ")
+            raise GitError(f"git {self._name} failed: {cause}")
+        return out.decode(errors="surrogateescape")
+
+    def fields(self) -> list[str]:
+        return self.output().split("\0")[:-1]
+
+
+class Git:
+    def __init__(self, root: str) -> None:
+        self.root = root
+        self._blobs: subprocess.Popen[bytes] | None = None
+        self._blob_lock = threading.Lock()
+
+    def start(self, *arguments: str) -> Running:
+        return Running(self._spawn(arguments, subprocess.PIPE), arguments[0])
+
+    def run(self, *arguments: str, given: str = "") -> str:
+        return self.start(*arguments).output(given)
+
+    def attempt(self, *arguments: str, given: str = "") -> str | None:
+        try:
+            return self.run(*arguments, given=given)
+        except GitError:
+            return None
+
+    def commit(self, ref: str) -> str | None:
+        """The commit that a ref names, if there is one."""
+        found = self.attempt("rev-parse", "-q", "--verify", "--end-of-options", f"{ref}^{{commit}}")
+        return found.strip() if found else None
+
+    @cached_property
+    def is_shallow(self) -> bool:
+        return self.attempt("rev-parse", "--is-shallow-repository") != "false\n"
+
+    def blob(self, object_id: str) -> bytes:
+        with self._blob_lock:
+            process = self._blobs or self._spawn(("cat-file", "--batch"), subprocess.DEVNULL)
+            self._blobs = process
+            assert process.stdin is not None
+            assert process.stdout is not None
+            process.stdin.write(f"{object_id}\n".encode())
+            process.stdin.flush()
+            header = process.stdout.readline().split()
+            if len(header) == 3 and int(header[2]) <= limits.FILE_BYTES:
+                return process.stdout.read(int(header[2]) + 1)[:-1]
+            self.close()
+        if len(header) == 3:
+            raise Unreadable(limits.TOO_LARGE)
+        raise Unreadable("is not in this partial clone")
+
+    def close(self) -> None:
+        if process := self._blobs:
+            self._blobs = None
+            process.kill()
+            process.communicate()
+
+    def __del__(self) -> None:
+        self.close()
+
+    def _spawn(self, arguments: tuple[str, ...], errors: int) -> "subprocess.Popen[bytes]":
+        settings = [word for setting in _SETTINGS for word in ("-c", setting)]
+        try:
+            return subprocess.Popen(
+                [_program(), *settings, *arguments],
+                cwd=self.root,
+                env={**os.environ, **_ENVIRONMENT},
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=errors,
+            )
+        except OSError as error:
+            raise GitError(f"git cannot be started: {error.strerror}") from None
+
+
+def _program() -> str:
+    if os.name != "nt":
+        return "git"
+    # Windows looks in the current folder first, where a repository could keep its own git.exe.
+    folders = (folder for folder in os.get_exec_path() if os.path.isabs(folder))
+    found = (os.path.join(folder, "git.exe") for folder in folders)
+    program = next(filter(os.path.isfile, found), None)
+    if program is None:
+        raise GitError("git cannot be started: it is not on PATH")
+    return program

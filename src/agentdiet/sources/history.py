@@ -1,0 +1,182 @@
+"""What git remembers of files and lines that are gone. Nothing is asked until a rule needs it."""
+
+import re
+from collections.abc import Callable, Collection, Iterator
+from functools import cached_property
+
+from agentdiet import paths
+from agentdiet.snapshot import History, Removal
+from agentdiet.sources.cache import Cache
+from agentdiet.sources.git import Git
+
+_WALK = ("log", "--first-parent", "--diff-merges=first-parent", "--no-color", "--format=%x01%H")
+_PATCH = ("-p", "-U0", "--no-renames", "--no-ext-diff", "--no-textconv", "--src-prefix=a/")
+_MOST_RENAME_COMMITS = 200
+_MOST_RENAME_HOPS = 8
+
+Deletions = list[tuple[str, list[str]]]  # commits, newest first, with the files that each deleted
+
+
+class Log:
+    """One repository's committed history, shared by its snapshots."""
+
+    def __init__(self, git: Git, cache: Cache) -> None:
+        self.git, self.cache = git, cache
+        self._deletions: dict[str, Deletions] = {}
+
+    def deletions(self, commit: str) -> Deletions:
+        if commit not in self._deletions:
+            # A shallow clone can be deepened under the same commit, so it is never cached.
+            cache = Cache() if self.git.is_shallow else self.cache
+            known = next(iter(self._deletions.items()), None) or cache.get("gone", self.git.root)
+            found = self._carried_over(commit, *known) if known else None
+            if found is None:
+                found = self._walk(commit)
+            if found is not None and not self._deletions and not (known and known[0] == commit):
+                cache.put((commit, found), "gone", self.git.root)
+            self._deletions[commit] = found or []
+        return self._deletions[commit]
+
+    def _carried_over(self, commit: str, known: str, deletions: Deletions) -> Deletions | None:
+        """Reuse the walk from another commit, if both lie on one line of first parents."""
+        if commit == known:
+            return deletions
+        (_, fork), (undone, known_fork) = self._beyond(commit, known), self._beyond(known, commit)
+        newer = self._walk(commit, f"^{known}") if fork and fork == known_fork else None
+        return None if newer is None else newer + [d for d in deletions if d[0] not in undone]
+
+    def _beyond(self, commit: str, other: str) -> tuple[set[str], str]:
+        """The first-parent commits that `other` lacks, and the one that they grow from."""
+        listed = self.git.attempt("rev-list", "--first-parent", "--parents", commit, f"^{other}")
+        if listed is None:
+            return set(), ""
+        rows = [line.split() for line in listed.splitlines()]
+        return {row[0] for row in rows}, "".join(rows[-1][1:2]) if rows else commit
+
+    def _walk(self, *revisions: str) -> Deletions | None:
+        only_deleted = ("--diff-filter=D", "--no-renames", "--name-only", "-z")
+        out = self.git.attempt(*_WALK, *only_deleted, *revisions, "--")
+        if out is None:
+            return None
+        entries = (entry.replace("\0\n", "\0", 1).split("\0") for entry in out.split("\x01")[1:])
+        return [(commit, list(filter(None, files))) for commit, *files in entries]
+
+    def renames(self, commits: Collection[str]) -> dict[str, dict[str, str]]:
+        """For each commit, the new path of every file that it renamed."""
+        known: dict[str, dict[str, str]] = self.cache.get("renames", self.git.root) or {}
+        if missing := sorted(set(commits) - set(known))[:_MOST_RENAME_COMMITS]:
+            out = _with_renames(self.git, *_WALK, "--no-walk", *missing)
+            known |= {commit: {} for commit in missing}
+            for entry in out.split("\x01")[1:]:
+                commit, _, changes = entry.partition("\0")
+                known[commit] = dict(_changes(changes.lstrip("\n")))
+            self.cache.put(known, "renames", self.git.root)
+        return known
+
+    def removed_lines(self, commit: str, files: list[str]) -> list[tuple[str, str, str]]:
+        cache = Cache() if self.git.is_shallow else self.cache
+        key = ("lines", self.git.root, *files)
+        known = cache.get(*key)
+        if known and known[0] == commit:
+            return list(known[1])
+        is_ahead = known and self._beyond(commit, known[0])[1] == known[0]
+        since = [f"^{known[0]}"] if is_ahead else []
+        out = self.git.attempt(*_WALK, *_PATCH, commit, *since, "--", *files)
+        found = list(_removed_lines(out or "")) + (known[1] if is_ahead else [])
+        if out is not None:
+            cache.put((commit, found), *key)
+        return found
+
+
+class GitHistory(History):
+    """The history up to a commit, and what the index or the work tree has changed since."""
+
+    def __init__(
+        self,
+        log: Log,
+        ref: str,
+        pending: tuple[str, ...] | None = None,
+        moved: Callable[[list[str]], dict[str, str]] | None = None,
+    ) -> None:
+        """`pending` holds options for `git diff-index`. `moved` finds renames git cannot see."""
+        self.log, self.git = log, log.git
+        self._ref, self._pending_options, self._moved = ref, pending, moved
+
+    @cached_property
+    def _commit(self) -> str | None:
+        return self.git.commit(self._ref)
+
+    @property
+    def complete(self) -> bool:
+        return not self.git.is_shallow
+
+    @cached_property
+    def _pending(self) -> dict[str, str]:
+        """Files gone since the commit, each with its new path or ""."""
+        if self._pending_options is None or self._commit is None:
+            return {}
+        command = ("diff-index", *self._pending_options, self._commit)
+        gone = dict(_changes(_with_renames(self.git, *command, kinds="DR")))
+        deleted = [path for path, new in gone.items() if not new]
+        return gone | self._moved(deleted) if deleted and self._moved else gone
+
+    def _all(self) -> Deletions:
+        committed = self.log.deletions(self._commit) if self._commit else []
+        return [("", list(self._pending)), *committed]
+
+    def removals(self, names: Collection[str]) -> list[Removal]:
+        wanted = set(names)
+        return [
+            Removal(path, commit)
+            for commit, files in self._all()
+            for path in files
+            if not wanted.isdisjoint(paths.composed(path).split("/"))
+        ]
+
+    def successors(self, removals: Collection[Removal]) -> dict[str, str]:
+        order = {commit: age for age, (commit, _) in enumerate(self._all())}
+        last_removal = {path: commit for commit, files in reversed(self._all()) for path in files}
+        found: dict[str, str] = {}
+        following = {removal.path: removal for removal in removals}
+        for _ in range(_MOST_RENAME_HOPS):
+            commits = {step.commit for step in following.values()} - {""}
+            renames = {"": self._pending, **(self.log.renames(commits) if commits else {})}
+            steps, following = following, {}
+            for origin, step in steps.items():
+                found.pop(origin, None)
+                if new := renames.get(step.commit, {}).get(step.path):
+                    found[origin] = new
+                    if new in last_removal and order[last_removal[new]] < order[step.commit]:
+                        following[origin] = Removal(new, last_removal[new])
+        return found
+
+    def removed_lines(self, files: Collection[str]) -> list[tuple[Removal, str]]:
+        if self._commit is None or not files:
+            return []
+        found = self.log.removed_lines(self._commit, sorted(files))
+        if self._pending_options is not None:
+            command = ("diff-index", *self._pending_options, *_PATCH, self._commit, "--", *files)
+            found = [*_removed_lines(self.git.attempt(*command) or ""), *found]
+        return [(Removal(path, commit), line) for path, commit, line in found]
+
+
+def _with_renames(git: Git, *command: str, kinds: str = "R") -> str:
+    """A partial clone may lack the blobs that a likeness needs; exact renames need none."""
+    options = (f"--diff-filter={kinds}", "--name-status", "-z", "-l300", "--")
+    found = git.attempt(*command, "-M", *options)
+    return found if found is not None else git.attempt(*command, "-M100%", *options) or ""
+
+
+def _changes(name_status: str) -> Iterator[tuple[str, str]]:
+    fields = iter(name_status.split("\0"))
+    for status in fields:
+        if status.startswith(("D", "R")):
+            yield next(fields), next(fields) if status[0] == "R" else ""
+
+
+def _removed_lines(patches: str) -> Iterator[tuple[str, str, str]]:
+    commit = path = ""
+    for match in re.finditer(r"^(?:\x01(\w+)|--- a/([^\t\n]*)|-(?!-- )(.{1,400}))", patches, re.M):
+        commit, path = match[1] or commit, match[2] or path
+        if match[3]:
+            yield path, commit, match[3].rstrip("\r")

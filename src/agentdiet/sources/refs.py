@@ -1,0 +1,36 @@
+"""Which commits a change is compared with."""
+
+import os
+
+from agentdiet.errors import Refusal, Unreadable
+from agentdiet.sources import disk
+from agentdiet.sources.git import Git
+
+_DEEPEN = "this clone is shallow; run `git fetch --unshallow`, or check out with fetch-depth: 0"
+
+
+def commit(git: Git, ref: str) -> str:
+    found = git.commit(ref)
+    if found is None:
+        way_out = _DEEPEN if git.is_shallow else "check the spelling, or fetch it first"
+        raise Refusal(f"git knows no commit named {ref!r}; {way_out}")
+    return found
+
+
+def merge_base(git: Git, ref: str, tip: str) -> str:
+    base = git.attempt("merge-base", commit(git, ref), commit(git, tip))
+    if not base:
+        way_out = _DEEPEN if git.is_shallow else "name a ref that this branch started from"
+        raise Refusal(f"{ref} and {tip} have no commit in common here; {way_out}")
+    return base.strip()
+
+
+def parents_of_next_commit(git: Git) -> list[str]:
+    """HEAD and, during a merge, what is being merged. None before the first commit."""
+    where = git.start("rev-parse", "--git-path", "MERGE_HEAD")
+    head = git.commit("HEAD")
+    try:
+        merging = disk.read(os.path.join(git.root, where.output().rstrip("\n"))).decode().split()
+    except Unreadable:
+        merging = []
+    return [head, *merging] if head else []

@@ -1,0 +1,205 @@
+"""A repository on disk, and snapshots of its work tree, its index and its commits."""
+
+import os
+import re
+from collections.abc import Iterable
+from functools import cached_property
+
+from agentdiet import paths
+from agentdiet.documents.library import AGENT_FOLDERS
+from agentdiet.errors import Refusal, Unreadable
+from agentdiet.snapshot import Snapshot, Tree
+from agentdiet.sources import disk
+from agentdiet.sources.cache import Cache
+from agentdiet.sources.git import Git, GitError
+from agentdiet.sources.history import GitHistory, Log
+
+_LINK, _SUBMODULE = "120000", "160000"
+_MOST_UNTRACKED_HASHED = 500
+
+
+class Listing:
+    """The output of `git ls-files -s -z` or `git ls-tree -r -z`, parsed as far as it is needed."""
+
+    def __init__(self, text: str) -> None:
+        self._text = f"\0{text}"
+
+    @cached_property
+    def paths(self) -> list[str]:
+        return [entry[entry.find("\t") + 1 :] for entry in self._text.split("\0")[1:-1]]
+
+    def with_mode(self, mode: str) -> list[str]:
+        return re.findall(f"\0{mode} [^\t]*\t([^\0]*)", self._text)
+
+    @cached_property
+    def _headers(self) -> dict[str, str]:
+        return dict(zip(self.paths, self._text.split("\0")[1:-1], strict=True))
+
+    def object_id(self, path: str) -> str | None:
+        header = self._headers.get(path)
+        return max(header.partition("\t")[0].split(), key=len) if header else None
+
+
+class Repository:
+    def __init__(self, root: str, git: Git | None, cache: Cache) -> None:
+        self.root = root
+        self.git = git
+        self.cache = cache
+        self.notices: list[str] = []
+
+    @cached_property
+    def log(self) -> Log:
+        return Log(self.needs_git(), self.cache)
+
+    def needs_git(self) -> Git:
+        if self.git is None:
+            raise Refusal(f"{self.root} is not a git repository, so there is nothing to compare")
+        return self.git
+
+    def relative(self, path: str) -> str:
+        """The repository path of a path on this machine. Only its folders' links are followed."""
+        folder, name = os.path.split(os.path.abspath(path))
+        real = os.path.realpath(path if os.path.isdir(path) else folder)
+        where = real if os.path.isdir(path) else os.path.join(real, name)
+        found = paths.join(os.path.relpath(where, self.root).replace(os.sep, "/"))
+        if paths.is_outside(found):
+            raise Refusal(f"{path} is outside the repository at {self.root}")
+        return os.fsencode(found).decode(errors="surrogateescape")
+
+    def work_tree(self) -> Snapshot:
+        """Tracked and untracked files as they are on disk, without those that git ignores."""
+        if self.git:
+            try:
+                return self._tracked_and_untracked(self.git)
+            except GitError as error:
+                self.notices.append(f"{error}; reading {self.root} as a plain folder")
+                self.git = None
+        return Snapshot(disk.walk(self.root), self._read)
+
+    def index(self) -> Snapshot:
+        """What a commit would hold. A file marked with `git add -N` is not part of it."""
+        git = self.needs_git()
+        intended = git.start("diff-files", "--diff-filter=A", "--name-only", "-z")
+        listing = Listing(git.run("ls-files", "-s", "-z"))
+        history = GitHistory(self.log, "HEAD", ("--cached",))
+        return self._stored(git, listing, history, intended.fields())
+
+    def at(self, commit: str) -> Snapshot:
+        git = self.needs_git()
+        listing = Listing(git.run("ls-tree", "-r", "-z", "--full-tree", commit))
+        return self._stored(git, listing, GitHistory(self.log, commit))
+
+    def with_personal(self, snapshot: Snapshot) -> Snapshot:
+        """The work tree with the git-ignored files that an agent could pick up."""
+        if self.git:
+            ignored = ("-o", "-i", "--exclude-standard", "--directory")
+            found = self.git.start("ls-files", "-z", *ignored).fields()
+            files = [path for path in found if not path.endswith("/")]
+            for folder in (path[:-1] for path in found if path.endswith("/")):
+                if paths.name(folder) != "worktrees" and _is_for_agents(folder):
+                    files += disk.walk(self.root, folder, honour_ignores=False).files
+        else:
+            files = list(disk.walk(self.root, honour_ignores=False).files - snapshot.tree.files)
+        tree = snapshot.tree
+        wider = Tree(tree.files.union(files), {**tree.links, **self._links(files)}, tree.submodules)
+        return Snapshot(wider, snapshot.read, snapshot.history)
+
+    def _tracked_and_untracked(self, git: Git) -> Snapshot:
+        others = git.start("ls-files", "-z", "-o", "--exclude-standard")
+        changed = git.start(
+            "diff-files", "--name-status", "-z", "--diff-filter=DT", "--ignore-submodules"
+        )
+        tracked = git.start("ls-files", "-s", "-z")
+        try:
+            listing = Listing(tracked.output())
+        finally:
+            untracked, fields = others.fields(), changed.fields()
+        changes = dict(zip(fields[1::2], fields[::2], strict=True))
+        submodules = listing.with_mode(_SUBMODULE) + [p[:-1] for p in untracked if p[-1] == "/"]
+        untracked = [path for path in untracked if path[-1] != "/"]
+        files = set(listing.paths)
+        files.difference_update(submodules, (p for p, kind in changes.items() if kind == "D"))
+        files.update(untracked)
+        disk.refuse_too_many(self.root, len(files))
+        tracked_links = [path for path in listing.with_mode(_LINK) if path in files]
+        links = self._links([*tracked_links, *untracked, *files.intersection(changes)])
+
+        def is_sparse(path: str) -> bool:
+            return not os.path.lexists(disk.location(self.root, path))
+
+        def read(path: str) -> bytes:
+            object_id = is_sparse(path) and listing.object_id(path)
+            return git.blob(object_id) if object_id else self._read(path)
+
+        def moved(deleted: list[str]) -> dict[str, str]:
+            return self._moved_unstaged(listing, deleted, untracked)
+
+        sparse_links = (path for path in tracked_links if path not in links and is_sparse(path))
+        links |= _stored_links(git, listing, sparse_links)
+        history = GitHistory(self.log, "HEAD", (), moved)
+        return Snapshot(Tree(files, links, submodules), read, history)
+
+    def _moved_unstaged(
+        self, listing: Listing, deleted: list[str], untracked: list[str]
+    ) -> dict[str, str]:
+        """Files moved without `git mv`: an untracked file has just what a deleted one had."""
+        import hashlib
+
+        by_id = {object_id: path for path in deleted if (object_id := listing.object_id(path))}
+        algorithm = "sha256" if len(next(iter(by_id), "")) == 64 else "sha1"
+        found = {}
+        for path in untracked[:_MOST_UNTRACKED_HASHED] if by_id else ():
+            try:
+                data = b"" if disk.link_target(self.root, path) else self._read(path)
+            except Unreadable:
+                continue
+            object_id = hashlib.new(algorithm, b"blob %d\0%s" % (len(data), data)).hexdigest()
+            if data and object_id in by_id:
+                found[by_id[object_id]] = path
+        return found
+
+    def _stored(
+        self, git: Git, listing: Listing, history: GitHistory, without: Iterable[str] = ()
+    ) -> Snapshot:
+        submodules = listing.with_mode(_SUBMODULE)
+        files = set(listing.paths).difference(submodules, without)
+        disk.refuse_too_many(self.root, len(files))
+        links = _stored_links(git, listing, files.intersection(listing.with_mode(_LINK)))
+        tree = Tree(files, links, submodules)
+        return Snapshot(tree, lambda path: git.blob(listing.object_id(path) or ""), history)
+
+    def _links(self, candidates: Iterable[str]) -> dict[str, str]:
+        return {path: to for path in candidates if (to := disk.link_target(self.root, path))}
+
+    def _read(self, path: str) -> bytes:
+        return disk.read(disk.location(self.root, path))
+
+
+def discover(path: str, cache: Cache | None = None) -> Repository:
+    """The git repository around a file or folder, or else that folder."""
+    if not os.path.lexists(path):
+        raise Refusal(f"{path}: no such file or folder")
+    start = os.path.realpath(path if os.path.isdir(path) else os.path.dirname(path) or ".")
+    folder = start
+    while not os.path.lexists(os.path.join(folder, ".git")):
+        if os.path.dirname(folder) == folder:
+            here = os.path.realpath(".")
+            is_below_here = not os.path.isdir(path) and f"{start}{os.sep}".startswith(here + os.sep)
+            return Repository(here if is_below_here else start, None, cache or Cache())
+        folder = os.path.dirname(folder)
+    return Repository(folder, Git(folder), cache or Cache())
+
+
+def _stored_links(git: Git, listing: Listing, links: Iterable[str]) -> dict[str, str]:
+    found = {}
+    for path in links:
+        try:
+            found[path] = git.blob(listing.object_id(path) or "").decode(errors="surrogateescape")
+        except Unreadable:
+            continue
+    return found
+
+
+def _is_for_agents(folder: str) -> bool:
+    parts = folder.split("/")
+    return not AGENT_FOLDERS.isdisjoint(parts) or ".github" in parts or parts[-1] == ".vscode"

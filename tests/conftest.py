@@ -1,0 +1,38 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+from tests.helpers import Repo
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+_LEAKY = ("GIT_", "PRE_COMMIT", "GITHUB_", "XDG_", "AGENTDIET_CACHE", "FORCE_COLOR")
+_KEYS = ("ANTHROPIC_", "GEMINI_", "GOOGLE_API", "CLAUDE_", "CODEX_")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """A scratch home folder, so that no test sees this machine's settings, caches or keys."""
+    folder = tmp_path_factory.mktemp("home")
+    for name in [name for name in os.environ if name.startswith(_LEAKY + _KEYS)]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("HOME", str(folder))
+    monkeypatch.setenv("USERPROFILE", str(folder))
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    for role in ("AUTHOR", "COMMITTER"):
+        monkeypatch.setenv(f"GIT_{role}_NAME", "Test")
+        monkeypatch.setenv(f"GIT_{role}_EMAIL", "test@example.com")
+    return folder
+
+
+@pytest.fixture
+def repo(tmp_path):
+    return Repo(tmp_path / "repo")
+
+
+@pytest.fixture
+def missing():
+    """Call with the reason why a test cannot run here. That is a skip, but a failure in CI."""
+    return pytest.fail if os.environ.get("AGENTDIET_NO_SKIPS") else pytest.skip
