@@ -77,6 +77,11 @@ class Tree:
             index.setdefault(key, []).append(path)
         return index
 
+    @cached_property
+    def listing(self) -> str:
+        """Every file and folder, each followed by NUL, for quick searches by substring."""
+        return "\0".join([*self.ordered, *sorted(self.folders)[1:], ""])
+
     def below(self, folder: str) -> list[str]:
         if not folder:
             return self.ordered

@@ -1,0 +1,136 @@
+"""Finds what a mention means, trying each place that a reader would."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from agentdiet import globs, paths
+from agentdiet.agents.model import Role
+from agentdiet.documents.document import Document
+from agentdiet.project import Project
+from agentdiet.references.mentions import Mention, Source, mentions
+from agentdiet.snapshot import Snapshot
+
+_OMITTED_SUFFIXES = (
+    ".ts", ".tsx", ".js", ".jsx", ".mjs", ".py", ".rb", ".go", ".rs", ".cs", ".java", ".kt", ".php",
+    ".vue", ".md", ".mdx", ".sh", ".json",
+)  # fmt: skip
+_MOST_NAMED = 6
+
+
+class Resolver:
+    """For one instruction file."""
+
+    def __init__(self, project: Project, document: Document) -> None:
+        self.project, self.document, self.snapshot = project, document, project.snapshot
+        self.mentions = document.derived(mentions)
+
+    @cached_property
+    def home(self) -> str:
+        """The folder that the file is about: its own, or the one that holds its agent's folder."""
+        parts = paths.parent(self.document.path).split("/")
+        hidden = next((i for i, part in enumerate(parts) if part.startswith(".")), len(parts))
+        return "/".join(parts[:hidden])
+
+    @cached_property
+    def is_on_request(self) -> bool:
+        """A skill, command or subagent: often written for any project, about files to come."""
+        loads = self.project.readers.get(self.document.path, ())
+        return any(load.role in (Role.SKILL, Role.COMMAND, Role.SUBAGENT) for load in loads)
+
+    @cached_property
+    def bases(self) -> list[str]:
+        loads = self.project.readers.get(self.document.path, ())
+        own = [paths.parent(self.document.path), *(paths.parent(load.name) for load in loads)]
+        scopes = (globs.fixed_folder(glob) for load in loads for glob in load.scope.globs[:8])
+        return list(dict.fromkeys([*own, *reversed(paths.lineage(self.home)), *scopes]))
+
+    def bases_of(self, mention: Mention) -> list[str]:
+        moved = [paths.join(base, to) for to in mention.folders for base in (self.home, "")]
+        return list(dict.fromkeys([*moved, *self.bases])) if moved else self.bases
+
+    def candidates(self, mention: Mention) -> list[str]:
+        """The paths that the mention would be, if it started from each base."""
+        return [paths.join(base, mention.path) for base in self.bases_of(mention)]
+
+    @cached_property
+    def found(self) -> dict[Mention, str | None]:
+        """Each mention with the path that it leads to, or one of them."""
+        known: dict[tuple[str, tuple[str, ...]], str | None] = {}
+        for mention in self.mentions:
+            key = (mention.path, mention.folders)
+            if key not in known:
+                known[key] = self._find(mention) if mention.path else self.document.path
+        return {
+            mention: known[mention.path, mention.folders] or self._find_in_tree(mention)
+            for mention in self.mentions
+        }
+
+    def named_folders(self, mention: Mention) -> list[str]:
+        """The real folders that its block, its lead-ins or its headings name."""
+        blocks = (mention.block, *mention.block.leads(), *mention.block.headings())
+        named = (folder for block in blocks for folder in self._folders_by_block.get(block, ()))
+        return list(dict.fromkeys(named))[:_MOST_NAMED]
+
+    @cached_property
+    def _folders_by_block(self) -> dict[object, list[str]]:
+        folders: dict[object, list[str]] = {}
+        for mention, path in self.found.items():
+            if path and mention.source is not Source.TREE and self.snapshot.is_folder(path):
+                named = folders.setdefault(mention.block, [])
+                if len(named) < _MOST_NAMED:
+                    named.append(path)
+        return folders
+
+    def _find(self, mention: Mention) -> str | None:
+        candidates = self.candidates(mention)
+        if exact := next(filter(self.snapshot.exists, candidates), None):
+            return exact
+        tail = without_climb(mention.path)
+        if is_pattern(tail):
+            return first_match(self.snapshot, f"**/{tail}")
+        suffixes = ("",) if mention.has_suffix or mention.is_folder else ("", *_OMITTED_SUFFIXES)
+        found = [path for suffix in suffixes for path in ending_in(self.snapshot, tail + suffix)]
+        near = (path for path in found if paths.is_within(path, self.home))
+        return next(near, found[0] if found else None)
+
+    def _find_in_tree(self, mention: Mention) -> str | None:
+        """A diagram's top line is often the project's name, and it may leave levels out."""
+        if mention.source is not Source.TREE or "/" not in mention.path:
+            return None
+        return self._find(mention._replace(path=mention.path.partition("/")[2]))
+
+
+def resolvers(project: Project) -> dict[str, Resolver]:
+    return {document.path: Resolver(project, document) for document in project.documents}
+
+
+def without_climb(path: str) -> str:
+    while path.startswith("../"):
+        path = path[3:]
+    return path
+
+
+def is_pattern(path: str) -> bool:
+    """Square brackets are taken as written: they name routes in several web frameworks."""
+    return "*" in path or "{" in path
+
+
+def ending_in(snapshot: Snapshot, tail: str, any_case: bool = False) -> Iterator[str]:
+    same = paths.folded if any_case else paths.composed
+    ending = same(f"/{tail}")
+    return (path for path in snapshot.named(paths.name(tail)) if same(f"/{path}").endswith(ending))
+
+
+def first_match(snapshot: Snapshot, pattern: str) -> str | None:
+    """A file or folder that a pattern matches. Only paths with its literal parts are tried."""
+    listing = snapshot.tree.listing
+    for plain in globs.expand_braces(pattern) or ():
+        literal = max(
+            plain.replace("?", "*").replace("**/", "*").partition("[")[0].split("*"), key=len
+        )
+        matches, at = globs.compiled(plain).fullmatch, 0
+        while 0 <= (at := listing.find(literal, at)) < len(listing) - 1:
+            start, at = listing.rfind("\0", 0, at) + 1, listing.find("\0", at) + 1
+            if matches(listing[start : at - 1]):
+                return listing[start : at - 1]
+    return None
