@@ -11,15 +11,17 @@ from agentdiet.cli import flags, output
 from agentdiet.cli.session import Session
 from agentdiet.engine.compare import Outcome
 from agentdiet.errors import Refusal
-from agentdiet.findings import Finding, Severity
+from agentdiet.findings import Finding
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", nargs="*", metavar="PATH")
-    parser.add_argument("--format", choices=["text", "json"], default="text")
+    formats = ["text", "json", "sarif", "github", "markdown"]
+    parser.add_argument("--format", choices=formats, default="text")
     parser.add_argument("--info", action="store_true", help="show advice (info findings) too")
     flags.add_fail_on(parser)
     flags.add_out(parser)
+    flags.add_path_prefix(parser)
     flags.add_project(parser)
     flags.add_rules(parser)
     flags.add_comparison(parser)
@@ -51,8 +53,11 @@ def _touching(outcome: Outcome, wanted: list[str]) -> Outcome:
 
 
 def _render(outcome: Outcome, args: argparse.Namespace) -> str:
-    wants_info = args.info or args.select or args.fail_on == "info"
-    shown = Severity.INFO if wants_info else Severity.WARNING
+    shown = flags.least_shown(args)
+    if args.format in ("sarif", "github", "markdown"):
+        from agentdiet.cli import ci_formats
+
+        return ci_formats.of_check(args.format, outcome, shown, args.path_prefix)
     if args.format == "json":
         from agentdiet.report import json_format
 

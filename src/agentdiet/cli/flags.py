@@ -2,7 +2,8 @@
 
 import argparse
 
-from agentdiet.findings import SEVERITIES
+from agentdiet import paths
+from agentdiet.findings import SEVERITIES, Severity
 
 
 def words(text: str) -> list[str]:
@@ -87,6 +88,28 @@ def add_fail_on(parser: argparse.ArgumentParser) -> None:
         choices=[*SEVERITIES, "never"],
         default="warning",
         help="the severity from which a finding fails the run (warning)",
+    )
+
+
+def least_shown(args: argparse.Namespace) -> Severity:
+    wants_info = args.info or args.select or args.fail_on == "info"
+    return Severity.INFO if wants_info else Severity.WARNING
+
+
+def _folder_below(text: str) -> str:
+    folder = paths.join(text.replace("\\", "/"))
+    if paths.is_outside(folder):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a folder below the repository's root")
+    return folder
+
+
+def add_path_prefix(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--path-prefix",
+        type=_folder_below,
+        default="",
+        metavar="DIR",
+        help="put this folder before each path in SARIF, annotations and Markdown",
     )
 
 

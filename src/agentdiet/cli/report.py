@@ -13,9 +13,19 @@ from agentdiet.report.account import Account
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("path", nargs="?", default=".", metavar="PATH", help="a folder in the repository")
-    add("--format", choices=["text", "json", "badge"], default="text")
+    add(
+        "--format",
+        choices=["text", "json", "badge", "markdown", "github", "pr-comment"],
+        default="text",
+    )
     for name, text in (("json", "JSON"), ("badge", "an endpoint document for shields.io")):
         add(f"--{name}", dest="format", action="store_const", const=name, help=f"print {text}")
+    for flag, name, text in (
+        ("--md", "markdown", "Markdown"),
+        ("--annotations", "github", "the findings as GitHub workflow annotations"),
+        ("--pr-comment", "pr-comment", "a comment for a pull request; use it with --since"),
+    ):
+        add(flag, dest="format", action="store_const", const=name, help=f"print {text}")
     add("--top", type=flags.whole_number, default=8, metavar="N", help="rows in each list (8)")
     add(
         "--window",
@@ -32,6 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="the price of a million tokens (3.00)",
     )
     flags.add_out(parser)
+    flags.add_path_prefix(parser)
     flags.add_project(parser)
     flags.add_rules(parser)
     flags.add_comparison(parser)
@@ -55,6 +66,10 @@ def _render(account: Account, args: argparse.Namespace) -> str:
         return json_format.dumps(json_format.report(account))
     if args.format == "badge":
         return json_format.dumps(json_format.badge(account.bill.headline))
+    if args.format in ("markdown", "github", "pr-comment"):
+        from agentdiet.cli import ci_formats
+
+        return ci_formats.of_report(args.format, account, args.path_prefix)
     from agentdiet.report import bill_text
 
     return bill_text.render(account, output.columns(args.out), output.has_colour(args.out))
