@@ -51,6 +51,7 @@ class Fix(NamedTuple):
     corrects: bool = False  # the edited lines were wrong, so no agent needs them back
     rescopes: bool = False  # as `corrects`, and the file now loads where its author meant it to
     moves_to: str = ""  # the file where the removed text now loads later; a matter of judgement
+    trims: bool = False  # it only removes a copy, so no agent may pay more for it
 
 
 class Finding(NamedTuple):
