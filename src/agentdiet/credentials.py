@@ -42,9 +42,22 @@ _KINDS = (
     ("Atlassian token", ("ATATT3",), "ATATT3", r"[\w=-]{100,}"),
     ("DigitalOcean token", ("dop_v1_",), "dop_v1_", r"[0-9a-f]{64}"),
     ("SendGrid API key", ("SG.",), r"SG\.", r"[\w-]{22}\.[\w-]{43}"),
+    ("Slack app token", ("xapp-",), r"xapp-\d-", r"[A-Z0-9]{8,16}-\d{6,16}-[a-f0-9]{32,}"),
+    ("Slack webhook", ("hooks.slack.com",), r"hooks\.slack\.com/services/", r"T\w{6,16}/B\w{6,16}/\w{20,}"),
+    ("Supabase secret key", ("sb_secret_",), "sb_secret_", r"[\w-]{28,}"),
+    ("Shopify token", ("shpat_",), "shpat_", r"[0-9a-f]{32,}"),
+    ("Docker token", ("dckr_pat_",), "dckr_pat_", r"[\w-]{27,}"),
+    ("Grafana token", ("glsa_",), "glsa_", r"\w{40,}"),
+    ("Postman API key", ("PMAK-",), "PMAK-", r"[0-9a-f-]{58,}"),
+    ("LangSmith API key", ("lsv2_",), "lsv2_(?:pt|sk)_", r"[0-9a-f_]{42,}"),
+    ("Apify token", ("apify_api_",), "apify_api_", r"[A-Za-z0-9]{34,}"),
+    ("Firecrawl API key", ("fc-",), "fc-", r"[0-9a-f]{32}\b"),
     ("private key", ("PRIVATE KEY-",), r"BEGIN [A-Z ]{0,12}PRIVATE KEY-----", r"[\s\\A-Za-z0-9+/=]{100,}"),
 )  # fmt: skip
-_FILLER = ("example", "your", "xxxx", "placeholder", "redacted", "abcdef", "123456", "000000")
+_FILLER = (
+    "example", "your", "xxxx", "placeholder", "redacted", "abcdef", "123456", "000000", "dummy",
+    "sample", "changeme", "replace", "insert", "token", "secret",
+)  # fmt: skip
 _LEAST_VARIETY = 8
 
 
@@ -53,8 +66,7 @@ def find(text: str) -> list[Credential]:
     for kind, hints, prefix, secret in _KINDS:
         if any(hint in text for hint in hints):
             for match in _pattern(prefix, secret).finditer(text):
-                glued = text[match.start() - 1 : match.start()].isalnum()
-                if not glued and not _is_placeholder(match[1]):
+                if not _is_glued(text, match.start()) and not _is_placeholder(match[1]):
                     found.setdefault(match.start(), Credential(kind, match.start(), *match.span(1)))
     return sorted(found.values(), key=lambda credential: credential.start)
 
@@ -74,8 +86,18 @@ def _pattern(prefix: str, secret: str) -> re.Pattern[str]:
     return re.compile(f"{prefix}({secret})", re.ASCII)
 
 
+def _is_glued(text: str, start: int) -> bool:
+    """Whether the prefix is only the end of a word, as "sk-" is of "task-"."""
+    before = text[max(0, start - 3) : start]
+    is_escape = before[-2:-1] == "\\" or (len(before) == 3 and before[0] == "%")
+    return before[-1:].isascii() and before[-1:].isalnum() and not is_escape
+
+
 def _is_placeholder(secret: str) -> bool:
     lowered = secret.lower()
     # A random secret may hold a short word by chance, but only a long one does so often.
     worded = any(word in lowered[:64] or lowered.endswith(word) for word in _FILLER)
-    return worded or len(set(secret)) < _LEAST_VARIETY
+    words = secret.replace("_", "-").split("-")
+    is_phrase = len(words) > 2 and all(word.isalpha() for word in words)
+    is_phrase = is_phrase and (secret.islower() or secret.isupper())
+    return worded or is_phrase or len(set(secret)) < _LEAST_VARIETY

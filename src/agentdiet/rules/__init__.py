@@ -17,12 +17,15 @@ _MODULES = (
     "misconfigured.symlink",
     "misconfigured.unreadable",
     "misconfigured.unused_suppression",
+    "non_english.prose",
     "size_limit.cut",
     "size_limit.description",
     "size_limit.import_depth",
     "size_limit.large_file",
     "size_limit.listing",
     "size_limit.long_file",
+    "unsafe.credential",
+    "unsafe.hidden_text",
 )
 _RULES: list[Rule] = [importlib.import_module(f"{__name__}.{name}").RULE for name in _MODULES]
 

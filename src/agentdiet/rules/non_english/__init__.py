@@ -1,0 +1,1 @@
+"""Prose in a language that may take more tokens than English."""

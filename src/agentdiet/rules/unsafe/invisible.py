@@ -1,0 +1,113 @@
+"""Finds the invisible characters that hide something, and reads what they hide."""
+
+import functools
+import itertools
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from agentdiet.documents.document import Document
+from agentdiet.text import Span
+
+_INVISIBLE = (
+    "[\u034f\u061c\u115f\u1160\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2064\u2066-\u206f\u3164"
+    "\ufe00-\ufe0f\ufeff\uffa0\U000e0000-\U000e007f\U000e0100-\U000e01ef]"
+)
+_TAGS = range(0xE0000, 0xE0080)
+_SELECTORS = (range(0xFE00, 0xFE10), range(0xE0100, 0xE01F0))
+_EMOJI_STYLE = "\ufe0f"
+# The flag of a region such as Scotland: a black flag, its short code in tags, and an end mark.
+_FLAG = "\U0001f3f4[\U000e0061-\U000e007a]{2}[\U000e0030-\U000e007a]{1,4}\U000e007f"
+_OVERRIDES = frozenset("\u202d\u202e")
+_RIGHT_TO_LEFT = frozenset("\u202b\u2067")
+_DIRECTIONS = frozenset("\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")
+_RIGHT_TO_LEFT_LETTER = "[\u05d0-\u05f2\u0620-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]"
+_LEAST_RUN = 4  # pasted text often has two or three, which spell nothing
+_LEAST_SCATTERED = 8
+
+
+class Hidden(NamedTuple):
+    """One kind of hiding on one line."""
+
+    kind: str  # a noun for one such character
+    spans: list[Span]
+    text: str  # what a model can read there, if that is known
+    reorders: bool = False
+
+
+def find(document: Document) -> list[Hidden]:
+    content = document.content
+    if content.isascii():
+        return []
+    runs = (Span(*match.span()) for match in _runs().finditer(content))
+    lines = itertools.groupby(runs, lambda run: document.text.line_at(run.start))
+    return [hidden for line, group in lines for hidden in _on_line(content, line, list(group))]
+
+
+@functools.cache
+def _runs() -> re.Pattern[str]:
+    return re.compile(f"{_INVISIBLE}{_INVISIBLE}*")  # a leading set is what `re` scans fastest
+
+
+def _on_line(content: str, line: Span, runs: list[Span]) -> Iterator[Hidden]:
+    def chars(spans: list[Span]) -> str:
+        return "".join(content[start:end] for start, end in spans)
+
+    present = set(chars(runs))
+    if present == {_EMOJI_STYLE} and all(end - start < _LEAST_RUN for start, end in runs):
+        return
+    tagged = {run for run in runs if any(ord(c) in _TAGS for c in chars([run]))}
+    if tags := sorted(run for run in tagged if not _is_flag(content, run)):
+        text = "".join(chr(ord(c) - _TAGS.start) for c in chars(tags) if ord(c) in _TAGS)
+        yield Hidden("Unicode tag character", tags, text)
+    runs = [run for run in runs if run not in tagged]
+    written = content[line.start : line.end]
+    if present & _OVERRIDES or (
+        present & _RIGHT_TO_LEFT and not re.search(_RIGHT_TO_LEFT_LETTER, written)
+    ):
+        turns = [run for run in runs if _DIRECTIONS.intersection(chars([run]))]
+        runs = [run for run in runs if not _DIRECTIONS.intersection(chars([run]))]
+        if turns:
+            yield Hidden("bidirectional control", turns, _runs().sub("", written), reorders=True)
+    scattered = [run for run in runs if _splits_a_word(content, run)]
+    long = [run for run in runs if _is_long(chars([run]))]
+    if spans := sorted({*long, *(scattered if len(scattered) >= _LEAST_SCATTERED else ())}):
+        yield Hidden("zero-width character", spans, _spelled(chars(spans)))
+
+
+def _is_flag(content: str, run: Span) -> bool:
+    written = content[max(0, run.start - 1) : run.end]
+    return bool(re.fullmatch(_FLAG, written.replace(_EMOJI_STYLE, "")))
+
+
+def _is_long(run: str) -> bool:
+    # Right-to-left text may close and open several directions at one point.
+    is_layout = _DIRECTIONS.issuperset(run)
+    return len(run) >= _LEAST_RUN * (2 if is_layout else 1) and set(run) != {_EMOJI_STYLE}
+
+
+def _splits_a_word(content: str, run: Span) -> bool:
+    around = content[max(0, run.start - 1) : run.start] + content[run.end : run.end + 1]
+    return around.isascii() and around.isalpha()
+
+
+def _spelled(run: str) -> str:
+    """The text that a run encodes, as a byte to each variation selector or as bits."""
+    low, high = _SELECTORS
+    if all(ord(c) in low or ord(c) in high for c in run):
+        values = (low.index(n) if n in low else len(low) + high.index(n) for n in map(ord, run))
+        return _readable(bytes(values))
+    symbols = sorted(set(run))
+    if len(symbols) > 4:
+        return ""
+    for zero, one in itertools.permutations(symbols, 2):  # any others only part the bytes
+        bits = "".join("1" if c == one else "0" for c in run if c in (zero, one))
+        is_whole = len(bits) >= 16 and len(bits) % 8 == 0
+        if is_whole and (text := _readable(int(bits, 2).to_bytes(len(bits) // 8))):
+            return text
+    return ""
+
+
+def _readable(data: bytes) -> str:
+    text = " ".join(data.decode(errors="replace").split())
+    return text if text.isprintable() and "\ufffd" not in text else ""
