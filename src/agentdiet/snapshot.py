@@ -32,8 +32,8 @@ class History:
     def complete(self) -> bool:
         return False
 
-    def removals(self, names: Collection[str]) -> list[Removal]:
-        """Removed files that have one of `names` as a part of their path, newest first."""
+    def removals(self, names: Collection[str] | None) -> list[Removal]:
+        """Removed files, newest first: all, or those with one of `names` in their path."""
         return []
 
     def successors(self, removals: Collection[Removal]) -> dict[str, str]:

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from agentdiet import globs, paths
 from agentdiet.agents.model import Role
-from agentdiet.documents.document import Document
+from agentdiet.documents.document import Document, Memo
 from agentdiet.project import Project
 from agentdiet.references.mentions import Mention, Source, mentions
 from agentdiet.snapshot import Snapshot
@@ -17,7 +17,7 @@ _OMITTED_SUFFIXES = (
 _MOST_NAMED = 6
 
 
-class Resolver:
+class Resolver(Memo):
     """For one instruction file."""
 
     def __init__(self, project: Project, document: Document) -> None:

@@ -24,6 +24,13 @@ _MODULES = (
     "size_limit.large_file",
     "size_limit.listing",
     "size_limit.long_file",
+    "stale_reference.anchor",
+    "stale_reference.glob",
+    "stale_reference.imports",
+    "stale_reference.link",
+    "stale_reference.path",
+    "stale_reference.script",
+    "stale_reference.target",
     "unsafe.credential",
     "unsafe.hidden_text",
 )

@@ -124,13 +124,13 @@ class GitHistory(History):
         committed = self.log.deletions(self._commit) if self._commit else []
         return [("", list(self._pending)), *committed]
 
-    def removals(self, names: Collection[str]) -> list[Removal]:
-        wanted = set(names)
+    def removals(self, names: Collection[str] | None) -> list[Removal]:
+        wanted = set(names or ())
         return [
             Removal(path, commit)
             for commit, files in self._all()
             for path in files
-            if not wanted.isdisjoint(paths.composed(path).split("/"))
+            if names is None or not wanted.isdisjoint(paths.composed(path).split("/"))
         ]
 
     def successors(self, removals: Collection[Removal]) -> dict[str, str]:

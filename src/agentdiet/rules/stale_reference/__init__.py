@@ -1,0 +1,1 @@
+"""Paths, links, imports, globs and commands that lead nowhere."""

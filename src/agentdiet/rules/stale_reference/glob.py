@@ -1,0 +1,120 @@
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from agentdiet import globs
+from agentdiet.agents import headers
+from agentdiet.agents.model import Tier
+from agentdiet.documents.document import Document
+from agentdiet.findings import Finding, Severity
+from agentdiet.project import Project
+from agentdiet.references.resolver import ending_in, first_match
+from agentdiet.rules.rule import Rule
+from agentdiet.rules.stale_reference.missing import is_sample
+from agentdiet.rules.stale_reference.past import Past, fate
+from agentdiet.snapshot import Presence, Snapshot
+from agentdiet.text import Span
+
+DOC = """
+A rule whose `globs`, `paths` or `applyTo` match no file is never attached, and nothing says so.
+That is a warning when the glob is malformed, its folder is gone or lies elsewhere, or history
+shows that it matched once. A glob for a kind of file that the repository does not have yet is
+`info`, and is left alone if another of the rule's globs matches.
+"""
+_RULE_FILE = "---\nglobs: server/handlers/**/*.py\nalwaysApply: false\n---\nValidate input.\n"
+FIRES = ({".cursor/rules/api.mdc": _RULE_FILE, "services/server/handlers/orders.py": ""},)
+QUIET = ({".cursor/rules/api.mdc": _RULE_FILE, "server/handlers/orders.py": ""},)
+
+_MOST_PER_FILE = 50
+
+
+class Dead(NamedTuple):
+    document: Document
+    key: str
+    written: str
+    anchored: str
+    is_all: bool  # no glob of the rule matches
+
+
+def check(project: Project) -> Iterator[Finding]:
+    dead = [found for document in project.documents for found in _dead(project, document)]
+    past = Past(project.snapshot, {found.anchored for found in dead})
+    traces = {found: trace for found in dead if (trace := past.matched(found.anchored))}
+    new_paths = past.new_paths(traces.values())
+    for found in dead:
+        folder = globs.fixed_folder(found.anchored)
+        is_lost = bool(folder) and not project.snapshot.exists(folder)
+        moved = next(ending_in(project.snapshot, folder, any_case=True), "") if is_lost else ""
+        is_certain = found.is_all and (is_lost or _is_malformed(found.written))
+        trace = traces.get(found)
+        is_proven = trace and (found.is_all or is_lost)
+        if not found.is_all and not is_proven:
+            continue
+        effect = ", so this rule is never attached" if found.is_all else ""
+        proof = f" {trace.path} was {fate(trace, new_paths.get(trace))}." if trace else ""
+        is_loud = (is_certain or is_proven) and not is_sample(found.document.path)
+        yield Finding(
+            found.document.place(_span(found)),
+            f"`{found.written}` matches no file{effect}.{proof}",
+            f"Did you mean {moved}/?" if moved else "Correct the glob, or remove it.",
+            found.written,
+            severity=Severity.WARNING if is_loud else Severity.INFO,
+            needs_history=bool(is_proven and not is_certain),
+        )
+
+
+def _dead(project: Project, document: Document) -> Iterator[Dead]:
+    loads = project.readers[document.path]
+    scopes = [load.scope for load in loads if load.scope.key and not load.via]
+    if not scopes or any(
+        load.tier is Tier.ALWAYS and load.spans and load.agent in project.in_use for load in loads
+    ):
+        return
+    scope = scopes[0]
+    written = [p for p in headers.patterns(document, scope.key) if p[0] != "!"][:_MOST_PER_FILE]
+    anchored = {
+        pattern: headers.anchored(scope.folder, scope.key, [pattern], "/" not in pattern).globs[0]
+        for pattern in written
+    }
+    # Agents anchor globs differently. One that works for any of them is not stale.
+    as_read = {glob for each in scopes for glob in each.globs[:_MOST_PER_FILE]}
+    dead = {
+        pattern: glob
+        for pattern, glob in anchored.items()
+        if not any(
+            _is_live(project.snapshot, g)
+            for g in (glob, *(g for g in as_read if g.endswith(pattern)))
+        )
+    }
+    for pattern, glob in dead.items():
+        yield Dead(document, scope.key, pattern, glob, len(dead) == len(anchored))
+
+
+def _is_live(snapshot: Snapshot, glob: str) -> bool:
+    folder = globs.fixed_folder(glob)
+    is_linked = snapshot.resolve(folder) != folder
+    if next(snapshot.glob(glob), None) if is_linked else first_match(snapshot, glob):
+        return True
+    plain = globs.expand_braces(glob)
+    samples = (each.replace("**/", "").replace("*", "x") for each in plain or ())
+    return plain is None or any(snapshot.presence(path) is not Presence.NO for path in samples)
+
+
+def _is_malformed(pattern: str) -> bool:
+    return pattern.endswith(".") or "\\" in pattern or any(mark in pattern for mark in "'\"")
+
+
+def _span(found: Dead) -> Span | None:
+    whole = found.document.front.span_of(found.key)
+    at = found.document.content.find(found.written, *whole) if whole else -1
+    return Span(at, at + len(found.written)) if at >= 0 else whole
+
+
+RULE = Rule(
+    "stale-reference/glob",
+    Severity.WARNING,
+    "A rule's glob matches no file.",
+    DOC,
+    check,
+    FIRES,
+    QUIET,
+)

@@ -1,0 +1,118 @@
+from collections.abc import Iterator
+
+from agentdiet import paths
+from agentdiet.agents.model import Snag, Trouble
+from agentdiet.documents.document import Document
+from agentdiet.findings import Edit, Finding, Fix, Severity
+from agentdiet.project import Project
+from agentdiet.references.resolver import ending_in
+from agentdiet.rules import snags
+from agentdiet.rules.rule import Rule
+from agentdiet.rules.stale_reference import cues
+from agentdiet.rules.stale_reference.missing import is_sample
+from agentdiet.rules.stale_reference.past import Past, fate
+from agentdiet.snapshot import Presence
+from agentdiet.text import Span
+
+DOC = """
+An `@path` import, or a file named in an agent's settings, that does not exist. The agent carries
+on without that text and says nothing. Imports start at the importing file, so a path that is
+right from the root can still be wrong. Handles, decorators, scoped packages, the home folder and
+git-ignored files are not faults.
+"""
+FIRES = (
+    {"CLAUDE.md": "@docs/style.md\n"},
+    {".claude/CLAUDE.md": "@docs/style.md\n", "docs/style.md": "Use tabs.\n"},
+)
+QUIET = ({"CLAUDE.md": "Ask @maintainers before you add @tanstack/react-query.\n@~/mine.md\n"},)
+
+_TEXT_SUFFIXES = (".md", ".mdc", ".mdx", ".markdown", ".txt")
+
+
+def check(project: Project) -> Iterator[Finding]:
+    lost: dict[tuple[str, Span], dict[str, Snag]] = {}
+    for agent in project.billed:
+        for snag in project.loaders[agent].snags:
+            if (
+                snag.trouble is Trouble.MISSING
+                and snag.span
+                and _is_meant(project, snag, snag.span)
+            ):
+                lost.setdefault((snag.path, snag.span), {})[agent] = snag
+    names = {snag.subject for group in lost.values() for snag in group.values()}
+    past = Past(project.snapshot, names)
+    traces = {name: t for name in names for t in past.traces(name) if t.path == name}
+    new_paths = past.new_paths(traces.values())
+    for (path, span), group in lost.items():
+        snag, document = next(iter(group.values())), project.library[path]
+        written = document.content[span.start : span.end]
+        trace = traces.get(snag.subject)
+        new = new_paths.get(trace) if trace else None
+        reason = f"it was {fate(trace, new)}" if trace else f"{snag.subject} does not exist"
+        meant = new or _real_spelling(project, snag.subject)
+        from_root = paths.join(written.lstrip("@"))
+        guess = from_root if project.snapshot.is_file(from_root) else None
+        advice, fix = "Correct the path, or remove it.", None
+        if (real := meant or guess) and written.startswith("@"):
+            right = f"@{paths.relative(real, paths.parent(path))}"
+            advice = f"Write `{right}`" + ("." if meant else ": an import starts at its own file.")
+            edit = Edit(path, *span, right)
+            fix = Fix(f"Change {written} to {right}", (edit,), corrects=True) if meant else None
+        is_certain = _stands_alone(document, span) and not is_sample(path)
+        yield Finding(
+            document.place(span),
+            f"{snag.effect} by {snags.titles(list(group))}: {reason}.",
+            advice,
+            written,
+            tuple(group),
+            Severity.INFO
+            if is_sample(path)
+            else Severity.ERROR
+            if is_certain
+            else Severity.WARNING,
+            fix=fix,
+        )
+
+
+def _is_meant(project: Project, snag: Snag, span: Span) -> bool:
+    """Whether the words were meant to bring in a file of this repository."""
+    document, target = project.library[snag.path], snag.subject
+    written = document.content[span.start : span.end]
+    is_import = written.startswith("@")
+    if is_import and not target.lower().endswith(_TEXT_SUFFIXES) and not written.startswith("@."):
+        return False
+    if project.snapshot.presence(target) is not Presence.NO:
+        return False
+    if not is_import or _stands_alone(document, span):
+        return True
+    block = document.markdown.block_at(span.start)
+    if block is None or block.is_code or cues.is_placeholder(written):
+        return False
+    # In a sentence, a bare name points the reader to a file that lies elsewhere.
+    is_pointer = "/" not in written and project.snapshot.named(paths.name(target))
+    doubts = cues.Cue.EXAMPLE | cues.Cue.GONE | cues.Cue.ELSEWHERE
+    return not is_pointer and not cues.near(document, span, block) & doubts
+
+
+def _stands_alone(document: Document, span: Span) -> bool:
+    start, end = document.text.line_at(span.start)
+    return not (document.content[start : span.start] + document.content[span.end : end]).strip(
+        " -*"
+    )
+
+
+def _real_spelling(project: Project, path: str) -> str | None:
+    found = ending_in(project.snapshot, path, any_case=True)
+    return next((real for real in found if paths.folded(real) == paths.folded(path)), None)
+
+
+RULE = Rule(
+    "stale-reference/import",
+    Severity.ERROR,
+    "An import names a file that does not exist.",
+    DOC,
+    check,
+    FIRES,
+    QUIET,
+    "Follows a rename that git proves, or mends the letter case.",
+)

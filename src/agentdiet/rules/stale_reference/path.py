@@ -1,0 +1,48 @@
+from collections.abc import Iterator
+
+from agentdiet.findings import Finding, Severity
+from agentdiet.project import Project
+from agentdiet.references.mentions import Source
+from agentdiet.rules.rule import Rule
+from agentdiet.rules.stale_reference import missing
+
+DOC = """
+An agent that is sent to a file that has moved wastes turns looking for it, or makes a new one.
+This rule reads paths in code spans, prose, shell commands and folder diagrams, and resolves each
+as a reader would: from the file, the root, the skill, a `cd`, a folder that the text names, or as
+the tail of a real path.
+
+A path that leads nowhere is a warning when git history shows that it was once tracked, when only
+its letter case is wrong, or when it starts in a real folder and the text around it gives no
+reason for its absence. Paths that are git-ignored, generated, placeholders, examples, to be
+created, optional, described as gone or in another repository are left alone, and so are routes
+and package names. Without history, fewer can be proven.
+"""
+FIRES = (
+    {"AGENTS.md": "The bundler's settings are in `tools/bundle.js`.\n", "tools/bundle.ts": ""},
+    {"AGENTS.md": "Read docs/Style.md first.\n", "docs/style.md": ""},
+)
+QUIET = (
+    {
+        "AGENTS.md": "Create `src/routes/orders.ts`. We deleted `src/old.ts`; use `lib/db.ts`.\n",
+        "src/lib/db.ts": "",
+    },
+)
+
+
+def check(project: Project) -> Iterator[Finding]:
+    return (
+        found for source, found in project.derived(missing.findings) if source is not Source.LINK
+    )
+
+
+RULE = Rule(
+    "stale-reference/path",
+    Severity.WARNING,
+    "The text names a file or folder that does not exist.",
+    DOC,
+    check,
+    FIRES,
+    QUIET,
+    "Follows a rename that git proves, or mends the letter case.",
+)

@@ -1,0 +1,116 @@
+"""The targets of a Makefile, a justfile or a Taskfile, through includes, aliases and patterns."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from agentdiet import globs, limits, paths
+from agentdiet.documents.data import dig, strings, table
+from agentdiet.documents.document import Document
+from agentdiet.documents.library import Library
+
+ANY = "*"
+_VARIABLE = r"\$[({][^)}\n]*[)}]+"
+_MOST_FILES = 100
+
+Parsed = tuple[list[str], list[tuple[str, str]]]  # names, and includes as (prefix, path)
+
+
+class Runner(NamedTuple):
+    files: tuple[str, ...]
+    parse: Callable[[Document], Parsed]
+    folder_flags: tuple[str, ...]
+    noun: str
+
+
+def names(library: Library, runner: Runner, top: Document) -> list[str]:
+    """Names and patterns with `*`. What cannot be read may define anything."""
+    found: list[str] = []
+    waiting, count = [("", top)], 0
+    while waiting and (count := count + 1) <= _MOST_FILES:
+        prefix, document = waiting.pop()
+        own, includes = document.derived(runner.parse)
+        found += [prefix + name for name in own]
+        for inner, written in includes:
+            included = list(_included(library, runner, (top, document), written))
+            waiting += [(prefix + inner, each) for each in included]
+            found += [] if included else [prefix + inner + ANY]
+    return [*found, ANY] if waiting else found
+
+
+def _included(
+    library: Library, runner: Runner, sources: tuple[Document, ...], written: str
+) -> Iterator[Document]:
+    for folder in dict.fromkeys(paths.parent(source.path) for source in sources):
+        path = paths.join(folder, written)
+        is_glob = globs.is_glob(path) and "$" not in path
+        options = list(library.snapshot.glob(path))[: limits.IMPORTS] if is_glob else [path]
+        options += [paths.join(path, name) for name in runner.files]
+        yield from filter(None, map(library.get, options))
+
+
+def _makefile(document: Document) -> Parsed:
+    text = document.content.replace("\\\n", " ")
+    heads = re.findall(r"^(?![\t#])([^:=#\n]++):(?!:?=)(.*)", text, re.MULTILINE)
+    found = []
+    for head, rest in heads:
+        written = rest.partition("#")[0] if head.strip() == ".PHONY" else head
+        found += re.sub(_VARIABLE, ANY, written[:5000]).replace("%", ANY).split()
+    # `$(BINARY):` names a file, not any target at all; a bare `%:` does catch all.
+    catches_all = re.search(r"^(?:%|\.DEFAULT)\s*:|\$\(eval ", text, re.MULTILINE)
+    found = [name for name in found if name.strip(ANY) or catches_all] + [ANY] * bool(catches_all)
+    values = re.findall(r"^\w++\s*+[:?+]?=[ \t]*+([\w -]++)$", text, re.MULTILINE)
+    if any(head.lstrip().startswith("$") for head, _ in heads):
+        found += " ".join(values).split()
+    lines = re.findall(r"^[ -]*+s?include[ \t]++([^#\n]++)", text, re.MULTILINE)
+    included = (name for line in lines for name in line.split())
+    return found, [
+        ("", name) for name in included if ".env" not in name and not name.endswith(".d")
+    ]
+
+
+def _justfile(document: Document) -> Parsed:
+    text = document.content
+    found = re.findall(r"^@?([\w-]++)(?![ \t]*+:=)[^\n]*?:(?!=)", text, re.MULTILINE)
+    found += re.findall(r"^(?:alias|mod\??)[ \t]++([\w-]++)", text, re.MULTILINE)
+    found += [
+        f"{name}::{ANY}" for name in re.findall(r"^mod\??[ \t]++([\w-]++)", text, re.MULTILINE)
+    ]
+    imports = re.findall(r"""^import\??[ \t]++["']([^"'\n]++)""", text, re.MULTILINE)
+    return found, [("", path) for path in imports]
+
+
+def _taskfile(document: Document) -> Parsed:
+    if document.malformed:
+        return [ANY], []
+    tasks = table(document.settings, "tasks")
+    found = [*tasks, *(alias for task in tasks.values() for alias in strings(dig(task, "aliases")))]
+    includes = []
+    for name, value in table(document.settings, "includes").items():
+        spaces = [name, *strings(dig(value, "aliases"))]
+        found += spaces  # a namespace alone runs its default task
+        prefixes = [""] if dig(value, "flatten") else [f"{space}:" for space in spaces]
+        path = "".join(strings(dig(value, "taskfile") or value))
+        includes += [(prefix, path) for prefix in prefixes]
+    return found, includes
+
+
+RUNNERS = {
+    "make": Runner(
+        ("GNUmakefile", "makefile", "Makefile"), _makefile, ("-C", "--directory"), "target"
+    ),
+    "just": Runner(("justfile", "Justfile", ".justfile"), _justfile, (), "recipe"),
+    "task": Runner(
+        (
+            "Taskfile.yml",
+            "taskfile.yml",
+            "Taskfile.yaml",
+            "taskfile.yaml",
+            "Taskfile.dist.yml",
+            "Taskfile.dist.yaml",
+        ),
+        _taskfile,
+        ("-d", "--dir"),
+        "task",
+    ),
+}
