@@ -36,4 +36,8 @@ def run(args: argparse.Namespace) -> int:
         f"accepted {counted(len(result.findings), 'finding')} in {args.out or baseline.FILE}; "
         "`agentdiet check --no-baseline` still shows them"
     )
+    if caution := baseline.caution(result):
+        output.notice(caution)
+    if not args.out and result.project.snapshot.is_ignored(baseline.FILE):
+        output.notice(f"git ignores {baseline.FILE}, so it has no effect until `git add -f`")
     return 0

@@ -16,6 +16,8 @@ COMMANDS = {
     "context": "print the repository text that an agent is sent on its first turn",
     "explain": "describe a rule, or say who loads a file and why",
     "baseline": "accept today's findings, so that only new ones count",
+    "init": "set up the hook, a workflow, a config and a baseline",
+    "action": "do the work of the GitHub Action; action.yml runs this",
 }
 _FLAGS_FOR_COMMANDS: dict[str, str] = {}
 

@@ -7,7 +7,7 @@ from typing import Any
 from agentdiet import wording
 from agentdiet.agents import AGENTS
 from agentdiet.cli import output
-from agentdiet.engine import baseline
+from agentdiet.engine import baseline, bill
 from agentdiet.engine.check import Options, check, open_project, variant
 from agentdiet.engine.compare import Before, Outcome, as_before, compare, merged
 from agentdiet.errors import BadFile, Refusal
@@ -58,8 +58,17 @@ class Session:
         """Compare with one commit, with the parents of a merge, or with nothing at all."""
         snapshots = [self.repository.at(commit) for commit in commits] or [memory.snapshot({})]
         result = check(project)
-        parents = [as_before(name, check(variant(project, earlier))) for earlier in snapshots]
-        return compare(result, merged(name, parents))
+        earlier = [check(variant(project, snapshot)) for snapshot in snapshots]
+        crashes = dict.fromkeys(crash for each in (result, *earlier) for crash in each.crashes)
+
+        def at_fork() -> bill.Totals | None:
+            fork = refs.fork_point(self.repository.needs_git(), commits)
+            return bill.totals(variant(project, self.repository.at(fork))) if fork else None
+
+        before = merged(name, [as_before(name, each) for each in earlier], at_fork)
+        if not self.flags.get("no_baseline"):
+            before = baseline.if_rewritten(before, project, [each.project for each in earlier])
+        return compare(result._replace(crashes=tuple(crashes)), before)
 
     def drop_max_increase(self) -> None:
         self.flags["max_increase"] = None

@@ -1,16 +1,18 @@
 """The baseline file, and a saved JSON report read as one. docs/formats.md describes both."""
 
 import json
+from collections.abc import Sequence
 from typing import Any
 
 from agentdiet.documents.document import Document
 from agentdiet.engine import bill
 from agentdiet.engine.bill import Totals
 from agentdiet.engine.check import Result
-from agentdiet.engine.compare import Before, Known, remembered
+from agentdiet.engine.compare import Before, Known, accepting, remembered
 from agentdiet.errors import BadFile
-from agentdiet.findings import SEVERITIES, Finding
+from agentdiet.findings import SEVERITIES, Finding, Severity
 from agentdiet.project import Project
+from agentdiet.wording import counted
 
 FILE = ".agentdiet-baseline.json"
 VERSION = 1
@@ -48,6 +50,13 @@ def dumps(result: Result) -> str:
     return json.dumps(document, indent=1) + "\n"
 
 
+def caution(result: Result) -> str:
+    """What to say when accepting these findings would hide a danger, or else ""."""
+    count = sum(f.family == "unsafe" and f.severity > Severity.INFO for f in result.findings)
+    look = "`agentdiet check --no-baseline --select unsafe`"
+    return f"this accepts {counted(count, 'unsafe finding')}; look at {look}" if count else ""
+
+
 def loads(document: Document) -> Before:
     if error := document.malformed:
         line = document.text.position(error.offset)[0]
@@ -67,6 +76,18 @@ def loads(document: Document) -> Before:
         cause = f"{error} is missing" if isinstance(error, KeyError) else "a value has a wrong type"
         message = f"not a baseline or a saved `agentdiet --json` report ({cause}); {_WAY_OUT}"
         raise BadFile(document.path, 1, message) from None
+
+
+def if_rewritten(before: Before, project: Project, earlier: Sequence[Project]) -> Before:
+    """A change that writes the baseline accepts what it lists.
+
+    Any other change is not excused by it, or a fault that was mended could come back unseen.
+    """
+    document = project.library.get(FILE)
+    olds = filter(None, (each.library.get(FILE) for each in earlier))
+    if document is None or any(old.content == document.content for old in olds):
+        return before
+    return accepting(before, loads(document))
 
 
 def _known(entry: Any) -> Known:

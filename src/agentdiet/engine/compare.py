@@ -1,5 +1,7 @@
 """The one notion of "before": which findings are new or worse, and what grew."""
 
+import functools
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -72,28 +74,61 @@ def remembered(project: Project, finding: Finding) -> Known:
 
 def as_before(name: str, result: Result) -> Before:
     findings = [remembered(result.project, finding) for finding in result.findings]
-    return Before(name, findings, lambda: bill.totals(result.project))
+    return Before(name, findings, functools.cache(lambda: bill.totals(result.project)))
 
 
-def merged(name: str, parents: Sequence[Before]) -> Before:
-    """The parents of a merge as one: what either had is not new, and growth is from the larger."""
+def merged(
+    name: str, parents: Sequence[Before], fork: Callable[[], Totals | None] = lambda: None
+) -> Before:
+    """The parents of a merge as one: neither the faults nor the growth of any of them is new.
+
+    `fork` gives the totals of the commit where they parted.
+    """
+    if len(parents) == 1:
+        return parents[0]
 
     def totals() -> Totals:
-        every = [parent.totals() for parent in parents]
-        agents = {agent: max(t.agents[agent] for t in every) for agent in every[0].agents}
-        servers = tuple(sorted({server for t in every for server in t.servers}))
-        return Totals(agents, every[0].files, servers)
+        every, start = [parent.totals() for parent in parents], fork()
+        return Totals(
+            _expected([each.agents for each in every], start.agents if start else None),
+            _expected([each.files for each in every], start.files if start else None),
+            tuple(sorted({server for each in every for server in each.servers})),
+        )
 
-    # A fault that both parents have is one fault: only a parent's surplus is added.
-    known: list[Known] = []
-    for parent in parents:
-        unmatched = list(known)
-        for old in parent.findings:
-            if old in unmatched:
-                unmatched.remove(old)
-            else:
-                known.append(old)
-    return Before(name, known, totals)
+    return Before(name, _union([parent.findings for parent in parents]), functools.cache(totals))
+
+
+def accepting(before: Before, baseline: Before) -> Before:
+    return before._replace(findings=_union([before.findings, baseline.findings]))
+
+
+def _expected(sides: list[dict[str, int]], start: dict[str, int] | None) -> dict[str, int]:
+    """The sizes that a merge has when it adds nothing of its own."""
+    expected = {}
+    for name in sorted(set().union(*sides)):
+        sizes = [side.get(name, 0) for side in sides]
+        origin = max(sizes) if start is None else start.get(name, 0)
+        expected[name] = origin + sum(max(0, size - origin) for size in sizes)
+    return expected
+
+
+def _union(sides: Sequence[Sequence[Known]]) -> list[Known]:
+    """A fault that several sides have is one fault, as bad as it is on the worst of them."""
+    groups: dict[tuple[str, str], list[list[Known]]] = {}
+    for index, side in enumerate(sides):
+        for known in side:
+            groups.setdefault((known.key, known.path), [[] for _ in sides])[index].append(known)
+    union = []
+    for group in groups.values():
+        copies: Counter[str] = Counter()
+        for side in group:
+            copies |= Counter(known.context for known in side)
+        every = [known for side in group for known in side]
+        worst = every[0]._replace(
+            severity=max(known.severity for known in every), size=max(k.size for k in every)
+        )
+        union += [worst._replace(context=context) for context in copies.elements()]
+    return union
 
 
 def compare(result: Result, before: Before | None) -> Outcome:

@@ -18,7 +18,7 @@ _MOST_DIFF_LINES = 400
 class Mending(NamedTuple):
     """The proven fixes."""
 
-    count: int = 0
+    fixes: int = 0
     saving: int = 0
     diff: str = ""
 
@@ -45,7 +45,7 @@ def _blocks(
     yield bill_markdown.headline(account)
     yield from bill_markdown.changes(account, site)
     yield from findings_markdown.section(outcome, Severity.WARNING, site, most_findings)
-    if mending.count:
+    if mending.fixes:
         yield _fixes(mending, diff_lines)
     everything = outcome._replace(findings=outcome.result.findings, known=[], before=None)
     report = [
@@ -56,14 +56,14 @@ def _blocks(
 
 
 def _fixes(mending: Mending, most_lines: int) -> str:
-    is_one = mending.count == 1
-    summary = "1 safe fix" if is_one else f"{mending.count:,} safe fixes"
+    is_one = mending.fixes == 1
+    summary = "1 safe fix" if is_one else f"{mending.fixes:,} safe fixes"
     if mending.saving > 0:
         summary += f" {'saves' if is_one else 'save'} {counted(mending.saving, 'token')} a turn"
-    lines = mending.diff.removesuffix("\n").split("\n")
-    blocks = ["`agentdiet fix --write` applies this."]
+    lines = mending.diff.split("\n")[:-1]
+    blocks = ["`agentdiet fix` prints the diff, and `agentdiet fix --write` applies it."]
     if shown := lines[:most_lines]:
         blocks.append(markup.fenced("\n".join(shown), "diff"))
     if more := lines[most_lines:]:
-        blocks.append(f"And {counted(len(more), 'more line')}; `agentdiet fix` prints them all.")
+        blocks.append(f"And {counted(len(more), 'more line')}.")
     return markup.folded(summary, "\n\n".join(blocks))

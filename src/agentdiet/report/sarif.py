@@ -3,7 +3,7 @@
 import gzip
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 from urllib.parse import quote
 
@@ -37,9 +37,13 @@ _SECURITY_SCORES = {Severity.ERROR: "8.0", Severity.WARNING: "5.0", Severity.INF
 
 
 def render(
-    result: Result, findings: Sequence[Finding], proven: Iterable[Finding] = (), prefix: str = ""
+    result: Result,
+    findings: Sequence[Finding],
+    proven: Mapping[str, Fix],
+    prefix: str = "",
+    home_page: str | None = None,
 ) -> str:
-    """One run with these findings. Those that are also in `proven` carry their fix."""
+    """One run with these findings. `proven` holds fixes by their findings' fingerprints."""
     writer = _Writer(result.project, findings, proven, prefix)
     pressing = by_weight(findings)[:MOST_RESULTS]
     while True:
@@ -47,7 +51,7 @@ def render(
         if dropped := len(findings) - len(pressing):
             text = f"Left out {counted(dropped, 'lesser finding')} to stay within GitHub's limits."
             notes.append(("warning", text))
-        log = writer.log(sorted(pressing, key=lambda found: found.place), notes)
+        log = writer.log(sorted(pressing, key=lambda found: found.place), notes, home_page)
         text = json.dumps(_plain(log), indent=2) + "\n"
         if len(text) <= MOST_GZIPPED_BYTES or not pressing:
             return text
@@ -56,12 +60,19 @@ def render(
         pressing = pressing[: len(pressing) // 2]
 
 
+def can_hold_fix(found: Finding) -> bool:
+    """SARIF cannot rename or create a file, and half of a fix is not the one proven."""
+    fix = found.fix
+    if fix is None or fix.renames or fix.new_files or not fix.edits:
+        return False
+    return not any(credentials.find(edit.text) for edit in fix.edits)
+
+
 class _Writer:
     def __init__(
-        self, project: Project, findings: Sequence[Finding], proven: Iterable[Finding], prefix: str
+        self, project: Project, findings: Sequence[Finding], proven: Mapping[str, Fix], prefix: str
     ) -> None:
-        self.project, self.prefix = project, prefix
-        self.proven = {found.fingerprint for found in proven}
+        self.project, self.proven, self.prefix = project, proven, prefix
         self.rules = [rule for rule in RULES.values() if project.config.runs(rule.id)]
         self.indexes = {rule.id: index for index, rule in enumerate(self.rules)}
         lines: dict[str, set[int]] = {}
@@ -69,11 +80,12 @@ class _Writer:
             lines.setdefault(found.place.path, set()).add(found.place.line)
         self.hashes = {path: line_hashes(self.raw(path), lines[path]) for path in lines}
 
-    def log(self, findings: list[Finding], notes: list[tuple[str, str]]) -> Any:
+    def log(self, findings: list[Finding], notes: list[tuple[str, str]], url: str | None) -> Any:
         driver = om.ToolComponent(
             name="agentdiet",
             version=__version__,
             semantic_version=__version__,
+            information_uri=url,
             rules=[_descriptor(rule) for rule in self.rules],
         )
         invocation = om.Invocation(
@@ -116,16 +128,11 @@ class _Writer:
                 "primaryLocationLineHash": self.hashes[found.place.path][found.place.line],
                 "agentdiet/v1": found.fingerprint,
             },
-            fixes=self.fixes(found.fix) if found.fix and found.fingerprint in self.proven else None,
+            fixes=[self.fix(proven)] if (proven := self.proven.get(found.fingerprint)) else None,
             properties={"agents": found.agents, "saving": found.saving},
         )
 
-    def fixes(self, fix: Fix) -> list[Any] | None:
-        """SARIF cannot rename or create a file, and half of a fix is not the one proven."""
-        if fix.renames or fix.new_files or not fix.edits:
-            return None
-        if any(credentials.find(edit.text) for edit in fix.edits):
-            return None
+    def fix(self, fix: Fix) -> Any:
         by_path: dict[str, list[Any]] = {}
         for edit in sorted(fix.edits):
             by_path.setdefault(edit.path, []).append(self.replacement(edit))
@@ -133,7 +140,7 @@ class _Writer:
             om.ArtifactChange(artifact_location=self.artifact(path), replacements=replacements)
             for path, replacements in by_path.items()
         ]
-        return [om.Fix(description=om.Message(text=_literal(fix.title)), artifact_changes=changes)]
+        return om.Fix(description=om.Message(text=_literal(fix.title)), artifact_changes=changes)
 
     def replacement(self, edit: Edit) -> Any:
         text = self.project.library[edit.path].text

@@ -97,7 +97,7 @@ class Git:
         settings = [word for setting in _SETTINGS for word in ("-c", setting)]
         try:
             return subprocess.Popen(
-                [_program(), *settings, *arguments],
+                [program(), *settings, *arguments],
                 cwd=self.root,
                 env={**os.environ, **_ENVIRONMENT},
                 stdin=subprocess.PIPE,
@@ -108,7 +108,7 @@ class Git:
             raise GitError(f"git cannot be started: {error.strerror}") from None
 
 
-def _program() -> str:
+def program() -> str:
     if os.name != "nt":
         return "git"
     # Windows looks in the current folder first, where a repository could keep its own git.exe.

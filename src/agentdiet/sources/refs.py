@@ -32,5 +32,20 @@ def parents_of_next_commit(git: Git) -> list[str]:
     try:
         merging = disk.read(os.path.join(git.root, where.output().rstrip("\n"))).decode().split()
     except Unreadable:
-        merging = []
+        # git writes that file after the pre-merge-commit hook, which gets a variable for each head.
+        variables = (name for name in sorted(os.environ) if name.startswith("GITHEAD_"))
+        merging = list(filter(None, (git.commit(v.removeprefix("GITHEAD_")) for v in variables)))
     return [head, *merging] if head else []
+
+
+def fork_point(git: Git, commits: list[str]) -> str | None:
+    return (git.attempt("merge-base", "--octopus", *commits) or "").strip() or None
+
+
+def default_branch(git: Git) -> str:
+    """The remote's, or else a branch with a usual name, or else the current one."""
+    if remote := git.attempt("symbolic-ref", "-q", "refs/remotes/origin/HEAD"):
+        return remote.strip().removeprefix("refs/remotes/origin/")
+    current = (git.attempt("symbolic-ref", "-q", "HEAD") or "").strip().removeprefix("refs/heads/")
+    usual = (name for name in ("main", "master") if git.commit(f"refs/heads/{name}"))
+    return next(usual, current or "main")

@@ -1,0 +1,170 @@
+"""The work of the GitHub Action. action.yml runs this, with its inputs as INPUT_ variables.
+
+A pull request or a push is compared with where it started. Any other run checks everything,
+less the baseline. The SARIF always holds every finding.
+"""
+
+import argparse
+import os
+import shlex
+import tempfile
+from typing import NoReturn
+
+from agentdiet.cli import ci_formats, flags, output
+from agentdiet.cli.session import Session
+from agentdiet.engine import bill
+from agentdiet.engine.compare import Outcome, compare
+from agentdiet.errors import Refusal
+from agentdiet.findings import Severity
+from agentdiet.report import annotations, findings_text, pr_comment
+from agentdiet.report.account import Account
+from agentdiet.report.terminal import Paint
+from agentdiet.sources import refs, workflow
+from agentdiet.sources.fetch import Fetcher
+from agentdiet.sources.git import Git
+from agentdiet.sources.github import Declined, Thread
+from agentdiet.sources.workflow import Event, PullRequest
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """It takes none."""
+
+
+def run(_: argparse.Namespace) -> int:
+    event = workflow.event()
+    try:
+        return _run(event)
+    except Refusal as refusal:
+        _annotate("error", str(refusal))
+        raise
+
+
+def _run(event: Event) -> int:
+    args = _arguments()
+    wanted = {name: workflow.switch(name) for name in ("sarif", "annotations", "comment")}
+    session = Session(args)
+    outcome = _outcome(session, event)
+    shown = flags.least_shown(args)
+
+    upload = wanted["sarif"] and event.is_scanned and not outcome.result.crashes
+    account = Account(outcome, bill.bill(outcome.project))
+    workflow.set_outputs(
+        {
+            "sarif-file": _write_sarif(outcome, shown, args.path_prefix),
+            "checkout": session.repository.root,
+            "upload": str(upload).lower(),
+            "tokens": account.bill.headline,
+            "findings": sum(found.severity >= shown for found in outcome.findings),
+        }
+    )
+    output.write(findings_text.render(outcome, shown, Paint(False)))
+    if wanted["annotations"]:
+        output.write(ci_formats.of_check("github", outcome, shown, args.path_prefix))
+    url = workflow.files_url(refs.commit(session.repository.needs_git(), "HEAD"))
+    report = ci_formats.of_report("pr-comment", account, args.path_prefix, url)
+    workflow.add_summary(report)
+    if wanted["comment"] and event.pull_request:
+        _comment(event.pull_request, report, _has_news(outcome))
+
+    status = session.status(outcome)
+    if status == 1 and outcome.before is None:
+        output.notice("to accept all of today's findings, run `agentdiet baseline`")
+    return status
+
+
+class _InputParser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise Refusal(f"the Action's inputs are wrong: {message}")
+
+
+def _arguments() -> argparse.Namespace:
+    parser = _InputParser(add_help=False, allow_abbrev=False)
+    parser.add_argument("--info", action="store_true")
+    flags.add_fail_on(parser)
+    flags.add_path_prefix(parser)
+    flags.add_project(parser)
+    flags.add_rules(parser)
+    flags.add_comparison(parser, with_refs=False)
+    try:
+        words = shlex.split(workflow.text_input("args"))
+    except ValueError as error:
+        parser.error(f"args: {str(error).lower()}")
+    budgets = {name: workflow.text_input(name) for name in ("max-tokens", "max-increase")}
+    return parser.parse_args([*words, *(f"--{name}={n}" for name, n in budgets.items() if n)])
+
+
+def _outcome(session: Session, event: Event) -> Outcome:
+    if session.repository.git is None:
+        raise Refusal("there is no git repository here; put actions/checkout before this step")
+    git = session.repository.git
+    server = os.environ.get("GITHUB_SERVER_URL", "")
+    fetcher = Fetcher(git.root, server, workflow.text_input("github-token"))
+    if not fetcher.deepen():
+        _annotate("warning", "could not fetch the history; check out with fetch-depth: 0")
+    if event.pull_request:
+        base = _base_of(event.pull_request, event.base, git, fetcher)
+        return session.against(session.project(), event.base_name, [base])
+    # After a forced push, the commit before it may be gone or unrelated.
+    if event.base and fetcher.obtain(event.base):
+        found = (git.attempt("merge-base", event.base, "HEAD") or "").strip()
+        if found and found != git.commit("HEAD"):
+            return session.against(session.project(), found[:7], [found])
+    session.drop_max_increase()
+    return session.outcome()
+
+
+def _base_of(pull: PullRequest, base: str, git: Git, fetcher: Fetcher) -> str:
+    # GitHub's trial merge may stand on a later commit of the base branch than the event names.
+    if git.commit("HEAD^2") == pull.head:
+        return refs.commit(git, "HEAD^1")
+    fetcher.obtain(base)
+    found = refs.merge_base(git, base, "HEAD")
+    if git.attempt("merge-base", "--is-ancestor", pull.head, "HEAD") is None:
+        raise Refusal(
+            "the checkout does not hold the pull request, so there is nothing to compare; "
+            "run on `pull_request`, and leave the `ref` of actions/checkout unset"
+        )
+    return found
+
+
+def _write_sarif(outcome: Outcome, shown: Severity, prefix: str) -> str:
+    """Known findings too: GitHub does its own comparing, and closes any alert that is left out."""
+    folder = tempfile.mkdtemp(prefix="agentdiet-", dir=os.environ.get("RUNNER_TEMP"))
+    path = os.path.join(folder, "agentdiet.sarif")
+    output.write(ci_formats.of_check("sarif", compare(outcome.result, None), shown, prefix), path)
+    return path
+
+
+def _has_news(outcome: Outcome) -> bool:
+    changes = outcome.changes()
+    if changes and (changes.files or changes.servers_added or changes.servers_removed):
+        return True
+    has_grown = changes is not None and any(change.growth for change in changes.agents)
+    return has_grown or any(found.severity > Severity.INFO for found in outcome.findings)
+
+
+def _comment(pull: PullRequest, body: str, has_news: bool) -> None:
+    """A pull request that changes nothing for the agents gets no comment, unless it has one."""
+    api, repository = (os.environ.get(f"GITHUB_{key}") for key in ("API_URL", "REPOSITORY"))
+    token = workflow.text_input("github-token")
+    if not (api and repository and token):
+        _annotate("notice", "no comment was written, as there is no token; see the job summary")
+        return
+    thread = Thread(api, token, repository, pull.number)
+    try:
+        comment = thread.own_comment(pr_comment.MARKER)
+        if comment is None and has_news:
+            thread.add(body)
+        elif comment and comment.body.strip() != body.strip():
+            thread.replace(comment, body)
+    except Declined as declined:
+        message = f"no comment was written: {declined}. The job summary has the same report."
+        if declined.is_about_access:
+            hint = "A fork's token is read-only; otherwise grant `pull-requests: write`."
+            _annotate("notice", f"{message} {hint}")
+        else:
+            _annotate("warning", message)
+
+
+def _annotate(level: str, message: str) -> None:
+    output.write(annotations.command(level, message, title="agentdiet"))

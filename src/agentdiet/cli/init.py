@@ -1,0 +1,216 @@
+"""Set a repository up: the pre-commit hook, a GitHub workflow, a config and a baseline.
+
+The hook and the workflow point at the place that this copy was installed from, or at --source.
+"""
+
+import argparse
+import contextlib
+import os
+import re
+import shutil
+from typing import NamedTuple
+
+from agentdiet import config, paths
+from agentdiet.cli import flags, output, starter
+from agentdiet.cli.session import Session
+from agentdiet.documents import hook_config
+from agentdiet.documents.document import Document
+from agentdiet.engine import baseline, bill
+from agentdiet.engine.check import Result, check, open_project
+from agentdiet.engine.compare import compare
+from agentdiet.errors import BadFile, Refusal, Unreadable
+from agentdiet.findings import Severity
+from agentdiet.project import Project
+from agentdiet.report.terminal import printable
+from agentdiet.sources import disk, origin, refs
+from agentdiet.sources.origin import Origin
+from agentdiet.text import Text
+from agentdiet.wording import counted, listed
+
+WORKFLOW = ".github/workflows/agentdiet.yml"
+_PLAIN_WORD = r"[^\s\x00-\x1f\x7f${}-][^\s\x00-\x1f\x7f${}]*"  # a workflow expands ${{ }}
+
+
+class _Step(NamedTuple):
+    path: str
+    content: bytes | None  # None leaves the file as it is
+    note: str
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("path", nargs="?", default=".", metavar="PATH", help="a folder in the repository")
+    add("--dry-run", action="store_true", help="show what would be written, and write nothing")
+    add("--force", action="store_true", help="replace what an earlier run wrote")
+    add("--source", metavar="URL", help="agentdiet's git repository, as an address or a path")
+    add("--rev", metavar="REV", help="the tag or commit of it to use (the installed one)")
+    flags.add_list(parser, "--agents", "--tools", metavar="IDS", help="the agents in use")
+
+
+def run(args: argparse.Namespace) -> int:
+    session = Session(args, args.path)
+    git = session.repository.git
+    if git is None:
+        raise Refusal(f"{session.repository.root} is not a git repository; run `git init` first")
+    source = _source(args.source, args.rev)
+    setup = _Setup(session, args.force)
+    setup.add_hook(source)
+    setup.add_workflow(source, refs.default_branch(git))
+    setup.add_config()
+    result = setup.add_baseline()
+    session.tell(compare(result, None))
+    if result.crashes:
+        return 2
+    for step in setup.steps:
+        if step.content is not None and not args.dry_run:
+            _write(session.repository.root, step.path, step.content)
+        output.write(_account(step, args.dry_run))
+    written = [step.path for step in setup.steps if step.content is not None]
+    if written and not args.dry_run:
+        output.write("\nNext, commit these files and run `pre-commit install`.\n")
+    if ignored := list(filter(result.project.snapshot.is_ignored, written)):
+        output.notice(f"git ignores {listed(ignored)}, so it has no effect until `git add -f`")
+    return 0
+
+
+class _Setup:
+    """Plans every file before any is written."""
+
+    def __init__(self, session: Session, force: bool) -> None:
+        self.session, self.force = session, force
+        self.root = session.repository.root
+        self.snapshot = session.repository.work_tree()
+        self.steps: list[_Step] = []
+
+    def project(self) -> Project:
+        """The repository as the hook will find it."""
+        planned = {step.path: step.content for step in self.steps if step.content is not None}
+        return open_project(self.snapshot.overlay(planned))
+
+    def add_hook(self, source: Origin | None) -> None:
+        path = hook_config.FILE
+        document = self._existing(path) or Document(path, Text(b""))
+        if source is None:
+            note = "the hook, which needs agentdiet on everyone's PATH; --source avoids that"
+        elif source.is_remote:
+            note = f"the hook, from {source.address}"
+        else:
+            note = f"the hook, from {source.address} on this machine; a team needs --source URL"
+        if not hook_config.has_hook(document, starter.HOOK_ID):
+            self._plan(path, hook_config.with_entry(document, starter.hook_entry(source)), note)
+        elif self.force and source and source.rev:
+            self._plan(path, hook_config.repointed(document, starter.HOOK_ID, *source), note)
+        else:
+            self.steps.append(_Step(path, None, "it has the hook; --force sets its address anew"))
+
+    def add_workflow(self, source: Origin | None, branch: str) -> None:
+        if self._keeps(WORKFLOW):
+            return
+        if text := starter.workflow(source, branch):
+            self._plan(WORKFLOW, text.encode(), f"checks pull requests and pushes to {branch}")
+        else:
+            note = "not written: a runner needs agentdiet's public address; give it with --source"
+            self.steps.append(_Step(WORKFLOW, None, note))
+
+    def add_config(self) -> None:
+        if self._keeps(config.FILE):
+            return
+        project = self.session.project(self.snapshot.overlay({config.FILE: None}))
+        if project.config.path:
+            self.steps.append(_Step(project.config.path, None, "it has agentdiet's settings"))
+            return
+        headline = bill.headline(project)[0]
+        note = (
+            f"{listed(project.in_use) or 'no agent in use yet'}; a budget of "
+            f"{starter.budget(headline):,} tokens, with {headline:,} sent today"
+        )
+        self._plan(config.FILE, starter.settings(project.in_use, headline).encode(), note)
+
+    def add_baseline(self) -> Result:
+        result = check(self.project())
+        existing = self._existing(baseline.FILE)
+        kept = baseline.loads(existing) if existing and not self.force else None
+        count = sum(f.severity > Severity.INFO for f in compare(result, kept).findings)
+        if kept:
+            more = f"it lacks {counted(count, 'finding')}, which `agentdiet check` shows"
+            self.steps.append(_Step(baseline.FILE, None, more if count else "it holds"))
+        elif count or existing:
+            note = (
+                f"accepts {counted(count, 'finding')}; `agentdiet check --no-baseline` shows them"
+            )
+            self._plan(baseline.FILE, baseline.dumps(result).encode(), note)
+            if caution := baseline.caution(result):
+                output.notice(caution)
+        return result
+
+    def _keeps(self, path: str) -> bool:
+        keeps = not self.force and os.path.lexists(disk.location(self.root, path))
+        if keeps:
+            self.steps.append(_Step(path, None, "it exists; --force replaces it"))
+        return keeps
+
+    def _plan(self, path: str, content: bytes, note: str) -> None:
+        existing = self._existing(path)
+        is_same = existing is not None and existing.text.raw == content
+        self.steps.append(
+            _Step(path, None, "up to date") if is_same else _Step(path, content, note)
+        )
+
+    def _existing(self, path: str) -> Document | None:
+        """From the disk, so that a git-ignored file is not written over unseen."""
+        for step in paths.lineage(path)[1:]:
+            if disk.link_target(self.root, step):
+                raise Refusal(f"{step} is a symlink, and init writes through none")
+        where = disk.location(self.root, path)
+        try:
+            return Document(path, Text(disk.read(where))) if os.path.exists(where) else None
+        except Unreadable as error:
+            raise BadFile(path, 1, f"it {error}") from None
+
+
+def _source(address: str | None, rev: str | None) -> Origin | None:
+    if rev is not None and not re.fullmatch(_PLAIN_WORD, rev):
+        raise Refusal(f"--rev {rev!r} is not the name of a tag or a commit")
+    if address and not origin.is_remote(address):
+        folder = origin.local_path(address)
+        found = origin.of_clone(folder, rev or "HEAD") if os.path.isdir(folder) else None
+        if found is None:
+            raise Refusal(
+                f"--source {address}: no git repository with {rev or 'a commit'} is there"
+            )
+        return found
+    installed = origin.installed()
+    if address is None:
+        if rev and not (installed and installed.rev):
+            raise Refusal("this copy was not installed from git, so --rev needs --source")
+        return installed._replace(rev=rev) if installed and rev else installed
+    if not re.fullmatch(_PLAIN_WORD, address) or origin.without_credentials(address) != address:
+        raise Refusal("--source takes a plain git address, without a user name or a token")
+    if not (rev := rev or (installed.rev if installed else "")):
+        raise Refusal("this copy was not installed from git, so --source needs --rev")
+    return Origin(address, rev)
+
+
+def _write(root: str, path: str, content: bytes) -> None:
+    """Whole or not at all, since pre-commit's config is the user's own."""
+    target = disk.location(root, path)
+    draft = b"%s.%d.tmp" % (target, os.getpid())
+    try:
+        os.makedirs(os.path.dirname(target), exist_ok=True)
+        with open(draft, "xb") as file:
+            file.write(content)
+        if os.path.exists(target):
+            shutil.copymode(target, draft)
+        os.replace(draft, target)
+    except OSError as error:
+        with contextlib.suppress(OSError):
+            os.unlink(draft)
+        raise Refusal(f"cannot write {path}: {error.strerror}") from None
+
+
+def _account(step: _Step, is_dry: bool) -> str:
+    verb = "left" if step.content is None else "would write" if is_dry else "wrote"
+    lines = [f"{verb} {step.path} ({step.note})"]
+    if is_dry and step.content and step.path != baseline.FILE:
+        lines += [f"  | {line}".rstrip() for line in Text(step.content).content.split("\n")[:-1]]
+    return "".join(f"{printable(line)}\n" for line in lines)

@@ -1,0 +1,129 @@
+"""pre-commit's config: which hooks it has, and adding one while every other byte stays."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import yaml
+
+from agentdiet.documents.data import dig
+from agentdiet.documents.document import Document
+from agentdiet.errors import BadFile, Unreadable
+from agentdiet.text import Text
+
+FILE = ".pre-commit-config.yaml"
+_Splice = tuple[int, int, str]
+
+
+def has_hook(document: Document, hook_id: str) -> bool:
+    hooks = (hook for repo in _items(document.settings, "repos") for hook in _items(repo, "hooks"))
+    return any(dig(hook, "id") == hook_id for hook in hooks)
+
+
+def with_entry(document: Document, entry: dict[str, Any]) -> bytes:
+    """The file with one more item under `repos`. Each way of writing it is read back to be sure."""
+    if error := document.malformed:
+        line = document.text.position(error.offset)[0]
+        raise BadFile(document.path, line, f"not valid YAML ({error.cause})")
+    wanted = document.settings | {"repos": [*_items(document.settings, "repos"), entry]}
+    try:
+        for splice in _splices(document.content, entry):
+            edited = document.text.edited([splice])
+            if Document(document.path, Text(edited)).settings == wanted:
+                return edited
+    except (yaml.YAMLError, Unreadable):
+        pass
+    cause = f"no list of `repos` that can be added to; add {_flow(entry)} by hand"
+    raise BadFile(document.path, 1, cause)
+
+
+def repointed(document: Document, hook_id: str, address: str, rev: str) -> bytes:
+    """The file with the repository that provides this hook, and no other, moved to an address."""
+    edits = []
+    repos = _fields(yaml.compose(document.content, yaml.SafeLoader)).get("repos")
+    for repo, node in zip(_items(document.settings, "repos"), repos.value, strict=True):
+        fields = _fields(node)
+        is_ours = {str(dig(hook, "id")) for hook in _items(repo, "hooks")} == {hook_id}
+        if is_ours and fields.keys() >= {"repo", "rev"}:
+            for key, value in (("repo", address), ("rev", rev)):
+                start, end = fields[key].start_mark.index, fields[key].end_mark.index
+                if repo[key] != value:
+                    edits.append(
+                        (start, end, json.dumps(value) if node.flow_style else _flow(value))
+                    )
+    try:
+        return document.text.edited(edits)
+    except Unreadable as error:
+        raise BadFile(document.path, 1, f"it {error}") from None
+
+
+def _fields(node: Any) -> Any:
+    pairs = node.value if isinstance(node, yaml.MappingNode) else []
+    return {key.value: value for key, value in pairs if isinstance(key, yaml.ScalarNode)}
+
+
+def _splices(content: str, entry: dict[str, Any]) -> Iterator[_Splice]:
+    root = yaml.compose(content, yaml.SafeLoader)
+    pairs = root.value if isinstance(root, yaml.MappingNode) else []
+    key, repos = next(((k, v) for k, v in pairs if k.value == "repos"), (None, None))
+    if key is None or repos is None:
+        yield _lines_at(content, len(content), f"repos:\n{_block(entry, '  - ')}")
+    elif repos.value in ([], "", "null", "~"):
+        end = _line_end(content, repos.end_mark.index)
+        rest = content[repos.end_mark.index : end]  # a comment
+        yield key.end_mark.index, end, f":{rest}\n{_block(entry, '  - ')}".removesuffix("\n")
+    elif isinstance(repos, yaml.SequenceNode) and repos.flow_style:
+        end = repos.value[-1].end_mark.index
+        yield end, end, f", {_flow(entry)}"
+    elif isinstance(repos, yaml.SequenceNode):
+        opening = re.compile(r"^ *- +", re.MULTILINE).search(content, key.end_mark.index)
+        item = _block(entry, opening[0] if opening else "  - ")
+        end = repos.end_mark.index
+        # Comments above the next key belong to it, unless they lie in a block scalar.
+        yield _lines_at(content, _before_comments(content, end), item)
+        yield _lines_at(content, end, item)
+
+
+def _before_comments(content: str, end: int) -> int:
+    lines = content[:end].split("\n")
+    while lines and (not lines[-1].strip() or lines[-1].startswith("#")):
+        lines.pop()
+    return min(end, len("\n".join(lines)) + 1)
+
+
+def _line_end(content: str, offset: int) -> int:
+    end = content.find("\n", offset)
+    return len(content) if end < 0 else end
+
+
+def _lines_at(content: str, offset: int, lines: str) -> _Splice:
+    is_line_start = content[offset - 1 : offset] in ("", "\n")
+    return offset, offset, lines if is_line_start else f"\n{lines}"
+
+
+def _block(entry: dict[str, Any], opening: str) -> str:
+    """`opening` is how the user's own items start, such as "  - " or "-   "."""
+    dash = opening.lstrip()
+    inner = " " * len(opening) + "  " * opening.startswith(" ") + dash
+    lines = []
+    for key, value in entry.items():
+        if key != "hooks":
+            lines.append(f"{' ' * len(opening)}{key}: {_flow(value)}\n")
+            continue
+        lines.append(f"{' ' * len(opening)}hooks:\n")
+        lines += [_block(hook, inner) for hook in value]
+    return opening + "".join(lines)[len(opening) :]
+
+
+def _flow(value: Any) -> str:
+    """On one line, and quoted where YAML would read it as something else."""
+    if isinstance(value, str):
+        return yaml.safe_dump([value], width=1 << 30).removeprefix("- ").rstrip()
+    text = yaml.safe_dump([value], default_flow_style=True, sort_keys=False, width=1 << 30)
+    return text.rstrip()[1:-1]
+
+
+def _items(table: Any, key: str) -> list[Any]:
+    value = dig(table, key)
+    return value if isinstance(value, list) else []

@@ -1,0 +1,84 @@
+"""The run of a GitHub Actions workflow, as the runner's variables and files describe it."""
+
+import os
+import re
+from typing import Any, NamedTuple
+
+from agentdiet.documents.data import dig
+from agentdiet.errors import Refusal
+from agentdiet.sources import disk
+
+_MOST_EVENT_BYTES = 32 * 1024 * 1024
+
+
+class PullRequest(NamedTuple):
+    number: int
+    head: str
+
+
+class Event(NamedTuple):
+    base: str  # the commit that the change started from, or "" if there is no change
+    base_name: str
+    pull_request: PullRequest | None
+    is_scanned: bool  # code scanning files this run's results under what was checked
+
+
+def event() -> Event:
+    name, path = os.environ.get("GITHUB_EVENT_NAME"), os.environ.get("GITHUB_EVENT_PATH")
+    if not name or not path:
+        raise Refusal("this runs in GitHub Actions only; elsewhere, use `agentdiet check`")
+    document = disk.named_by_user(path, _MOST_EVENT_BYTES)
+    if error := document.malformed:
+        raise Refusal(f"{path}: the event is not valid JSON ({error.cause})")
+    payload = document.settings
+    if pull := payload.get("pull_request"):
+        number = dig(pull, "number")
+        base, head = (_commit(dig(pull, end, "sha")) for end in ("base", "head"))
+        if not (isinstance(number, int) and base and head):
+            raise Refusal(f"{path}: the pull request has no number, base or head")
+        base_name = str(dig(pull, "base", "ref") or base[:7])
+        return Event(base, base_name, PullRequest(number, head), name == "pull_request")
+    base = _commit(dig(payload, "merge_group", "base_sha") or payload.get("before"))
+    default = f"refs/heads/{dig(payload, 'repository', 'default_branch')}"
+    return Event(
+        base, base[:7], None, name == "schedule" or os.environ.get("GITHUB_REF") == default
+    )
+
+
+def text_input(name: str) -> str:
+    return os.environ.get(f"INPUT_{name.upper().replace('-', '_')}", "").strip()
+
+
+def switch(name: str) -> bool:
+    value = text_input(name).lower() or "true"
+    if value not in ("true", "false"):
+        raise Refusal(f"the input {name} must be true or false, not {value!r}")
+    return value == "true"
+
+
+def files_url(commit: str) -> str:
+    server, name = (os.environ.get(f"GITHUB_{key}") for key in ("SERVER_URL", "REPOSITORY"))
+    return f"{server}/{name}/blob/{commit}" if server and name else ""
+
+
+def set_outputs(outputs: dict[str, object]) -> None:
+    _append("GITHUB_OUTPUT", "".join(f"{name}={value}\n" for name, value in outputs.items()))
+
+
+def add_summary(markdown: str) -> None:
+    _append("GITHUB_STEP_SUMMARY", markdown)
+
+
+def _append(variable: str, text: str) -> None:
+    if path := os.environ.get(variable):
+        try:
+            with open(path, "a", encoding="utf-8", errors="backslashreplace", newline="\n") as file:
+                file.write(text)
+        except OSError as error:
+            raise Refusal(f"cannot write {variable} ({path}): {error.strerror}") from None
+
+
+def _commit(value: Any) -> str:
+    """A push that creates a branch starts from zeros."""
+    is_id = isinstance(value, str) and re.fullmatch(r"[0-9a-f]{40,64}", value)
+    return str(value) if is_id and value.strip("0") else ""
