@@ -125,12 +125,15 @@ def first_match(snapshot: Snapshot, pattern: str) -> str | None:
     """A file or folder that a pattern matches. Only paths with its literal parts are tried."""
     listing = snapshot.tree.listing
     for plain in globs.expand_braces(pattern) or ():
-        literal = max(
-            plain.replace("?", "*").replace("**/", "*").partition("[")[0].split("*"), key=len
-        )
-        matches, at = globs.compiled(plain).fullmatch, 0
+        literal, at = longest_literal(plain), 0
         while 0 <= (at := listing.find(literal, at)) < len(listing) - 1:
             start, at = listing.rfind("\0", 0, at) + 1, listing.find("\0", at) + 1
-            if matches(listing[start : at - 1]):
+            if globs.compiled(plain).fullmatch(listing[start : at - 1]):
                 return listing[start : at - 1]
     return None
+
+
+def longest_literal(pattern: str) -> str:
+    """The longest text that every match holds. The pattern's braces are expanded."""
+    certain = pattern.partition("[")[0].partition("\\")[0]
+    return max(certain.replace("?", "*").replace("**/", "*").split("*"), key=len)

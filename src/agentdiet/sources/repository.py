@@ -118,7 +118,8 @@ class Repository:
         submodules = listing.with_mode(_SUBMODULE) + [p[:-1] for p in untracked if p[-1] == "/"]
         untracked = [path for path in untracked if path[-1] != "/"]
         files = set(listing.paths)
-        files.difference_update(submodules, (p for p, kind in changes.items() if kind == "D"))
+        deleted = [path for path, kind in changes.items() if kind == "D"]
+        files.difference_update(submodules, _once_checked_out(git, listing, deleted))
         files.update(untracked)
         disk.refuse_too_many(self.root, len(files))
         tracked_links = [path for path in listing.with_mode(_LINK) if path in files]
@@ -188,6 +189,27 @@ def discover(path: str, cache: Cache | None = None) -> Repository:
             return Repository(here if is_below_here else start, None, cache or Cache())
         folder = os.path.dirname(folder)
     return Repository(folder, Git(folder), cache or Cache())
+
+
+def _once_checked_out(git: Git, listing: Listing, absent: list[str]) -> list[str]:
+    """A file whose content a partial clone never got was not deleted by anyone."""
+    ids = {path: listing.object_id(path) or "" for path in absent}
+    asked = "".join(f"{object_id}\n" for object_id in ids.values())
+    # Asked for an object that it lacks, git may try to fetch it and give up on the rest.
+    held = (
+        git.attempt(
+            "rev-list",
+            "--objects",
+            "--ignore-missing",
+            "--missing=allow-any",
+            "--stdin",
+            given=asked,
+        )
+        if absent
+        else None
+    )
+    found = set((held or "").split())
+    return [path for path in absent if held is None or ids[path] in found]
 
 
 def _stored_links(git: Git, listing: Listing, links: Iterable[str]) -> dict[str, str]:

@@ -34,7 +34,7 @@ def check(project: Project) -> Iterator[Finding]:
                 continue
             document, reported = resolver.document, reported + 1
             span = Span(mention.span.end, mention.span.end + len(mention.anchor) + 1)
-            is_example = cues.near(document, span, mention.block) & cues.Cue.EXAMPLE
+            is_example = cues.Cue.EXAMPLE in cues.close(document, span, mention.block)
             slugs = list(target.derived(_anchors).values())[:500]
             guess = wording.nearest(mention.anchor, slugs, cutoff=0.7)
             yield Finding(

@@ -1,16 +1,18 @@
 """What the rules for scripts and for targets have in common."""
 
+import itertools
 import re
 from collections.abc import Collection
 
 from agentdiet import paths, wording
 from agentdiet.documents.document import Document
+from agentdiet.documents.markdown import Block
 from agentdiet.findings import Severity
 from agentdiet.references.resolver import Resolver, ending_in
 from agentdiet.references.shell import Command, Word
 from agentdiet.rules.stale_reference import cues
 from agentdiet.rules.stale_reference.cues import Cue
-from agentdiet.rules.stale_reference.missing import is_about_this_repository, is_sample
+from agentdiet.rules.stale_reference.standing import is_about_this_repository, is_sample
 
 _SLOTS = frozenset({"script", "command", "target", "task", "recipe", "cmd", "name"})
 
@@ -35,7 +37,8 @@ def nearest_files(resolver: Resolver, command: Command, folder: str, *names: str
         reached = [_folders(resolver, move) for move in moves]
         starts = [path for found in reached for path in found] if any(reached[:2]) else []
     else:
-        starts = [resolver.home, *resolver.bases]
+        named = _named_nearby(resolver, command)
+        starts = [] if None in named else [resolver.home, *resolver.bases, *filter(None, named)]
     found: dict[str, Document] = {}
     for start in starts:
         above = (paths.join(up, name) for up in reversed(paths.lineage(start)) for name in names)
@@ -44,20 +47,40 @@ def nearest_files(resolver: Resolver, command: Command, folder: str, *names: str
     return list(found.values())
 
 
+def _named_nearby(resolver: Resolver, command: Command) -> list[str | None]:
+    """The folders that the text tells the reader to be in; None for one that is not here."""
+    blocks = (command.block, *itertools.islice(command.block.leads(), 2))
+    return [path for block in blocks for path in resolver.derived(_places).get(block, ())][:10]
+
+
+def _places(resolver: Resolver) -> dict[Block, list[str | None]]:
+    places: dict[Block, list[str | None]] = {}
+    for mention, path in resolver.found.items():
+        before = resolver.document.content[max(0, mention.span.start - 9) : mention.span.start]
+        is_place = before.lower().rstrip("` ").endswith((" in", "(in", "from", "inside", "under"))
+        if not mention.has_suffix and not mention.block.is_code and (path or is_place):
+            places.setdefault(mention.block, []).append(path)
+    return places
+
+
 def _folders(resolver: Resolver, written: str) -> list[str]:
     exact = filter(resolver.snapshot.is_folder, (paths.join(b, written) for b in resolver.bases))
     return list(exact) or list(ending_in(resolver.snapshot, written))[:5]
 
 
 def severity(resolver: Resolver, command: Command, word: Word, is_proven: bool) -> Severity | None:
-    near = cues.near(resolver.document, word.span, command.block)
-    around = near | cues.above(resolver.document, command.block)
-    if near & (Cue.GONE | Cue.DENIED) and (near & Cue.GONE or not is_proven):
-        return None if near & Cue.GONE else Severity.INFO
-    if is_proven:
+    close = cues.close(resolver.document, word.span, command.block)
+    if Cue.GONE in close:
+        return None
+    if is_proven and Cue.DENIED not in close:
         return Severity.WARNING
+    around = close | cues.above(resolver.document, command.block)
+    is_doubtful = around & {Cue.GONE, Cue.ELSEWHERE} or close & {
+        Cue.EXAMPLE,
+        Cue.DENIED,
+        Cue.OPTIONAL,
+    }
     is_generic = resolver.is_on_request and not is_about_this_repository(resolver)
-    is_doubtful = around & (Cue.GONE | Cue.ELSEWHERE) or near & Cue.EXAMPLE
     if is_generic or is_doubtful or is_sample(resolver.document.path):
         return Severity.INFO
     return Severity.WARNING

@@ -9,8 +9,8 @@ from agentdiet.findings import Finding, Severity
 from agentdiet.project import Project
 from agentdiet.references.resolver import ending_in, first_match
 from agentdiet.rules.rule import Rule
-from agentdiet.rules.stale_reference.missing import is_sample
 from agentdiet.rules.stale_reference.past import Past, fate
+from agentdiet.rules.stale_reference.standing import is_sample
 from agentdiet.snapshot import Presence, Snapshot
 from agentdiet.text import Span
 
@@ -46,7 +46,8 @@ def check(project: Project) -> Iterator[Finding]:
         moved = next(ending_in(project.snapshot, folder, any_case=True), "") if is_lost else ""
         is_certain = found.is_all and (is_lost or _is_malformed(found.written))
         trace = traces.get(found)
-        is_proven = trace and (found.is_all or is_lost)
+        is_any_of_a_kind = not found.written.rpartition(".")[0].strip("*/")
+        is_proven = trace and (found.is_all or is_lost) and not is_any_of_a_kind
         if not found.is_all and not is_proven:
             continue
         effect = ", so this rule is never attached" if found.is_all else ""

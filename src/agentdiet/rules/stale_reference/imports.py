@@ -9,8 +9,8 @@ from agentdiet.references.resolver import ending_in
 from agentdiet.rules import snags
 from agentdiet.rules.rule import Rule
 from agentdiet.rules.stale_reference import cues
-from agentdiet.rules.stale_reference.missing import is_sample
 from agentdiet.rules.stale_reference.past import Past, fate
+from agentdiet.rules.stale_reference.standing import is_sample
 from agentdiet.snapshot import Presence
 from agentdiet.text import Span
 
@@ -90,7 +90,7 @@ def _is_meant(project: Project, snag: Snag, span: Span) -> bool:
         return False
     # In a sentence, a bare name points the reader to a file that lies elsewhere.
     is_pointer = "/" not in written and project.snapshot.named(paths.name(target))
-    doubts = cues.Cue.EXAMPLE | cues.Cue.GONE | cues.Cue.ELSEWHERE
+    doubts = {cues.Cue.EXAMPLE, cues.Cue.GONE, cues.Cue.ELSEWHERE}
     return not is_pointer and not cues.near(document, span, block) & doubts
 
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from agentdiet import globs, paths
-from agentdiet.references.resolver import is_pattern
+from agentdiet.references.resolver import is_pattern, longest_literal
 from agentdiet.snapshot import Removal, Snapshot
 
 _FILES_FOLLOWED = 3
@@ -26,6 +26,7 @@ class Past:
         """`wanted` are the paths, tails of paths and patterns that will be asked about."""
         self.snapshot = snapshot
         self._by_name: dict[str, list[Removal]] = {}
+        self._traces: dict[str, list[Trace]] = {}
         names = {_key(path) for path in wanted}
         removals = snapshot.history.removals(None if "" in names else names) if names else []
         for removal in removals:
@@ -34,6 +35,13 @@ class Past:
 
     def traces(self, tail: str) -> list[Trace]:
         """The gone paths that end in `tail`, the last to go first."""
+        if tail not in self._traces:
+            self._traces[tail] = self._find(tail)
+        return self._traces[tail]
+
+    def _find(self, tail: str) -> list[Trace]:
+        if is_pattern(tail):
+            return [trace] if (trace := self.matched(f"**/{tail}")) else []
         found: dict[str, list[Removal]] = {}
         for removal in self._by_name.get(_key(tail), ()):
             if path := _part_named(removal.path, tail):
@@ -47,8 +55,14 @@ class Past:
     def matched(self, pattern: str) -> Trace | None:
         """The last file to go that a pattern, anchored at the root, matched."""
         removals = self._by_name.get(_key(pattern), ())
-        matchers = [globs.compiled(plain).fullmatch for plain in globs.expand_braces(pattern) or ()]
-        last = next((r for r in removals if any(matches(r.path) for matches in matchers)), None)
+        plain = [(longest_literal(each), each) for each in globs.expand_braces(pattern) or ()]
+        matching = (
+            removal
+            for removal in removals
+            for literal, each in plain
+            if literal in removal.path and globs.compiled(each).fullmatch(removal.path)
+        )
+        last = next(matching, None)
         return Trace(last.path, (last,)) if last else None
 
     def new_paths(self, traces: Iterable[Trace]) -> dict[Trace, str]:
@@ -79,8 +93,6 @@ def _key(path: str) -> str:
 
 def _part_named(path: str, tail: str) -> str | None:
     """The file, or the folder above it, whose path ends in `tail`."""
-    if is_pattern(tail):
-        return path if globs.matches(f"**/{tail}", path) else None
     at = f"/{paths.composed(path)}/".find(f"/{paths.composed(tail)}/")
     if at < 0:
         return None

@@ -120,9 +120,9 @@ def _finding(found: Absent, commit: str | None) -> Finding | None:
     resolver, manifest, script = found.resolver, found.manifest, found.call.script
     homes = [paths.parent(other.path) for other in found.elsewhere]
     is_placed = any(not home or paths.name(home) in resolver.document.content for home in homes)
-    if not _is_certain(found) and commit != "":
-        if is_placed or (commit is None and not _looks_like_script(found)):
-            return None
+    is_excused = is_placed or (commit is None and not _looks_like_script(found))
+    if is_excused and not _is_certain(found) and commit != "":
+        return None
     severity = commands.severity(resolver, found.command, script, is_proven=commit is not None)
     if severity is None:
         return None
@@ -133,7 +133,8 @@ def _finding(found: Absent, commit: str | None) -> Finding | None:
     )
     advice = commands.advice(script.text, _scripts(manifest))
     if homes:
-        advice = f"{advice} It is a script of {wording.listed([home or 'the root' for home in homes], 3)}."
+        owners = wording.listed([home or "the root" for home in homes], 3)
+        advice = f"{advice} It is a script of {owners}."
     return Finding(
         resolver.document.place(script.span),
         f"{manifest.path} has no script `{script.text}`{when}.",

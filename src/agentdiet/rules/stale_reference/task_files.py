@@ -63,7 +63,9 @@ def _makefile(document: Document) -> Parsed:
     if any(head.lstrip().startswith("$") for head, _ in heads):
         found += " ".join(values).split()
     lines = re.findall(r"^[ -]*+s?include[ \t]++([^#\n]++)", text, re.MULTILINE)
-    included = (name for line in lines for name in line.split())
+    included = [name for line in lines for name in line.split()]
+    if "MAKECMDGOALS" in text:  # the goals are handed on to other files
+        included += re.findall(r"-f[ \t]++(\S++)", text) or ["$"]
     return found, [
         ("", name) for name in included if ".env" not in name and not name.endswith(".d")
     ]
