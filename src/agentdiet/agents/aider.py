@@ -10,30 +10,26 @@ CONFIG = ".aider.conf.yml"
 
 def load(loader: Loader) -> None:
     for config in dict.fromkeys([paths.join(loader.start, CONFIG), CONFIG]):
-        entries = strings(loader.settings(config).get("read"))
-        for entry in entries:
-            target = paths.join(
-                loader.start, entry
-            )  # relative to the start, wherever the config is
-            for name in loader.files(target) or [target]:
-                if loader.open(name):
-                    loader.send(name, f"named by `read` in {config}")
-                elif not entry.startswith(("~", "/")) and not loader.snapshot.exists(name):
-                    document = loader.library[config]
-                    span = document.span_of("read", entry)
-                    loader.snag(
-                        Snag(
-                            Trouble.MISSING,
-                            document.path,
-                            f"{entry} is not read",
-                            "no such file",
-                            "",
-                            span=span,
-                            subject=name,
-                        )
-                    )
-        if entries:
+        if entries := strings(loader.settings(config).get("read")):
+            for entry in dict.fromkeys(entries):
+                _read(loader, config, entry)
             return
+
+
+def _read(loader: Loader, config: str, entry: str) -> None:
+    if entry.startswith(("~", "/")):
+        return
+    target = paths.join(loader.start, entry)  # relative to the start, wherever the config is
+    for name in loader.files(target) if loader.snapshot.is_folder(target) else [target]:
+        # A folder may hold pictures and the like.
+        document = loader.open(name) if name == target else loader.library.get(name)
+        if document and not loader.has_sent(document):
+            loader.send(name, f"named by `read` in {config}")
+    if not loader.snapshot.exists(target):
+        loader.sought.append(target)
+        source = loader.library[config]
+        snag = Snag(Trouble.MISSING, source.path, f"{entry} is not read", "no such file", "")
+        loader.snag(snag._replace(span=source.span_of("read", entry), subject=target))
 
 
 AGENT = Agent(

@@ -1,17 +1,18 @@
 """Amp."""
 
 import re
+from functools import partial
 
 from agentdiet import limits
-from agentdiet.agents import headers, imports, servers, skills
+from agentdiet.agents import headers, imports, listing, servers, skills
 from agentdiet.agents.loader import Loader
-from agentdiet.agents.model import Agent, Scope, Tier
+from agentdiet.agents.model import Agent, Scope
 from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import Kind
 
 FILES = ("AGENTS.md", "AGENT.md", "CLAUDE.md")
 SKILLS = skills.Policy((".agents/skills", ".claude/skills"))
-_IMPORT = re.compile(r"(?<!\S)@([\w.~/*][^\s`]*+)")
+_IMPORT = re.compile(r"@(?<!\S@)([\w.~/*][^\s`]*+)")
 
 
 def _find_imports(document: Document) -> list[imports.Import]:
@@ -24,15 +25,17 @@ def _find_imports(document: Document) -> list[imports.Import]:
 IMPORTS = imports.Dialect(_find_imports, hops=limits.IMPORT_HOPS, takes_globs=True)
 
 
+def _scope_of(folder: str, name: str, document: Document) -> Scope:
+    patterns = headers.patterns(document, "globs")
+    return headers.anchored(folder, "globs", patterns, anywhere=True) if patterns else Scope(folder)
+
+
 def load(loader: Loader) -> None:
     for folder in loader.levels(*FILES):
         if found := loader.first(folder, FILES):
-            imports.follow(loader, loader.send(found[0], scope=Scope(folder)), IMPORTS)
-    for index, sent in enumerate(loader.loads):
-        if sent.via and (patterns := headers.patterns(loader.library[sent.path], "globs")):
-            scope = headers.anchored("", "globs", patterns, anywhere=True)
-            loader.loads[index] = sent._replace(tier=Tier.SCOPED, scope=scope)
-    skills.list_plainly(loader, SKILLS)
+            entry = loader.send(found[0], scope=Scope(folder))
+            imports.follow(loader, entry, IMPORTS, partial(_scope_of, folder))
+    listing.of_skills(loader, SKILLS)
     servers.declare(loader, ".amp/settings.json", "amp.mcpServers")
 
 

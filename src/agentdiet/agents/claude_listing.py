@@ -1,69 +1,87 @@
 """Claude Code's listings of skills, commands and subagents."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from typing import Any
 
 from agentdiet import paths
-from agentdiet.agents import headers, skills
-from agentdiet.agents.loader import Loader
-from agentdiet.agents.model import Role, Trouble
+from agentdiet.agents import headers, listing, sizes, skills
+from agentdiet.agents.loader import Loader, is_note
+from agentdiet.agents.model import Role, Snag, Trouble
 from agentdiet.documents.data import table
 from agentdiet.documents.document import Document
 from agentdiet.documents.front_matter import Damage, Opening
+from agentdiet.findings import Severity
 
 SKILLS = skills.Policy(
     (".claude/skills",), needs_header=False, needs_description=False, names_by_folder=True
 )
 LONGEST_ENTRY = 1536
 LONGEST_FIRST_LINE = 100
-# 1% of the default model's window, less what the built-in skills were seen to take.
+ADVISED_LINES = 500
+# 1% of the default model's window, and the part of that which was seen to be left for a project.
 LISTING_CHARACTERS = 30_000
-BUILT_IN_CHARACTERS = 6_500
+PROJECT_CHARACTERS = 23_686
 
 
 def announce(loader: Loader, settings: dict[str, Any]) -> None:
-    levels = loader.levels(".claude/skills", ".claude/commands")
+    below = loader.levels(".claude/skills", ".claude/commands")[len(loader.chain) :]
+    levels = [*reversed(loader.chain), *below]
+    rank = {level: number for number, level in enumerate(levels)}
     entries = skills.read(loader, SKILLS, levels)
+    for entry in entries:
+        sizes.advise(loader, entry.document, ADVISED_LINES, "a skill")
     taken = {entry.title for entry in entries}
-    entries += [
-        command
-        for level in levels
-        for command in _commands(loader, level)
-        if command.title not in taken
-    ]
+    _note_shared_skills(loader, taken)
+    entries += [c for level in levels for c in _commands(loader, level) if c.title not in taken]
+    entries.sort(key=lambda e: (e.role is Role.COMMAND, rank[e.folder], listing.by_name(e)))
     overrides = table(settings, "skillOverrides")
     shown = []
     for entry in entries:
         override = overrides.get(entry.title)
-        if (
-            entry.is_manual
-            or override in ("off", "user-invocable-only")
-            or headers.patterns(entry.document, "paths")
-        ):
-            continue
-        described = entry._replace(
-            description="" if override == "name-only" else _description(entry)
-        )
-        shown.append(skills.cut_description(loader, described, LONGEST_ENTRY))
-    fraction = settings.get("skillListingBudgetFraction")
+        is_hidden = entry.is_manual or override in ("off", "user-invocable-only")
+        if not is_hidden and not headers.patterns(entry.document, "paths"):
+            entry = entry._replace(description="" if override == "name-only" else _described(entry))
+            entry = listing.cut_description(loader, entry, LONGEST_ENTRY)
+            shown.append(entry._replace(description=_escaped(entry.description)))
+    listing.announce(loader, shown, _line, _budget(settings.get("skillListingBudgetFraction")))
+    subagents = (agent for level in loader.chain for agent in _subagents(loader, level))
+    listing.announce(loader, subagents, _subagent_line)
+
+
+def _budget(fraction: object) -> listing.Budget:
     share = fraction * 100 if isinstance(fraction, float | int) and 0 < fraction <= 1 else 1
-    room = int(LISTING_CHARACTERS * share) - BUILT_IN_CHARACTERS
-    limit = f"{share:g}% of the context window (about {max(room, 0):,} characters beside the built-in skills)"
-    skills.announce(loader, shown, _line, skills.Budget(room, limit, names_first=True, stops=False))
-    skills.announce(
-        loader, [agent for level in loader.chain for agent in _subagents(loader, level)]
+    room = PROJECT_CHARACTERS + round(LISTING_CHARACTERS * (share - 1))
+    limit = (
+        f"{share:g}% of the context window, "
+        f"which leaves a project {max(room, 0):,} characters with the default model"
     )
+    return listing.Budget(room, limit, names_first=True, stops=False, width=_width)
+
+
+def _width(text: str) -> int:
+    wide = 0 if text.isascii() else sum(unicodedata.east_asian_width(c) in "WF" for c in text)
+    return len(text) + wide
+
+
+def _escaped(description: str) -> str:
+    return description.replace("\n", " ").replace("<", "&lt;").replace(">", "&gt;")
 
 
 def _line(entry: skills.Entry) -> str:
     alias = entry.document.front.text("name") if entry.role is Role.SKILL else ""
     if alias != entry.title and re.fullmatch(r"[\w-]+", alias):
         entry = entry._replace(title=f"{entry.title} ({alias})")
-    return skills.plain_line(entry)
+    return listing.plain(entry)
 
 
-def _description(entry: skills.Entry) -> str:
+def _subagent_line(entry: skills.Entry) -> str:
+    tools = ", ".join(headers.patterns(entry.document, "tools")) or "All tools"
+    return f"{listing.plain(entry)} (Tools: {tools})"
+
+
+def _described(entry: skills.Entry) -> str:
     description = entry.description or _first_line(entry.document)
     when = entry.document.front.text("when_to_use")
     return f"{description} - {when}" if when else description
@@ -71,7 +89,19 @@ def _description(entry: skills.Entry) -> str:
 
 def _first_line(document: Document) -> str:
     line = document.content[document.body.start :].lstrip().partition("\n")[0]
-    return line.lstrip("# ")[:LONGEST_FIRST_LINE]
+    line = re.sub(r"^#+\s+", "", line).strip()
+    return line if len(line) <= LONGEST_FIRST_LINE else f"{line[: LONGEST_FIRST_LINE - 3]}..."
+
+
+def _note_shared_skills(loader: Loader, taken: set[str]) -> None:
+    """Most other agents share .agents/skills."""
+    for name in loader.files(".agents/skills", f"/{skills.FILE}"):
+        title = paths.name(paths.parent(name))
+        if name.count("/") == 3 and title not in taken and (document := loader.library.get(name)):
+            reason = "it looks in .claude/skills, not in .agents/skills"
+            advice = "If it should have them, make .claude/skills a symlink to ../.agents/skills."
+            snag = Snag(Trouble.IGNORED, document.path, "This skill is not listed", reason, advice)
+            loader.snag(snag._replace(severity=Severity.INFO, subject=reason, habit=True))
 
 
 def _commands(loader: Loader, level: str) -> Iterator[skills.Entry]:
@@ -92,18 +122,19 @@ def _subagents(loader: Loader, level: str) -> Iterator[skills.Entry]:
         fault = headers.fault(document, Damage.QUOTING)
         if not fault and not (title and description):
             key = "description" if title else "name"
-            fault = headers.Fault(f"it has no `{key}`", f"Add a `{key}`.")
+            fault = headers.Fault(f"it has no `{key}`", f"Add a `{key}`.", habit=True)
         if not fault and (":" in title or title.startswith("-")):
             fault = headers.Fault(
                 "its name holds a colon or starts with a hyphen",
                 "Rename it.",
                 front.span_of("name"),
             )
-        if fault:
-            loader.pass_over(document.path, fault.reason)
-            if front.opening is not Opening.ABSENT:  # without a header it may be a note for people
-                loader.snag(fault.snag(Trouble.SKILL, document, "This subagent is skipped"))
+        if not fault:
+            yield skills.subagent(loader, name, level)
             continue
-        entry = skills.Entry(title, description, name, document, level, Role.SUBAGENT)
-        skills.open_on_demand(loader, entry)
-        yield entry
+        loader.pass_over(document.path, fault.reason)
+        # Without a header, or with one that has neither key, it may be a note or reference text.
+        is_meant = front.opening is not Opening.ABSENT and (title or description or not front.end)
+        if not is_note(name) and not document.is_empty:
+            severity = Severity.WARNING if is_meant else Severity.INFO
+            loader.snag(fault.snag(Trouble.SKILL, document, "This subagent is skipped", severity))

@@ -1,7 +1,7 @@
 """Cline."""
 
 from agentdiet import paths
-from agentdiet.agents import headers, servers, skills
+from agentdiet.agents import headers, listing, servers, skills
 from agentdiet.agents.loader import Loader
 from agentdiet.agents.model import Agent, Role, Snag, Trouble
 from agentdiet.documents.document import Document
@@ -23,10 +23,11 @@ def load(loader: Loader) -> None:
     name = paths.join(loader.start, "AGENTS.md")
     if document := loader.open(name):
         loader.send(name, spans=[document.body])
-    if loader.snapshot.is_file(".clinerules") and (document := loader.open(".clinerules")):
-        _send_rule(loader, ".clinerules", document)
+    folders = [paths.join(loader.start, name) for name in (".cline/rules", ".clinerules")]
+    if loader.snapshot.is_file(folders[1]) and (document := loader.open(folders[1])):
+        _send_rule(loader, folders[1], document)
     rules: dict[str, tuple[str, Document]] = {}
-    for folder in (".cline/rules", ".clinerules"):  # the first wins where names are equal
+    for folder in folders:  # the first wins where names are equal
         for name, document in loader.documents(folder, *SUFFIXES, deep=False):
             _, winner = rules.setdefault(paths.stem(name), (name, document))
             loader.hide(document, by=winner, report=True)
@@ -41,7 +42,7 @@ def load(loader: Loader) -> None:
                 )
     for name, document in rules.values():
         _send_rule(loader, name, document)
-    skills.announce(loader, skills.read(loader, SKILLS, [""]), skills.name_only)
+    listing.of_skills(loader, SKILLS, line=lambda entry: f"{entry.title},")
     loader.offer(".clinerules/workflows", ".md")
     servers.declare(loader, ".cline/mcp.json")
 
@@ -67,6 +68,8 @@ def _send_rule(loader: Loader, name: str, document: Document) -> None:
                     advice,
                     Severity.INFO,
                     front.span_of("paths"),
+                    subject="paths",
+                    habit=True,
                 )
             )
 
@@ -76,7 +79,7 @@ AGENT = Agent(
     title="Cline",
     load=load,
     summary="""
-    `AGENTS.md` in the starting folder; `.clinerules` as a file, or the top-level files of
+    In the starting folder, `AGENTS.md` and `.clinerules` as a file, or the top-level files of
     `.clinerules/` and `.cline/rules/`, even those with `paths`. Skills are listed by name.
     """,
     sources=(

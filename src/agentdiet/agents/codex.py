@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from agentdiet import paths
-from agentdiet.agents import imports, servers, sizes, skills
+from agentdiet.agents import imports, listing, servers, sizes, skills
 from agentdiet.agents.loader import Loader
 from agentdiet.agents.model import Agent, Role, Scope, Tier
 from agentdiet.documents.data import dig, strings, table
@@ -38,7 +38,7 @@ def load(loader: Loader) -> None:
         settings |= loader.settings(paths.join(folder, CONFIG))
     _send_instructions(loader, settings)
     _announce_skills(loader, settings)
-    skills.announce(loader, _subagents(loader))
+    listing.announce(loader, _subagents(loader))
     loader.offer(".codex/prompts", ".md")
     servers.declare(loader, CONFIG, "mcp_servers")
 
@@ -50,7 +50,7 @@ def _send_instructions(loader: Loader, settings: dict[str, Any]) -> None:
         *strings(settings.get("project_doc_fallback_filenames")),
     ]
     limit = settings.get("project_doc_max_bytes")
-    limit = limit if isinstance(limit, int) else SHARED_BYTES
+    limit = limit if type(limit) is int else SHARED_BYTES
     spent: dict[str, int] = {}
     for folder in loader.levels(*names) if limit > 0 else ():
         if not (found := loader.first(folder, names)):
@@ -58,14 +58,15 @@ def _send_instructions(loader: Loader, settings: dict[str, Any]) -> None:
         name, document = found
         room = limit - sum(spent.get(above, 0) for above in paths.lineage(folder))
         spent[folder] = min(len(document.text.raw), room)
+        at_start = folder in loader.chain
         reason = f"it reads {limit:,} bytes of project instructions in all"
+        if not at_start:
+            reason = f"started in this folder, {reason}"
         if room < limit:
             reason += f", and the files above this one take {limit - room:,}"
-        at_start = folder in loader.chain
         # Below the start, the loss is certain only for those who start Codex there.
-        kept = sizes.cut(
-            loader, document, room, reason, Severity.ERROR if at_start else Severity.WARNING
-        )
+        severity = Severity.ERROR if at_start else Severity.WARNING
+        kept = sizes.cut(loader, document, room, reason, severity, habit=not at_start)
         why = "" if at_start else "only when it is started in that folder"
         load = loader.send(name, why, scope=Scope(folder, needs_start=not at_start), spans=[kept])
         imports.note_unexpanded(loader, load)
@@ -91,13 +92,16 @@ def _announce_skills(loader: Loader, settings: dict[str, Any]) -> None:
         ):
             continue
         entry = entry if described else entry._replace(description="")
-        shown.append(skills.cut_description(loader, entry, LONGEST_DESCRIPTION))
+        shown.append(listing.cut_description(loader, entry, LONGEST_DESCRIPTION))
     tokens = dig(settings, "skills", "max_context_tokens")
     tokens = min(tokens, 10_000) if isinstance(tokens, int) else LISTING_TOKENS
-    budget = skills.Budget(tokens * 4, f"about {tokens:,} tokens", keeps_names=described)
-    skills.announce(
-        loader, shown, lambda entry: f"{skills.plain_line(entry)} (file: {entry.name})", budget
-    )
+    budget = listing.Budget(tokens * 4, f"about {tokens:,} tokens", keeps_names=described)
+    listing.announce(loader, shown, _line, budget)
+
+
+def _line(entry: skills.Entry) -> str:
+    described = f" {entry.description}" if entry.description else ""
+    return f"- {entry.title}:{described} (file: {entry.name})"
 
 
 def _subagents(loader: Loader) -> Iterator[skills.Entry]:

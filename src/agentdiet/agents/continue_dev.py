@@ -1,12 +1,16 @@
 """Continue."""
 
-from agentdiet import paths
-from agentdiet.agents import headers, servers, skills
+import re
+from itertools import islice
+
+from agentdiet import limits, paths
+from agentdiet.agents import headers, listing, servers, skills
 from agentdiet.agents.loader import Loader
 from agentdiet.agents.model import Agent, Role, Scope, ScopedRule, Tier, Trouble
-from agentdiet.documents.data import strings
+from agentdiet.documents.data import Malformed, parse_yaml, strings
 from agentdiet.documents.document import Document
 from agentdiet.documents.front_matter import Damage, Opening
+from agentdiet.text import Span
 
 FILES = ("AGENTS.md", "AGENT.md", "CLAUDE.md", "CODEX.md")
 SKILLS = skills.Policy(
@@ -25,33 +29,59 @@ def load(loader: Loader) -> None:
     own = paths.join(loader.start, ".continue")
     for name, document in loader.documents(f"{own}/rules", ".md"):
         _send_rule(loader, name, document)
-    skills.list_plainly(loader, SKILLS, [loader.start])
+    listing.of_skills(loader, SKILLS, [loader.start], _line)
     loader.offer(f"{own}/prompts", ".md", ".prompt")
     for name in loader.files(f"{own}/mcpServers", ".json", ".yaml", ".yml"):
         servers.declare(loader, name)
 
 
+def _line(entry: skills.Entry) -> str:
+    return f"name: {entry.title}\ndescription: {entry.description}"
+
+
 def _send_rule(loader: Loader, name: str, document: Document) -> None:
     front = document.front
+    if front.opening is Opening.ABSENT and (ruled := _ruled_off(document)):
+        wrong = headers.Fault(
+            "it takes any two `---` lines as front matter",
+            "Start the file with real front matter, or write the rules as `***`.",
+            document.text.line_at(ruled),
+            habit=True,
+        )
+        loader.snag(wrong.snag(Trouble.HEADER, document, "The text above this line is dropped"))
+        loader.send(name, spans=[Span(ruled, len(document.content))], role=Role.RULE)
+        return
     if fault := headers.fault(document, Damage.NONE, after_blank=True):
-        if front.opening is not Opening.ABSENT and front.values.get("alwaysApply") is not True:
+        is_read = front.opening in (Opening.FIRST_LINE, Opening.AFTER_BLANK, Opening.UNCLOSED)
+        if is_read and front.values.get("alwaysApply") is not True:
             loader.snag(fault.snag(Trouble.HEADER, document, f"{_ALWAYS}, header and all,"))
         loader.send(name, "a rule with no readable header", role=Role.RULE)
         return
     always, patterns = front.values.get("alwaysApply"), strings(front.values.get("globs"))
     scope, tier, why = Scope(), Tier.ALWAYS, "a rule for all files"
     if patterns and always is not True:
-        scope, tier, why = (
-            headers.anchored("", "globs", patterns),
-            Tier.SCOPED,
-            "a rule with `globs`",
-        )
+        meant = headers.patterns(document, "globs")
+        scope, tier, why = headers.anchored("", "globs", meant), Tier.SCOPED, "a rule with `globs`"
+        headers.note_commas(loader, document, "globs", "This rule is never applied")
     elif always is False or front.values.get("invokable") is True:
         tier, why = Tier.ON_DEMAND, "when it is asked for"
     else:
         headers.note_foreign_scope(loader, document, "globs", _ALWAYS, headers.as_list("globs"))
     body = document.whole._replace(start=front.end)
     loader.send(name, why, scope=scope, spans=[body], tier=tier, role=Role.RULE)
+
+
+def _ruled_off(document: Document) -> int:
+    """The end of the second horizontal rule, if the text between the first two passes as YAML."""
+    rules = list(islice(re.finditer(r"^---[ \t]*+$", document.content, re.MULTILINE), 2))
+    if len(rules) < 2 or rules[1].start() > limits.FRONT_MATTER_CHARACTERS:
+        return 0
+    between = document.content[rules[0].end() : rules[1].start()]
+    try:
+        parse_yaml(between)
+    except Malformed:
+        return 0
+    return rules[1].end() if between.strip() or rules[0].start() else 0
 
 
 AGENT = Agent(

@@ -1,9 +1,10 @@
 """GitHub Copilot in VS Code."""
 
+import re
 from typing import Any
 
 from agentdiet import globs, paths
-from agentdiet.agents import headers, servers, skills
+from agentdiet.agents import headers, listing, servers, skills
 from agentdiet.agents.loader import Loader
 from agentdiet.agents.model import Agent, Role, Scope, ScopedRule, Snag, Tier, Trouble
 from agentdiet.documents.data import table
@@ -19,8 +20,9 @@ SKILLS = skills.Policy(
     tolerates=Damage.HOPELESS,
     names_by_folder=True,
 )
+SUBAGENTS = (".github/agents", ".claude/agents")
 LONGEST_DESCRIPTION = 1024
-LISTING = skills.Budget(15_000, "15,000 characters")
+LISTING = listing.Budget(15_000, "15,000 characters")
 _ALL_FILES = {"**", "**/*", "*"}
 
 
@@ -48,12 +50,11 @@ def load(loader: Loader) -> None:
         _send_linked(loader)
     if settings.get("chat.useAgentSkills") is not False:
         entries = [entry for entry in skills.read(loader, SKILLS, [""]) if not entry.is_manual]
-        cut = [skills.cut_description(loader, entry, LONGEST_DESCRIPTION) for entry in entries]
-        skills.announce(
-            loader, cut, lambda entry: f"{skills.plain_line(entry)} ({entry.name})", LISTING
+        cut = [listing.cut_description(loader, entry, LONGEST_DESCRIPTION) for entry in entries]
+        listing.announce(
+            loader, cut, lambda entry: f"{listing.plain(entry)} ({entry.name})", LISTING
         )
-    for folder in (".github/agents", ".claude/agents"):
-        skills.announce(loader, skills.subagents(loader, folder, needs_description=False))
+    listing.announce(loader, skills.subagents(loader, *SUBAGENTS, needs_description=False))
     loader.offer(".github/prompts", ".prompt.md")
     loader.offer(".github/chatmodes", ".chatmode.md")
     servers.declare(loader, ".vscode/mcp.json", "servers")
@@ -106,17 +107,18 @@ def _send_rules(loader: Loader, settings: dict[str, Any]) -> None:
                 loader.send(name, why, scope=scope, spans=[document.body], role=Role.RULE)
     for name, document in loader.strays(RULES, ".md", ".mdc"):
         if not name.endswith(SUFFIX):
-            stem = paths.name(name).partition(".")[0]
-            right = paths.join(paths.parent(name), stem + SUFFIX)
-            sure = "applyTo" in document.front.fields
-            fix = Fix(f"Rename it to {stem}{SUFFIX}", renames=((name, right),)) if sure else None
-            loader.ignore(
-                name,
-                f"its name does not end in {SUFFIX}",
-                f"Rename it to {stem}{SUFFIX}.",
-                fix,
-                sure,
-            )
+            _note_wrong_suffix(loader, name, document)
+
+
+def _note_wrong_suffix(loader: Loader, name: str, document: Document) -> None:
+    stem, misspelt = re.subn(r"(?i)[._-]in\w{4,10}ons?$", "", paths.stem(name))
+    right = paths.join(paths.parent(name), stem + SUFFIX)
+    title, has_scope = f"Rename it to {stem}{SUFFIX}", "applyTo" in document.front.fields
+    fix = Fix(title, renames=((name, right),)) if has_scope else None
+    advice = f"{title}." if has_scope else f"{title}, and give it front matter with `applyTo`."
+    if not loader.snapshot.exists(right):
+        sure = has_scope or bool(misspelt and document.front.fields)
+        loader.ignore(name, f"its name does not end in {SUFFIX}", advice, fix, sure)
 
 
 def _apply_to(loader: Loader, document: Document) -> list[str]:
@@ -131,16 +133,22 @@ def _apply_to(loader: Loader, document: Document) -> list[str]:
             "Write `applyTo` as one string", (Edit(document.path, *span, line),), rescopes=True
         )
         wrong = headers.Fault(
-            "`applyTo` is a list, and only a string is read", f"Write `{line}`.", span, fix
+            "`applyTo` is a list, and only a string is read",
+            f"Write `{line}`.",
+            span,
+            fix,
+            habit=True,
         )
         loader.snag(wrong.snag(Trouble.SCOPE, document, effect))
     elif fault and front.opening is not Opening.ABSENT:
         loader.snag(fault.snag(Trouble.HEADER, document, effect))
-    elif not headers.note_foreign_scope(loader, document, "applyTo", effect, _apply_to_line):
-        if not front.text("description") and not document.is_empty:
-            reason = "it has no `applyTo`, and no `description` by which the model could choose it"
-            advice = 'Add `applyTo: "GLOB"` to its front matter.'
-            loader.snag(Snag(Trouble.SCOPE, document.path, effect, reason, advice, doubtful=True))
+    elif headers.note_foreign_scope(loader, document, "applyTo", effect, _apply_to_line):
+        pass
+    elif not front.text("description") and not document.is_empty:
+        reason = "it has no `applyTo`, and no `description` by which the model could choose it"
+        advice = 'Add front matter with `applyTo: "**"`, or with a narrower glob.'
+        snag = Snag(Trouble.SCOPE, document.path, effect, reason, advice, subject=reason)
+        loader.snag(snag._replace(doubtful=True, habit=True))
     return []
 
 

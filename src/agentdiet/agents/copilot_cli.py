@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice, product
 
 from agentdiet import paths
-from agentdiet.agents import copilot, headers, imports, servers, skills
+from agentdiet.agents import copilot, headers, imports, listing, servers, skills
 from agentdiet.agents.loader import Loader
-from agentdiet.agents.model import Agent, Role, Scope
+from agentdiet.agents.model import Agent, Role, Scope, Trouble
 from agentdiet.documents.document import Document
 from agentdiet.documents.front_matter import Damage
 from agentdiet.documents.markdown import Kind
@@ -20,8 +21,8 @@ SKILLS = skills.Policy(
     longest_description=1024,
 )
 LONGEST_EXCERPT = 1024
-LISTING = skills.Budget(13_300, "15,000 characters, built-in skills included")
-_IMPORT = re.compile(r"(?<![\w@])@([^\s`@]++)")
+LISTING = listing.Budget(15_000, "15,000 characters")
+_IMPORT = re.compile(r"@(?<![\w@]@)([^\s`@]++)")
 
 
 def _find_imports(document: Document) -> list[imports.Import]:
@@ -32,44 +33,67 @@ IMPORTS = imports.Dialect(_find_imports, hops=8, once="per file")
 
 
 def load(loader: Loader) -> None:
-    sent: set[str] = set()  # identical files are sent once
-    for folder in loader.levels(*FILES[1:]):
+    sent: dict[str, set[str]] = {}  # the folders in which each text is sent; a repeat is not
+    for folder in loader.levels(*FILES):
         for file in FILES:
             name = _in_any_case(loader, paths.join(folder, file))
-            document = loader.open(name)
-            if document and document.content.strip() not in sent:
-                sent.add(document.content.strip())
+            if not (document := loader.open(name)):
+                continue
+            holders = sent.setdefault(document.content, set())
+            if holders.isdisjoint(paths.lineage(folder)):
+                holders.add(folder)
                 entry = loader.send(name, scope=Scope(folder))
                 if file != "GEMINI.md":
                     imports.follow(loader, entry, IMPORTS)
+    rules: set[str] = set()
     for folder in loader.chain:
-        _send_rules(loader, folder, copilot.RULES, copilot.SUFFIX, "applyTo")
-        _send_rules(loader, folder, ".claude/rules", ".md", "paths")
-    entries = [*skills.read(loader, SKILLS, loader.chain), *_commands(loader)]
-    skills.announce(loader, (_described(e) for e in entries if not e.is_manual), budget=LISTING)
-    for folder in (".github/agents", ".claude/agents"):
-        skills.announce(loader, skills.subagents(loader, folder))
+        if folder in ("", loader.start):
+            _send_rules(loader, folder, copilot.RULES, copilot.SUFFIX, rules)
+        _send_rules(loader, folder, ".claude/rules", ".md", rules)
+    found = sorted(skills.read(loader, SKILLS, loader.chain), key=listing.by_name)
+    entries = (_described(e) for e in [*found, *_commands(loader)] if not e.is_manual)
+    listing.announce(loader, entries, lambda entry: listing.xml(entry, "project"), LISTING)
+    listing.announce(loader, _subagents(loader), lambda e: f"- **{e.title}**: {e.description}")
     servers.declare(loader, ".mcp.json")
 
 
 def _in_any_case(loader: Loader, name: str) -> str:
     if loader.snapshot.exists(name):
         return name
-    others = loader.snapshot.named(paths.name(name))
-    return next((other for other in others if paths.parent(other) == paths.parent(name)), name)
+    return next(iter(loader.library.spellings(name)), name)
 
 
-def _send_rules(loader: Loader, level: str, folder: str, suffix: str, key: str) -> None:
+def _send_rules(loader: Loader, level: str, folder: str, suffix: str, seen: set[str]) -> None:
+    key = "applyTo" if folder == copilot.RULES else "paths"
     for name, document in loader.documents(paths.join(level, folder), suffix):
-        patterns = headers.patterns(document, key)
-        if not patterns or {"**", "**/*"}.intersection(patterns):
-            if not loader.has_sent(document):
-                loader.send(name, "a rule for all files", role=Role.RULE)
+        front, patterns = document.front, headers.patterns(document, key)
+        if document.path in seen:
+            continue
+        seen.add(document.path)
+        if "coding-agent" in headers.patterns(document, "excludeAgent"):
+            loader.pass_over(document.path, "its `excludeAgent` leaves it out")
+        elif patterns in ([], ["*"], ["**"], ["**/*"]):
+            loader.send(name, "a rule for all files", role=Role.RULE)
         else:
-            row = f"| {','.join(patterns)} | {name} | {document.front.text('description')} |"
+            description = "" if front.damage else front.text("description")
+            row = f"| {', '.join(patterns)} | '{name}' | {description} |"
             loader.announce(name, row, Role.RULE)
             scope = headers.anchored(level, key, patterns, anywhere=True)
             loader.send(name, "a rule for some files", scope=scope, role=Role.RULE)
+
+
+def _subagents(loader: Loader) -> Iterator[skills.Entry]:
+    seen = set()
+    for level, folder in product(loader.chain, copilot.SUBAGENTS):
+        for name, document in loader.documents(paths.join(level, folder), ".md"):
+            if document.path in seen or not document.front.text("description"):
+                continue
+            seen.add(document.path)
+            if fault := headers.fault(document, Damage.NONE):
+                loader.pass_over(document.path, fault.reason)
+                loader.snag(fault.snag(Trouble.SKILL, document, "This subagent is skipped"))
+            else:
+                yield skills.subagent(loader, name, level)
 
 
 def _commands(loader: Loader) -> Iterator[skills.Entry]:
@@ -90,11 +114,14 @@ def _commands(loader: Loader) -> Iterator[skills.Entry]:
 
 
 def _described(entry: skills.Entry) -> skills.Entry:
-    body = entry.document.content[entry.document.body.start :]
-    excerpt = " ".join(body[:LONGEST_EXCERPT].split())
-    return entry._replace(
-        title=entry.title.replace(" ", "-"), description=entry.description or excerpt
-    )
+    description = entry.description or entry.document.derived(_excerpt)
+    return entry._replace(title=entry.title.replace(" ", "-"), description=description)
+
+
+def _excerpt(document: Document) -> str:
+    lines = map(str.strip, document.content[document.body.start :].split("\n"))
+    prose = (line for line in lines if line and not line.startswith("#"))
+    return " ".join(islice(prose, 3))[:LONGEST_EXCERPT]
 
 
 AGENT = Agent(

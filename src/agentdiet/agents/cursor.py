@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from agentdiet import paths
-from agentdiet.agents import headers, servers, sizes, skills
+from agentdiet.agents import headers, listing, servers, sizes, skills
 from agentdiet.agents.loader import Loader
 from agentdiet.agents.model import Agent, Role, Scope, ScopedRule, Snag, Tier, Trouble
 from agentdiet.documents import cursor_header
@@ -12,6 +12,7 @@ from agentdiet.documents.document import Document
 from agentdiet.documents.front_matter import Damage, Opening
 from agentdiet.findings import Edit, Fix, Severity
 from agentdiet.text import Span
+from agentdiet.wording import shortened
 
 FILES = ("AGENTS.md", "CLAUDE.md", "CLAUDE.local.md")
 RULES = ".cursor/rules"
@@ -43,8 +44,7 @@ def load(loader: Loader) -> None:
         for name, document in loader.strays(folder, ".md"):
             _note_wrong_suffix(loader, name, document)
     _announce_skills(loader)
-    for folder in (".cursor/agents", ".claude/agents"):
-        skills.announce(loader, skills.subagents(loader, folder))
+    listing.announce(loader, skills.subagents(loader, ".cursor/agents", ".claude/agents"))
     loader.offer(".cursor/commands", ".md")
     servers.declare(loader, ".cursor/mcp.json")
 
@@ -55,18 +55,23 @@ def header_of(document: Document) -> CursorHeader | None:
 
 def _send_files(loader: Loader) -> None:
     ignored = loader.snapshot.ignore_rules(".cursorignore")
-    sent: dict[str, list[str]] = {}  # the folders that hold each text
+    sent: dict[str, set[str]] = {}  # the folders that hold each text
     for folder in loader.levels(*FILES):
         for name in (paths.join(folder, file) for file in FILES):
             if not (document := loader.open(name)):
                 continue
-            holders = sent.setdefault(document.content.strip(), [])
+            holders = sent.setdefault(document.content.strip(), set())
             if ignored.verdict(name, maybe_folder=False):
-                loader.pass_over(document.path, ".cursorignore matches it")
-            elif any(paths.is_within(folder, holder) for holder in holders):
+                fault = headers.Fault(
+                    ".cursorignore matches it", f"If it should be, add `!{name}` there."
+                )
+                loader.pass_over(document.path, fault.reason)
+                effect = "This file is not read"
+                loader.snag(fault.snag(Trouble.IGNORED, document, effect, Severity.INFO))
+            elif not holders.isdisjoint(paths.lineage(folder)):
                 loader.pass_over(document.path, "the same text is already sent")
             else:
-                holders.append(folder)
+                holders.add(folder)
                 kept = sizes.cut(
                     loader, document, LARGEST_FILE, f"it reads {LARGEST_FILE:,} bytes of a file"
                 )
@@ -90,7 +95,7 @@ def send_rule(loader: Loader, name: str, level: str, header: CursorHeader) -> No
         loader.send(name, why, scope=Scope(level), spans=body, tier=Tier.ON_DEMAND, role=Role.RULE)
         if header.description:
             entry = skills.Entry(name, header.description, name, document, level, Role.RULE)
-            line = skills.plain_line(skills.cut_description(loader, entry, LONGEST_DESCRIPTION))
+            line = listing.plain(listing.cut_description(loader, entry, LONGEST_DESCRIPTION))
             loader.announce(name, line, Role.RULE, level)
 
 
@@ -110,11 +115,10 @@ def _header_snags(
         return
 
     def rewrite(key: str, line: str, effect: str, reason: str) -> Snag:
-        span = front.fields[key].span
-        fix = Fix(f"Write `{line}`", (Edit(document.path, *span, line),), rescopes=True)
-        return headers.Fault(reason, f"Write `{line}`.", span, fix).snag(
-            Trouble.HEADER, document, effect
-        )
+        span, title = front.span_of(key), f"Write `{shortened(line, 200)}`"
+        fix = span and Fix(title, (Edit(document.path, *span, line),), rescopes=True)
+        fault = headers.Fault(reason, f"{title}.", span, fix, habit=True)
+        return fault.snag(Trouble.HEADER, document, effect)
 
     if front.opening is not Opening.FIRST_LINE and front.opening is not Opening.AFTER_BLANK:
         return
@@ -167,30 +171,38 @@ def _header_snags(
             "the header is not YAML, so a value ends with its line",
         )
     elif not header.globs:
-        headers.note_foreign_scope(
-            loader, document, "globs", "This rule is not attached to its files", _globs_line
-        )
+        effect = "This rule is not attached to its files"
+        is_foreign = headers.note_foreign_scope(loader, document, "globs", effect, _globs_line)
+        if not is_foreign and not header.description:
+            reason = "it has no `globs`, no `description` and no `alwaysApply: true`"
+            fault = headers.Fault(reason, "If it should load unasked, set one.", habit=True)
+            effect = "Unless a user names it, this rule is never loaded"
+            yield fault.snag(Trouble.SCOPE, document, effect, Severity.INFO)
 
 
 def _note_wrong_suffix(loader: Loader, name: str, document: Document) -> None:
     header, right = document.derived(header_of), f"{name}c"
     if loader.snapshot.exists(right):
         return
-    advice, edits = f"Rename it to {paths.name(right)}", tuple[Edit, ...]()
-    has_scope = bool(header and (header.always or header.globs or header.description))
-    if not has_scope:
-        advice += ", and give it front matter with `alwaysApply`, `globs` or `description`"
-        foreign = next((key for key in headers.SCOPE_KEYS if headers.patterns(document, key)), None)
-        if foreign and foreign in document.front.fields:
-            line = _globs_line(headers.patterns(document, foreign))
-            edits = (
-                Edit(name, *document.front.fields[foreign].span, f"{line}\nalwaysApply: false"),
-            )
-    fix = Fix(f"Rename it to {paths.name(right)}", edits, ((name, right),), rescopes=bool(edits))
-    plain = has_scope or bool(edits)
-    loader.ignore(
-        name, "only .mdc files are rules", f"{advice}.", fix if plain else None, sure=plain
-    )
+    title = f"Rename it to {paths.name(right)}"
+    edits = () if header and (header.always or header.globs) else _translated_scope(document)
+    is_plain = bool(edits or (header and (header.always or header.globs or header.description)))
+    fix = Fix(title, edits, ((name, right),), rescopes=bool(edits)) if is_plain else None
+    if edits or not is_plain:
+        title += ", and give it front matter with `alwaysApply`, `globs` or `description`"
+    loader.ignore(name, "only .mdc files are rules", f"{title}.", fix, sure=is_plain)
+
+
+def _translated_scope(document: Document) -> tuple[Edit, ...]:
+    """Cursor's key in place of another agent's way of saying when a rule applies."""
+    fields, values = document.front.fields, document.front.values
+    if (key := headers.foreign_key(document, "globs")) and "globs" not in fields:
+        line = _globs_line(headers.patterns(document, key))
+        return (Edit(document.path, *fields[key].span, line),)
+    for key, always in (("trigger", "always_on"), ("inclusion", "always"), ("applyTo", "**")):
+        if values.get(key) == always and key in fields and "alwaysApply" not in fields:
+            return (Edit(document.path, *fields[key].span, "alwaysApply: true"),)
+    return ()
 
 
 def _announce_skills(loader: Loader) -> None:
@@ -202,14 +214,14 @@ def _announce_skills(loader: Loader) -> None:
         elif entry.is_manual or headers.patterns(entry.document, "paths"):
             continue
         elif entry.description:
-            shown.append(skills.cut_description(loader, entry, LONGEST_DESCRIPTION))
+            shown.append(listing.cut_description(loader, entry, LONGEST_DESCRIPTION))
         else:
             loader.snag(
                 skills.NO_DESCRIPTION.snag(
                     Trouble.SKILL, entry.document, "This skill is dropped", Severity.ERROR
                 )
             )
-    skills.announce(loader, shown)
+    listing.announce(loader, shown)
 
 
 AGENT = Agent(

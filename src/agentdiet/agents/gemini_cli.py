@@ -3,19 +3,21 @@
 import re
 
 from agentdiet import paths
-from agentdiet.agents import imports, servers, skills
+from agentdiet.agents import imports, listing, servers, skills
 from agentdiet.agents.loader import Loader
-from agentdiet.agents.model import Agent, Role, Scope
+from agentdiet.agents.model import Agent, Role, Scope, Snag, Trouble
 from agentdiet.documents.data import dig, strings, table
 from agentdiet.documents.document import Document
 from agentdiet.documents.front_matter import Damage
 from agentdiet.documents.markdown import Kind
+from agentdiet.findings import Severity
+from agentdiet.wording import shortened
 
 SETTINGS = ".gemini/settings.json"
 SKILLS = skills.Policy(
     (".agents/skills", ".gemini/skills"), tolerates=Damage.HOPELESS, needs_name=True
 )
-_IMPORT = re.compile(r"(?<!\S)@([A-Za-z./]\S*+)")
+_IMPORT = re.compile(r"@(?<!\S@)([A-Za-z./]\S*+)")
 
 
 def _find_imports(document: Document) -> list[imports.Import]:
@@ -35,21 +37,21 @@ def load(loader: Loader) -> None:
     name = paths.join(loader.start, SETTINGS)  # the root's settings do not apply in a subfolder
     settings = loader.settings(name)
     names = dict.fromkeys(["GEMINI.md", *strings(dig(settings, "context", "fileName"))])
+    sent = set()
     for folder in loader.levels(*names):
         for file in (paths.join(folder, file) for file in names):
             document = loader.open(file)
-            if document and not any(
-                load.path == document.path and not load.via for load in loader.loads
-            ):
-                entry = loader.send(file, scope=Scope(folder))
-                imports.follow(loader, entry, IMPORTS)
-    for sent in [load for load in loader.loads if load.spans]:
-        imports.note_glued_punctuation(loader, sent, IMPORTS)
+            if document and document.path not in sent:
+                sent.add(document.path)
+                imports.follow(loader, loader.send(file, scope=Scope(folder)), IMPORTS)
+    imports.note_near_misses(loader, IMPORTS)
+    _note_mangled(loader)
+    if not sent and "contextFileName" not in settings:
+        _note_unread_agents_file(loader)
     if dig(settings, "skills", "enabled") is not False:
         off = strings(dig(settings, "skills", "disabled"))
-        skills.announce(
-            loader, (e for e in skills.read(loader, SKILLS, [loader.start]) if e.title not in off)
-        )
+        entries = skills.read(loader, SKILLS, [loader.start])
+        listing.announce(loader, (e for e in entries if e.title not in off), listing.xml)
     loader.offer(".gemini/commands", ".toml")
     loader.offer(".gemini/agents", ".md", role=Role.SUBAGENT)
     allowed = strings(dig(settings, "mcp", "allowed"))
@@ -57,6 +59,28 @@ def load(loader: Loader) -> None:
         title for title in table(settings, "mcpServers") if allowed and title not in allowed
     ]
     servers.declare(loader, name, off=[*strings(dig(settings, "mcp", "excluded")), *unlisted])
+
+
+def _note_mangled(loader: Loader) -> None:
+    """Any word after an at-sign is tried as an import, and an error comment takes its place."""
+    for missing in [snag for snag in loader.snags if snag.trouble is Trouble.MISSING]:
+        if missing.span and not paths.suffix(missing.subject.rstrip(imports.PUNCTUATION)):
+            word = shortened(loader.library[missing.path].content[slice(*missing.span)])
+            mangled = missing._replace(
+                trouble=Trouble.IMPORT,
+                effect=f"{word} is replaced with an error comment",
+                reason="it tries every word that starts with an at-sign as an import",
+                advice="Put the word in backticks.",
+            )
+            loader.snag(mangled._replace(severity=Severity.INFO, subject="mangled", habit=True))
+
+
+def _note_unread_agents_file(loader: Loader) -> None:
+    shared = loader.library.get("AGENTS.md")
+    if shared and not shared.is_empty and "GEMINI.md" not in loader.snapshot.tree.files:
+        reason = "it reads only GEMINI.md unless `context.fileName` names more, and there is none"
+        advice = f'Put {{"context": {{"fileName": "AGENTS.md"}}}} in {SETTINGS}.'
+        loader.snag(Snag(Trouble.IGNORED, shared.path, "This file is not read", reason, advice))
 
 
 AGENT = Agent(

@@ -2,7 +2,7 @@
 
 import re
 
-from agentdiet.agents import imports, skills
+from agentdiet.agents import imports, listing, skills
 from agentdiet.agents.loader import Loader
 from agentdiet.agents.model import Agent
 from agentdiet.documents.document import Document
@@ -10,7 +10,7 @@ from agentdiet.text import Span
 
 FILES = ("AGENTS.md", ".goosehints")
 SKILLS = skills.Policy((".agents/skills", ".goose/skills", ".claude/skills"))
-_IMPORT = re.compile(r"(?<!\S)@([\w./-]++)")
+_IMPORT = re.compile(r"@(?<!\S@)([\w./-]++)")
 
 
 def _find_imports(document: Document) -> list[imports.Import]:
@@ -22,15 +22,13 @@ def _find_imports(document: Document) -> list[imports.Import]:
     ]
 
 
-IMPORTS = imports.Dialect(
-    _find_imports, hops=3, once="per file", most_files=64, most_bytes=1024 * 1024
-)
+IMPORTS = imports.Dialect(_find_imports, hops=3, once="per file", most=(64, 1024 * 1024))
 
 
 def load(loader: Loader) -> None:
     for entry in loader.send_each(loader.levels(*FILES), *FILES):
         imports.follow(loader, entry, IMPORTS)
-    skills.list_plainly(loader, SKILLS)
+    listing.of_skills(loader, SKILLS)
 
 
 AGENT = Agent(

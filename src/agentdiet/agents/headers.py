@@ -1,27 +1,33 @@
 """Front matter that an agent cannot read, or that is written for another agent."""
 
+import re
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from agentdiet import globs, paths
 from agentdiet.agents.loader import Loader
 from agentdiet.agents.model import Scope, Snag, Trouble
-from agentdiet.documents.data import strings
+from agentdiet.documents.data import Malformed, strings
 from agentdiet.documents.document import Document
 from agentdiet.documents.front_matter import Damage, Field, Opening, quoted
 from agentdiet.findings import Edit, Fix, Severity
 from agentdiet.text import Span
+from agentdiet.wording import shortened
 
 SCOPE_KEYS = ("paths", "globs", "applyTo", "fileMatchPattern")
+_PROSE_KEYS = ("name", "description", "when_to_use", "argument-hint")
 EVERYTHING = frozenset({"**", "**/*", "*", "**/*.*"})
 
 
 class Fault(NamedTuple):
+    """A reason and its remedy, before it is known what comes of it for an agent."""
+
     reason: str
     advice: str
     span: Span | None = None
     fix: Fix | None = None
     trouble: Trouble | None = None
+    habit: bool = False
 
     def snag(
         self,
@@ -30,9 +36,8 @@ class Fault(NamedTuple):
         effect: str,
         severity: Severity = Severity.WARNING,
     ) -> Snag:
-        trouble = self.trouble or trouble
         return Snag(
-            trouble,
+            self.trouble or trouble,
             document.path,
             effect,
             self.reason,
@@ -41,6 +46,7 @@ class Fault(NamedTuple):
             self.span,
             subject=self.reason,
             fix=self.fix,
+            habit=self.habit,
         )
 
 
@@ -50,56 +56,84 @@ def is_readable(document: Document, tolerates: Damage, after_blank: bool = False
 
 def fault(document: Document, tolerates: Damage, after_blank: bool = False) -> Fault | None:
     """Why an agent gets no values from this header."""
-    front = document.front
+    opening = document.front.opening
+    if opening is Opening.FIRST_LINE or (opening is Opening.AFTER_BLANK and after_blank):
+        return document.derived(_damage) if document.front.damage > tolerates else None
+    return document.derived(_misplacement)
+
+
+def _misplacement(document: Document) -> Fault:
+    front, path = document.front, document.path
     if front.opening is Opening.ABSENT:
-        return Fault(
-            "it has no front matter", "Start the file with front matter between `---` lines."
-        )
+        advice = "Start the file with front matter between `---` lines."
+        return Fault("it has no front matter", advice, habit=True)
     if front.opening is Opening.UNCLOSED:
         span = document.text.line_at(front.start)
         return Fault(
             "its front matter is never closed", "Add a `---` line after the last key.", span
         )
-    if front.opening is Opening.AFTER_COMMENT or (
-        front.opening is Opening.AFTER_BLANK and not after_blank
-    ):
-        above = document.content[: front.start].strip()
-        edits = [Edit(document.path, 0, front.start, "")]
-        if above:
-            edits.append(Edit(document.path, front.end, front.end, f"{above}\n"))
-        fix = Fix("Move the front matter to line 1", tuple(edits), corrects=True)
-        return Fault(
-            "its front matter does not open on line 1",
-            "Move what stands above it below it.",
-            fix=fix,
-        )
-    if front.damage <= tolerates or front.complaint is None:
-        return None
+    if front.opening is Opening.UNOPENED:
+        fix = Fix("Open the front matter", (Edit(path, 0, 0, "---\n"),), rescopes=True)
+        advice = "Add a `---` line at the top."
+        return Fault("its front matter lacks the opening `---`", advice, fix=fix, habit=True)
+    reason = "its front matter does not open on line 1"
+    above = document.content[: front.start].strip()
+    if above.startswith("```"):
+        return Fault(reason, "Remove the code fence around the file.", habit=True)
+    advice = "Move what stands above it below it." if above else "Remove the blank lines above it."
+    if not front.end or document.content[front.end - 1] != "\n":
+        return Fault(reason, advice, habit=True)
+    edits = [Edit(path, 0, front.start, "")]
+    if above:
+        edits.append(Edit(path, front.end, front.end, f"{above}\n"))
+    fix = Fix("Move the front matter to line 1", tuple(edits), rescopes=True)
+    return Fault(reason, advice, fix=fix, habit=True)
+
+
+def _damage(document: Document) -> Fault:
+    front = document.front
     broken = front.broken_fields
     if front.damage is Damage.COLON:
         reason = f'the unquoted ": " in `{broken[0].key}` is not valid YAML'
         return Fault(reason, "Put the value in quotes.", broken[0].span, quote(document, broken))
-    span = broken[0].span if broken else document.text.line_at(front.complaint.offset)
-    return Fault(
-        f"its front matter is not valid YAML ({front.complaint.cause})",
-        "Correct it; quoting the value often does.",
-        span,
-    )
+    complaint = front.complaint or Malformed("not YAML")
+    span = broken[0].span if broken else document.text.line_at(complaint.offset)
+    reason = f"its front matter is not valid YAML ({complaint.cause})"
+    if broken and all(_is_plain_text(document, field) for field in broken):
+        return Fault(reason, "Put the value in quotes.", span, quote(document, broken))
+    return Fault(reason, "Correct it; quoting the value often does.", span)
+
+
+def _is_plain_text(document: Document, field: Field) -> bool:
+    """Whether a value that YAML rejects can only have been meant as one string."""
+    if field.key in SCOPE_KEYS:  # Cursor would take quotes as part of the pattern
+        is_one_glob = field.written.startswith("*") and not {",", "\n"}.intersection(field.written)
+        return is_one_glob and not document.path.endswith(".mdc")
+    return field.key in _PROSE_KEYS and not field.written.startswith(("'", '"', "|", ">"))
 
 
 def quote(document: Document, fields: Iterable[Field]) -> Fix:
-    edits = (
-        Edit(document.path, *f.value_span, quoted(" ".join(f.written.split()))) for f in fields
-    )
-    return Fix("Put the value in quotes", tuple(edits), corrects=True)
+    edits = []
+    rescopes = False
+    for field in fields:
+        # A value that starts on the next line follows its colon directly.
+        gap = "" if document.content[field.value_start - 1] in " \t" else " "
+        value = quoted(" ".join(field.written.split()))
+        edits.append(Edit(document.path, *field.value_span, gap + value))
+        rescopes |= field.key in SCOPE_KEYS
+    return Fix("Put the value in quotes", tuple(edits), corrects=not rescopes, rescopes=rescopes)
 
 
 def patterns(document: Document, key: str) -> list[str]:
     """The globs that the author meant by a key, in whichever form they were written."""
     values = strings(document.front.values.get(key))
-    parts = (part.strip("[]\"' ") if part[0] in "[\"'" or part[-1] in "\"'" else part
-             for value in values for part in globs.split_commas(value))  # fmt: skip
-    return [part for part in parts if part]
+    parts = (part for value in values for part in globs.split_commas(_unbracketed(value)))
+    return [pattern for part in parts if (pattern := part.strip("\"' "))]
+
+
+def _unbracketed(value: str) -> str:
+    """A list that YAML rejects, such as [*.ts, *.js], arrives as its written text."""
+    return value[1:].removesuffix("]") if re.match(r"""\[\s*["'*]""", value) else value
 
 
 def anchored(folder: str, key: str, written: Iterable[str], anywhere: bool = False) -> Scope:
@@ -124,28 +158,42 @@ def note_foreign_scope(
     front = document.front
     if front.values.get("alwaysApply") is True or patterns(document, own_key):
         return False
+    if not (key := foreign_key(document, own_key)):
+        return False
+    field, lines = front.fields[key], written(patterns(document, key))
+    clashes = any(line.partition(":")[0] in front.fields for line in lines.split("\n"))
+    edit = Edit(document.path, *field.span, lines)
+    wrong = Fault(
+        f"it is scoped with `{key}`, another agent's key, in place of `{own_key}`",
+        f"Write `{shortened(lines.replace(chr(10), '` and `'), 200)}`.",
+        field.span,
+        None if clashes else Fix(f"Turn `{key}` into `{own_key}`", (edit,), rescopes=True),
+        habit=True,
+    )
+    loader.snag(wrong.snag(Trouble.SCOPE, document, effect))
+    return True
+
+
+def note_commas(loader: Loader, document: Document, key: str, effect: str) -> None:
+    """For an agent that takes several patterns only as a list."""
+    span, written = document.front.span_of(key), strings(document.front.values.get(key))
+    if span and any(len(globs.split_commas(pattern)) > 1 for pattern in written):
+        line = as_list(key)(patterns(document, key))
+        fix = Fix(
+            "Write the patterns as a list", (Edit(document.path, *span, line),), rescopes=True
+        )
+        advice = f"Write `{shortened(line, 200)}`."
+        wrong = Fault("a string with commas is one pattern", advice, span, fix, habit=True)
+        loader.snag(wrong.snag(Trouble.SCOPE, document, effect))
+
+
+def foreign_key(document: Document, own_key: str) -> str:
+    """Another agent's key with which a rule is limited to some files, if it has one."""
     for key in SCOPE_KEYS:
-        meant = patterns(document, key) if key != own_key and key in front.fields else []
+        meant = patterns(document, key) if key != own_key and key in document.front.fields else []
         if meant and not EVERYTHING.intersection(meant):
-            field, lines = front.fields[key], written(meant)
-            clashes = any(line.partition(":")[0] in front.fields for line in lines.split("\n"))
-            edit = Edit(document.path, *field.span, lines)
-            loader.snag(
-                Snag(
-                    Trouble.SCOPE,
-                    document.path,
-                    effect,
-                    f"`{key}` is another agent's key; only `{own_key}` sets the files that it is for",
-                    f"Write `{lines.replace(chr(10), '` and `')}`.",
-                    span=field.span,
-                    subject=key,
-                    fix=None
-                    if clashes
-                    else Fix(f"Turn `{key}` into `{own_key}`", (edit,), rescopes=True),
-                )
-            )
-            return True
-    return False
+            return key
+    return ""
 
 
 def as_list(key: str) -> Callable[[list[str]], str]:

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from agentdiet import globs, limits, paths
 from agentdiet.agents.loader import Loader
-from agentdiet.agents.model import Load, Role, Snag, Trouble
+from agentdiet.agents.model import Load, Role, Scope, Snag, Tier, Trouble
 from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import Kind
 from agentdiet.findings import Edit, Fix, Severity
@@ -14,6 +14,7 @@ from agentdiet.text import Span
 
 PUNCTUATION = ".,:;?!)\"'"
 _OWN_LINE = re.compile(r"^(?:[-*] )?@([\w./-]++)[ \t]*+$", re.MULTILINE)
+_TOUCHED = re.compile(r"""@(?<![^\s("':*]@)([\w./-]++)""")
 
 
 class Import(NamedTuple):
@@ -29,12 +30,11 @@ class Dialect(NamedTuple):
     from_root: bool = False  # paths start at the root, not at the importing file
     takes_globs: bool = False
     stays_below_start: bool = False
-    most_files: int = limits.IMPORTS
-    most_bytes: int = limits.IMPORT_BYTES
+    most: tuple[int, int] | None = None  # the files and bytes that one file's imports may come to
 
 
 def at_signs(document: Document, pattern: re.Pattern[str], *skipped: Kind) -> Iterator[Import]:
-    """The matches of `pattern`, whose group is the path, outside code spans and `skipped` blocks."""
+    """The matches of `pattern`, whose group is the path, outside code spans and `skipped`."""
     for match in pattern.finditer(document.content):
         markdown = document.markdown
         block = markdown.block_at(match.start())
@@ -47,8 +47,16 @@ def trimmed(found: Import, ending: str = PUNCTUATION) -> Import:
     return Import(target, Span(found.span.start, found.span.end - len(found.target) + len(target)))
 
 
-def follow(loader: Loader, entry: Load, dialect: Dialect) -> None:
-    """Send what a file imports, and what those files import."""
+def follow(
+    loader: Loader,
+    entry: Load,
+    dialect: Dialect,
+    scope_of: Callable[[str, Document], Scope | None] | None = None,
+) -> None:
+    """Send what a file imports, and what those files import.
+
+    An import loads when `entry` does, unless `scope_of` gives it a scope, or None to leave it out.
+    """
     seen = {entry.path}
     files = size = 0
 
@@ -60,103 +68,156 @@ def follow(loader: Loader, entry: Load, dialect: Dialect) -> None:
     def visit(importer: Load, trail: tuple[str, ...]) -> None:
         nonlocal files, size
         source = loader.library[importer.path]
-        for found in source.derived(dialect.find):
-            for name in _targets(loader, importer, found, dialect):
-                document = loader.open(name)
-                if document is None or is_repeat(document, trail):
+        for found, name in _resolved(loader, importer, dialect):
+            if not _is_within_limits(loader, source, found):
+                return
+            document = loader.open(name)
+            if document is None or is_repeat(document, trail):
+                continue
+            if dialect.stays_below_start and not paths.is_within(name, loader.start):
+                loader.pass_over(document.path, "it is imported from outside the starting folder")
+                continue
+            if len(trail) >= dialect.hops:
+                _too_far(loader, source, found, f"it follows imports for {dialect.hops} hops only")
+                continue
+            files, size = files + 1, size + len(document.text.raw)
+            if dialect.most and (files > dialect.most[0] or size > dialect.most[1]):
+                most = f"{dialect.most[0]:,} files or {dialect.most[1] >> 20} MiB"
+                _too_far(loader, source, found, f"it follows one file's imports up to {most}")
+                return
+            load = entry._replace(
+                path=document.path, name=name, role=Role.IMPORT,
+                spans=tuple(dialect.sent(document)) if dialect.sent else (document.whole,),
+                why=f"imported by {source.path}", via=source.path, via_span=found.span,
+            )  # fmt: skip
+            if scope_of:
+                if (scope := scope_of(name, document)) is None:
                     continue
-                if dialect.stays_below_start and not paths.is_within(name, loader.start):
-                    loader.pass_over(
-                        document.path, "it is imported from outside the starting folder"
-                    )
-                    continue
-                if len(trail) >= dialect.hops:
-                    _too_far(
-                        loader, source, found, f"imports are followed for {dialect.hops} hops only"
-                    )
-                    continue
-                if files > dialect.most_files or size > dialect.most_bytes:
-                    return
-                files, size = files + 1, size + len(document.text.raw)
-                if files > dialect.most_files or size > dialect.most_bytes:
-                    most = f"{dialect.most_files:,} files or {dialect.most_bytes >> 20} MiB"
-                    _too_far(loader, source, found, f"one file's imports are followed up to {most}")
-                    return
-                seen.add(document.path)
-                spans = tuple(dialect.sent(document)) if dialect.sent else (document.whole,)
-                load = entry._replace(
-                    path=document.path, name=name, role=Role.IMPORT, spans=spans,
-                    why=f"imported by {source.path}", via=source.path, via_span=found.span,
-                )  # fmt: skip
-                visit(loader.add(load), (*trail, document.path))
+                load = load._replace(scope=scope, tier=loader.tier_of(scope))
+            seen.add(document.path)
+            loader.imported_bytes += len(document.text.raw)
+            visit(loader.add(load), (*trail, document.path))
 
     visit(entry, ())
 
 
-def _targets(loader: Loader, importer: Load, found: Import, dialect: Dialect) -> list[str]:
+def _is_within_limits(loader: Loader, source: Document, found: Import) -> bool:
+    """Count one more import against our own limits. Only the first one past them is noted."""
+    if loader.imported > limits.IMPORTS:
+        return False
+    loader.imported += 1
+    if loader.imported <= limits.IMPORTS and loader.imported_bytes <= limits.IMPORT_BYTES:
+        return True
+    loader.imported = limits.IMPORTS + 1
+    reason = (
+        f"they pass agentdiet's limit of {limits.IMPORTS:,} imports "
+        f"or {limits.IMPORT_BYTES >> 20} MiB"
+    )
+    effect = "From here on, totals and checks leave out the imports followed"
+    snag = Snag(Trouble.TOO_DEEP, source.path, effect, reason, "Import less.", span=found.span)
+    loader.snag(snag._replace(subject="limit"))
+    return False
+
+
+def _resolved(loader: Loader, importer: Load, dialect: Dialect) -> list[tuple[Import, str]]:
+    """A file's imports that lead to a file, each with its name. The others are noted, once."""
+    if "@" not in (content := loader.library[importer.path].content) and "#[[" not in content:
+        return []
+    return loader.derived(_resolve, importer.name, dialect)
+
+
+def _resolve(loader: Loader, name: str, dialect: Dialect) -> list[tuple[Import, str]]:
+    source = loader.library[name]
+    resolved: list[tuple[Import, str]] = []
+    for found in source.derived(dialect.find):
+        if len(resolved) <= limits.IMPORTS:
+            resolved += [(found, target) for target in _targets(loader, name, found, dialect)]
+    return resolved
+
+
+def _targets(loader: Loader, importer: str, found: Import, dialect: Dialect) -> list[str]:
     if not found.target or found.target.startswith(("/", "~")):
         return []
-    folder = "" if dialect.from_root else paths.parent(importer.name)
-    name = paths.join(folder, found.target)
+    if len(found.target) > limits.PATH_CHARACTERS:
+        return []
+    name = paths.join("" if dialect.from_root else paths.parent(importer), found.target)
     if dialect.takes_globs and globs.is_glob(name):
-        return sorted(loader.snapshot.glob(name))
+        return loader.glob(name)
     if loader.snapshot.exists(name):
         return [name] if loader.snapshot.is_file(name) else []
     # A symlinked file is written for its real place. Which base an agent takes is not known.
-    beside_real = paths.join(paths.parent(importer.path), found.target)
+    real = loader.library[importer].path
+    beside_real = paths.join(paths.parent(real), found.target)
     if not dialect.from_root and loader.snapshot.is_file(beside_real):
         return [beside_real]
+    loader.sought.append(name)
     effect, reason = f"@{found.target} is not imported", "no such file"
-    loader.snag(
-        Snag(Trouble.MISSING, importer.path, effect, reason, "", span=found.span, subject=name)
-    )
+    loader.snag(Snag(Trouble.MISSING, real, effect, reason, "", span=found.span, subject=name))
     return []
 
 
 def _too_far(loader: Loader, source: Document, found: Import, reason: str) -> None:
     effect, advice = f"@{found.target} is not imported", "Import it from a file nearer the top."
-    loader.snag(
-        Snag(Trouble.TOO_DEEP, source.path, effect, reason, advice, Severity.ERROR, found.span)
-    )
+    snag = Snag(Trouble.TOO_DEEP, source.path, effect, reason, advice, Severity.ERROR, found.span)
+    loader.snag(snag._replace(subject=reason, habit=True))
 
 
 def note_unexpanded(loader: Loader, load: Load) -> None:
     """For an agent without imports: lines that are nothing but the import of a real file."""
     document = loader.library[load.path]
-    for match in _OWN_LINE.finditer(document.content):
-        target = loader.library.get(paths.join(paths.parent(load.name), match[1]))
-        block = document.markdown.block_at(match.start(1))
-        if target and not loader.has_sent(target) and block and not block.is_code:
-            loader.snag(
-                Snag(
-                    Trouble.IMPORT,
-                    document.path,
-                    f"@{match[1]} is sent as plain text",
-                    "imports are not expanded, so that file does not arrive",
-                    "Move its text into this file, or say in words when to read it.",
-                    span=Span(match.start(1) - 1, match.end(1)),
-                    others=((target.path, "the file that was meant"),),
-                    doubtful=True,
-                )
+    for found in at_signs(document, _OWN_LINE, Kind.FENCE, Kind.INDENTED, Kind.HTML):
+        if target := _unsent(loader, load, found):
+            snag = Snag(
+                Trouble.IMPORT,
+                document.path,
+                f"@{found.target} is taken as plain text",
+                "imports are not expanded, so that file does not arrive",
+                "Move its text into this file, or say in words when to read it.",
+                span=Span(found.span.end - len(found.target) - 1, found.span.end),
+                others=((target.path, "the file that was meant"),),
             )
+            loader.snag(snag._replace(subject="not expanded", doubtful=True, habit=True))
 
 
-def note_glued_punctuation(loader: Loader, load: Load, dialect: Dialect) -> None:
-    """For an agent that takes punctuation after an import into the path."""
-    document = loader.library[load.path]
-    for found in document.derived(dialect.find):
-        meant, folder = trimmed(found), paths.parent(load.name)
-        if meant != found and loader.snapshot.is_file(paths.join(folder, meant.target)):
-            space = Edit(document.path, meant.span.end, meant.span.end, " ")
-            loader.snag(
-                Snag(
-                    Trouble.IMPORT,
-                    document.path,
-                    f"{meant.target} is not imported",
-                    f"the {found.target[len(meant.target) :]!r} after it is taken into the path",
-                    "Put a space after the path, or give the import a line of its own.",
-                    Severity.ERROR,
-                    found.span,
-                    fix=Fix("Put a space after the import", (space,), corrects=True),
-                )
+def note_near_misses(loader: Loader, dialect: Dialect) -> None:
+    """Imports of real files that fail for the punctuation that touches them."""
+    for load in {load.name: load for load in loader.loads if _may_import(load)}.values():
+        document = loader.library[load.path]
+        if "@" not in document.content:
+            continue
+        taken = {found.span.start: found for found in document.derived(dialect.find)}
+        for meant in document.derived(_written_like_imports):
+            found, (start, end) = taken.get(meant.span.start), meant.span
+            if (found and found.target == meant.target) or not _unsent(loader, load, meant):
+                continue
+            glued = document.content[end : end + 1] if found else document.content[start - 1]
+            fault = f"the `{glued}` after it is taken into the path"
+            space = Fix("Put a space after the import", (Edit(load.path, end, end, " "),))
+            snag = Snag(
+                Trouble.IMPORT,
+                document.path,
+                f"{meant.target} is not imported",
+                fault if found else f"an at-sign directly after `{glued}` starts no import",
+                "Put spaces around the import, or give it a line of its own.",
+                Severity.ERROR if found else Severity.WARNING,
+                meant.span,
+                fix=space._replace(corrects=True) if found and glued in PUNCTUATION else None,
             )
+            loader.snag(snag)
+
+
+def _may_import(load: Load) -> bool:
+    is_prose = load.role is not Role.IMPORT or load.path.endswith(".md")
+    return bool(load.spans) and load.tier <= Tier.SCOPED and is_prose
+
+
+def _written_like_imports(document: Document) -> list[Import]:
+    found = at_signs(document, _TOUCHED, Kind.FENCE, Kind.INDENTED, Kind.HTML)
+    return [trimmed(one) for one in found if not document.markdown.in_comment(one.span.start)]
+
+
+def _unsent(loader: Loader, load: Load, found: Import) -> Document | None:
+    if len(found.target) > limits.PATH_CHARACTERS:
+        return None
+    target = loader.library.get(paths.join(paths.parent(load.name), found.target))
+    return target if target and not loader.has_sent(target, load.tier) else None

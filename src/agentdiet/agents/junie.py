@@ -1,6 +1,6 @@
 """JetBrains Junie. The order of its files is known only from third parties' quotations."""
 
-from agentdiet.agents import servers, skills
+from agentdiet.agents import listing, servers, skills
 from agentdiet.agents.loader import Loader
 from agentdiet.agents.model import Agent, Role
 
@@ -19,7 +19,7 @@ def load(loader: Loader) -> None:
         loader.send(name, role=Role.RULE if "/rules/" in name else Role.INSTRUCTIONS)
     for name in (name for group in groups if group is not chosen for name in group):
         loader.hide(loader.library[name], by=loader.library[chosen[0]], report=name in shared)
-    skills.list_plainly(loader, SKILLS)
+    listing.of_skills(loader, SKILLS)
     servers.declare(loader, ".junie/mcp/mcp.json")
 
 

@@ -2,15 +2,14 @@
 
 import re
 
-from agentdiet import globs, limits, paths
-from agentdiet.agents import headers, imports, servers, skills
+from agentdiet import limits, paths
+from agentdiet.agents import headers, imports, listing, servers, skills
 from agentdiet.agents.loader import Loader
 from agentdiet.agents.model import Agent, Load, Role, Scope, ScopedRule, Tier, Trouble
-from agentdiet.documents.data import strings
 from agentdiet.documents.document import Document
 from agentdiet.documents.front_matter import Damage, Opening
 from agentdiet.documents.markdown import Kind
-from agentdiet.findings import Edit, Fix
+from agentdiet.wording import shortened
 
 SKILLS = skills.Policy((".kiro/skills",))
 PATTERN = "fileMatchPattern"
@@ -29,7 +28,7 @@ def load(loader: Loader) -> None:
     loader.send_each(loader.levels("AGENTS.md"), "AGENTS.md")
     for name, document in loader.documents(".kiro/steering", ".md"):
         imports.follow(loader, _send_steering(loader, name, document), IMPORTS)
-    skills.list_plainly(loader, SKILLS)
+    listing.of_skills(loader, SKILLS)
     servers.declare(loader, ".kiro/settings/mcp.json")
 
 
@@ -39,8 +38,9 @@ def _send_steering(loader: Loader, name: str, document: Document) -> Load:
     mode = "always" if fault else front.text("inclusion") or "always"
     scope, tier = Scope(), Tier.ALWAYS
     if fault:
-        if front.opening is not Opening.ABSENT and front.text("inclusion") not in ("", "always"):
-            loader.snag(fault.snag(Trouble.HEADER, document, "Its `inclusion` is not read"))
+        held_back = re.search(r"inclusion: *+(?!always)", document.content[:2000])
+        if front.opening is not Opening.ABSENT and held_back:
+            loader.snag(fault.snag(Trouble.HEADER, document, "This file's `inclusion` is not read"))
     elif mode == "fileMatch":
         scope, tier = _file_match(loader, document), Tier.SCOPED
     elif mode in ("manual", "auto"):
@@ -55,11 +55,11 @@ def _send_steering(loader: Loader, name: str, document: Document) -> Load:
             loader.snag(fault.snag(Trouble.SCOPE, document, "This file is never chosen"))
     elif mode != "always":
         fault = headers.Fault(
-            f"`{mode}` is not an inclusion mode",
+            f"`{shortened(mode)}` is not an inclusion mode",
             "Use always, fileMatch, auto or manual.",
             front.span_of("inclusion"),
         )
-        loader.snag(fault.snag(Trouble.SCOPE, document, "Its `inclusion` is not understood"))
+        loader.snag(fault.snag(Trouble.SCOPE, document, "This `inclusion` is not understood"))
     elif "inclusion" not in front.fields:
         if PATTERN in front.fields:
             fault = headers.Fault(
@@ -77,7 +77,7 @@ def _send_steering(loader: Loader, name: str, document: Document) -> Load:
         )
     return loader.send(
         name,
-        f"steering with `inclusion: {mode}`",
+        f"steering with `inclusion: {shortened(mode)}`",
         scope=scope,
         spans=[document.body],
         tier=tier,
@@ -87,25 +87,12 @@ def _send_steering(loader: Loader, name: str, document: Document) -> Load:
 
 def _file_match(loader: Loader, document: Document) -> Scope:
     front, effect = document.front, "This file is never included"
-    written, meant = strings(front.values.get(PATTERN)), headers.patterns(document, PATTERN)
-    if not written:
-        if not headers.note_foreign_scope(
-            loader, document, PATTERN, effect, headers.as_list(PATTERN)
-        ):
-            fault = headers.Fault(
-                f"`inclusion: fileMatch` needs a `{PATTERN}`",
-                "Add one.",
-                front.span_of("inclusion"),
-            )
-            loader.snag(fault.snag(Trouble.SCOPE, document, effect))
-    elif any(len(globs.split_commas(pattern)) > 1 for pattern in written) and (
-        span := front.span_of(PATTERN)
-    ):
-        line = headers.as_list(PATTERN)(meant)
-        fix = Fix(
-            "Write the patterns as a list", (Edit(document.path, *span, line),), rescopes=True
-        )
-        fault = headers.Fault("a string with commas is one pattern", f"Write `{line}`.", span, fix)
+    meant = headers.patterns(document, PATTERN)
+    headers.note_commas(loader, document, PATTERN, effect)
+    as_list = headers.as_list(PATTERN)
+    if not meant and not headers.note_foreign_scope(loader, document, PATTERN, effect, as_list):
+        reason = f"`inclusion: fileMatch` needs a `{PATTERN}`"
+        fault = headers.Fault(reason, "Add one.", front.span_of("inclusion"), habit=True)
         loader.snag(fault.snag(Trouble.SCOPE, document, effect))
     return headers.anchored("", PATTERN, meant, anywhere=True)
 

@@ -3,19 +3,20 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from agentdiet import paths
+from agentdiet import globs, limits, paths
 from agentdiet.agents import oddities
 from agentdiet.agents.model import Load, Role, Scope, Server, Snag, Tier, Trouble
 from agentdiet.documents.data import Malformed, parse_json
-from agentdiet.documents.document import Document
+from agentdiet.documents.document import Document, Memo
 from agentdiet.documents.library import Library
 from agentdiet.findings import Fix, Severity
 from agentdiet.text import Span
 
-_NOTES_FOR_PEOPLE = ("readme", "index", "license", "changelog", "contributing", "notice")
+_NOTES_FOR_PEOPLE = ("readme", "index", "license", "changelog", "contributing", "notice", "_", ".")
+_LONGEST_POINTER = 600
 
 
-class Loader:
+class Loader(Memo):
     def __init__(self, agent: str, library: Library, start: str = "") -> None:
         self.agent = agent
         self.library = library
@@ -26,23 +27,35 @@ class Loader:
         self.snags: list[Snag] = []
         self.servers: list[Server] = []
         self.passed_over: dict[str, str] = {}  # real path -> why
+        self.sought: list[str] = []  # globs from the repository that may match git-ignored files
+        self.imported = self.imported_bytes = 0
+        self._globs: set[str] = set()
         self._tiers: dict[str, Tier] = {}  # the strongest in which each file's text is sent
 
     def open(self, name: str) -> Document | None:
         """Read a file that the agent looks for, noting whatever is odd about it."""
-        document = self.library.get(name)
-        self.snags += oddities.of_file(self.library, name, document)
+        document, snags = self.library.derived(_opened, name)
+        self.snags += snags
         return document
 
     def files(self, folder: str, *suffixes: str, deep: bool = True) -> list[str]:
         """The names below a folder that the agent searches."""
-        self.snags += oddities.of_folder(self.library, folder)
-        names = self.snapshot.walk(folder)
+        names, snags = self.library.derived(_walked, folder)
+        self.snags += snags
         return [
             name
             for name in names
             if (deep or paths.parent(name) == folder) and (not suffixes or name.endswith(suffixes))
         ]
+
+    def glob(self, pattern: str) -> list[str]:
+        """The files that a pattern from the repository matches, within our limit on patterns."""
+        if globs.is_glob(pattern):
+            self._globs.add(pattern)
+            if len(self._globs) > limits.GLOBS:
+                return []
+        self.sought.append(pattern)
+        return self.library.derived(_globbed, pattern)
 
     def documents(
         self, folder: str, *suffixes: str, deep: bool = True
@@ -54,9 +67,8 @@ class Loader:
     def strays(self, folder: str, *suffixes: str) -> Iterator[tuple[str, Document]]:
         """Files in a searched folder that the agent does not take, less notes for people."""
         for name in self.files(folder, *suffixes):
-            document = self.library.get(name)
-            is_note = paths.stem(name).lower().startswith((*_NOTES_FOR_PEOPLE, "_", "."))
-            if document and not document.is_empty and not is_note:
+            document = None if is_note(name) else self.library.get(name)
+            if document and not document.is_empty:
                 yield name, document
 
     def levels(self, *names: str) -> list[str]:
@@ -78,12 +90,12 @@ class Loader:
 
     def hide(self, hidden: Document, by: Document, report: bool = False) -> None:
         """One file is read in place of another. That is a fault if it is empty, or if `report`."""
-        if hidden.is_empty or hidden.content == by.content:
+        if hidden.is_empty or hidden.content.strip() == by.content.strip():
             return
         self.pass_over(hidden.path, f"{by.path} is read instead")
         if by.is_empty:
             reason, advice = f"{by.path} is read instead, and is empty", f"Delete {by.path}."
-        elif report:
+        elif report and not is_pointer(hidden, to=by):
             reason = f"only {by.path} is read, because it comes first in the search order"
             advice = f"Remove {by.path}, or make it a symlink to {hidden.path}."
         else:
@@ -105,6 +117,9 @@ class Loader:
     def tier_in(self, folder: str) -> Tier:
         return Tier.ALWAYS if folder in self.chain else Tier.SCOPED
 
+    def tier_of(self, scope: Scope) -> Tier:
+        return Tier.SCOPED if scope.globs or scope.mode else self.tier_in(scope.folder)
+
     def send(
         self,
         name: str,
@@ -117,8 +132,7 @@ class Loader:
     ) -> Load:
         """Record that a file's text is sent: whole, and in the tier that its scope implies."""
         document = self.library[name]
-        if tier is None:
-            tier = Tier.SCOPED if scope.globs or scope.mode else self.tier_in(scope.folder)
+        tier = tier or self.tier_of(scope)
         kept = tuple(s for s in ([document.whole] if spans is None else spans) if s.end > s.start)
         why = why or ("read by its name" if role is Role.INSTRUCTIONS else f"a {role.value}")
         return self.add(Load(self.agent, document.path, name, role, tier, why, kept, scope=scope))
@@ -166,15 +180,11 @@ class Loader:
         path = self.library[name].path
         self.pass_over(path, reason)
         severity = Severity.ERROR if sure else Severity.WARNING
-        effect = (
-            "This file is ignored" if name == path else f"This file, linked as {name}, is ignored"
-        )
-        fix = fix if name == path else None
-        self.snag(
-            Snag(
-                Trouble.IGNORED, path, effect, reason, advice, severity, fix=fix, doubtful=not sure
-            )
-        )
+        effect, fix = "This file is ignored", fix if name == path else None
+        if name != path:
+            effect = f"The symlink {name} to this file is ignored"
+        snag = Snag(Trouble.IGNORED, path, effect, reason, advice, severity, fix=fix)
+        self.snag(snag._replace(subject=reason, doubtful=not sure, habit=True))
 
     def settings(self, name: str, strict: bool = False) -> dict[str, Any]:
         """A settings file's values; none if the agent cannot parse it. `strict` bans comments."""
@@ -189,29 +199,48 @@ class Loader:
         cause = (
             error.cause if document.malformed else "comments and trailing commas are not allowed"
         )
-        span = Span(error.offset, document.text.line_at(error.offset).end)
-        effect, advice = (
+        snag = Snag(
+            Trouble.SETTINGS,
+            document.path,
             "This file cannot be parsed",
+            cause,
             "Correct the syntax; until then none of it applies.",
+            Severity.ERROR,
+            Span(error.offset, document.text.line_at(error.offset).end),
+            subject="syntax",
         )
-        self.snag(
-            Snag(
-                Trouble.SETTINGS,
-                document.path,
-                effect,
-                cause,
-                advice,
-                Severity.ERROR,
-                span,
-                subject="syntax",
-            )
-        )
+        self.snag(snag)
         return {}
+
+
+def is_note(name: str) -> bool:
+    """Whether a file in an agent's folder is, by its name, there for people."""
+    return paths.name(name).lower().startswith(_NOTES_FOR_PEOPLE)
+
+
+def is_pointer(document: Document, to: Document) -> bool:
+    """Whether a file does little but send the reader to another."""
+    return len(document.content) < _LONGEST_POINTER and paths.name(to.path) in document.content
+
+
+def _opened(library: Library, name: str) -> tuple[Document | None, list[Snag]]:
+    document = library.get(name)
+    return document, list(oddities.of_file(library, name, document))
+
+
+def _walked(library: Library, folder: str) -> tuple[list[str], list[Snag]]:
+    return library.snapshot.walk(folder), list(oddities.of_folder(library, folder))
+
+
+def _globbed(library: Library, pattern: str) -> list[str]:
+    if globs.is_glob(pattern):
+        return sorted(set(library.snapshot.glob(pattern)))
+    return [pattern] if library.snapshot.is_file(pattern) else []
 
 
 def _strict_error(document: Document) -> Malformed | None:
     try:
-        parse_json((document.content.strip() and document.content) or "{}", strict=True)
+        parse_json("{}" if document.is_empty else document.content, strict=True)
     except Malformed as error:
         return error
     return None

@@ -97,6 +97,7 @@ class Snag(NamedTuple):
     size: int = 0
     fix: Fix | None = None
     doubtful: bool = False  # no fault if other instructions send the reader to this file
+    habit: bool = False  # tends to recur in many files; those with one subject make one finding
 
 
 class Server(NamedTuple):

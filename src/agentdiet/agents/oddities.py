@@ -21,7 +21,13 @@ def of_file(library: Library, name: str, document: Document | None) -> Iterator[
     elif (real := snapshot.resolve(name)) in library.unreadable and real:
         reason = f"it {library.unreadable[real]}"
         advice = "Make it a readable text file, or remove it."
-        yield Snag(Trouble.UNREADABLE, real, "This file cannot be checked as read", reason, advice)
+        yield Snag(
+            Trouble.UNREADABLE,
+            real,
+            "This file cannot be checked, and may not be read",
+            reason,
+            advice,
+        )
     elif name in snapshot.tree.links:
         yield from _broken_link(library, name)
     elif name.endswith(".md") and snapshot.is_folder(name):
@@ -122,9 +128,8 @@ def _wrong_case(library: Library, name: str) -> Iterator[Snag]:
     wanted, folder = paths.name(name), paths.parent(name)
     if folder and not folder.startswith("."):
         return
-    snapshot = library.snapshot
-    for path in snapshot.named(wanted):
-        if paths.parent(path) == folder and path != name and (document := library.get(path)):
+    for path in library.spellings(name):
+        if document := library.get(path):
             written = paths.name(path)
             nested = [paths.join(f, written) for f in library.holders(written) if f and not folder]
             renames = tuple((old, paths.join(paths.parent(old), wanted)) for old in [path, *nested])

@@ -1,7 +1,9 @@
 """OpenCode, version 1."""
 
+from itertools import chain
+
 from agentdiet import paths
-from agentdiet.agents import servers, skills
+from agentdiet.agents import imports, listing, servers, skills
 from agentdiet.agents.loader import Loader
 from agentdiet.agents.model import Agent, Role, Scope
 from agentdiet.documents.data import dig, strings
@@ -23,21 +25,18 @@ def load(loader: Loader) -> None:
     for config in (paths.join(folder, name) for folder in loader.chain for name in CONFIGS):
         settings = loader.settings(config)
         for pattern in strings(settings.get("instructions")):
-            for name in (
-                n
-                for folder in loader.chain
-                for n in sorted(loader.snapshot.glob(paths.join(folder, pattern)))
-            ):
+            found = (loader.glob(paths.join(folder, pattern)) for folder in loader.chain)
+            for name in chain.from_iterable(found):
                 if (document := loader.open(name)) and not loader.has_sent(document):
                     loader.send(name, f"named by `instructions` in {config}")
         more_skills += [paths.join(path) for path in strings(dig(settings, "skills", "paths"))]
         servers.declare(loader, config, "mcp")
-    skills.list_plainly(
-        loader, SKILLS._replace(folders=(*SKILLS.folders, *filter(None, more_skills))), loader.chain
-    )
-    for folder in (".opencode/agents", ".opencode/agent"):
-        found = skills.subagents(loader, folder)
-        skills.announce(loader, (e for e in found if e.document.front.text("mode") != "primary"))
+    policy = SKILLS._replace(folders=(*SKILLS.folders, *filter(None, more_skills)))
+    listing.of_skills(loader, policy, loader.chain, listing.xml)
+    subagents = skills.subagents(loader, ".opencode/agents", ".opencode/agent")
+    listing.announce(loader, (e for e in subagents if e.document.front.text("mode") != "primary"))
+    for load in [load for load in loader.loads if load.role is Role.INSTRUCTIONS]:
+        imports.note_unexpanded(loader, load)
     for folder in (".opencode/commands", ".opencode/command"):
         loader.offer(folder, ".md", role=Role.COMMAND)
 

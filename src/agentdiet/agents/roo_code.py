@@ -1,7 +1,7 @@
 """Roo Code."""
 
 from agentdiet import paths
-from agentdiet.agents import servers, skills
+from agentdiet.agents import listing, servers, skills
 from agentdiet.agents.loader import Loader
 from agentdiet.agents.model import Agent, Role, Scope
 from agentdiet.documents.document import Document
@@ -47,7 +47,7 @@ def load(loader: Loader) -> None:
             if found := loader.first(level, ("AGENTS.md", "AGENT.md")):
                 loader.send(found[0])
         loader.send_each([""], "AGENTS.local.md")
-    skills.list_plainly(loader, SKILLS)
+    listing.of_skills(loader, SKILLS)
     loader.offer(".roo/commands", ".md")
     servers.declare(loader, ".roo/mcp.json", strict=True)
 

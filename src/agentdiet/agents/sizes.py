@@ -9,7 +9,12 @@ from agentdiet.wording import counted
 
 
 def cut(
-    loader: Loader, document: Document, room: int, reason: str, severity: Severity = Severity.ERROR
+    loader: Loader,
+    document: Document,
+    room: int,
+    reason: str,
+    severity: Severity = Severity.ERROR,
+    habit: bool = False,
 ) -> Span:
     """The part of a file that fits in `room` bytes. Any loss is noted where the cut falls."""
     text = document.text
@@ -29,8 +34,9 @@ def cut(
                 "Shorten the file, or move procedures and reference material into skills.",
                 severity,
                 Span(end, text.line_at(end).end),
-                subject=f"cut by {loader.agent}",
+                subject=f"{'nested ' * habit}cut by {loader.agent}",
                 size=lost,
+                habit=habit,
             )
         )
     return Span(0, end)
@@ -43,12 +49,13 @@ def advise(loader: Loader, document: Document, lines: int, what: str) -> None:
             Snag(
                 Trouble.LONG,
                 document.path,
-                f"This file's {count:,} lines are more than is advised",
+                f"At {count:,} lines, this file is longer than is advised",
                 f"at most {lines} for {what}",
                 "Keep what every task needs; move the rest to where it loads on demand.",
                 Severity.INFO,
                 document.text.line_span(lines + 1),
-                subject="long",
+                subject=f"long for {what}",
                 size=count,
+                habit=True,
             )
         )

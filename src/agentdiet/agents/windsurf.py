@@ -1,13 +1,14 @@
 """Windsurf, now Devin Desktop. Its current agent, Devin Local, is the one modelled."""
 
 from agentdiet import paths
-from agentdiet.agents import cursor, headers, servers, sizes, skills
-from agentdiet.agents.loader import Loader
+from agentdiet.agents import cursor, headers, listing, servers, sizes, skills
+from agentdiet.agents.loader import Loader, is_note
 from agentdiet.agents.model import Agent, Role, Scope, ScopedRule, Snag, Tier, Trouble
 from agentdiet.documents.data import table
 from agentdiet.documents.document import Document
+from agentdiet.documents.front_matter import Damage, Opening
 from agentdiet.findings import Severity
-from agentdiet.wording import counted
+from agentdiet.wording import counted, shortened
 
 FILES = {
     "AGENTS.md": "agents_standard",
@@ -49,11 +50,15 @@ def load(loader: Loader) -> None:
         for folder in folders:
             for name, document in loader.documents(paths.join(level, folder), ".md"):
                 _send_rule(loader, name, document, level)
+            for name, _ in loader.strays(paths.join(level, folder), ".mdc"):
+                if not loader.snapshot.exists(name[:-1]):
+                    advice = f"Rename it to {paths.name(name[:-1])}, and give it a `trigger`."
+                    loader.ignore(name, "only .md files are rules", advice, sure=False)
     if "cursor" not in off:
         for name, document in loader.documents(cursor.RULES, ".md", ".mdc", deep=False):
             if header := document.derived(cursor.header_of):
                 cursor.send_rule(loader, name, "", header)
-    skills.list_plainly(loader, SKILLS)
+    listing.of_skills(loader, SKILLS)
     loader.offer(".windsurf/workflows", ".md")
     servers.declare(loader, ".devin/mcp_config.json")
     servers.declare(loader, ".devin/mcp_config.local.json")
@@ -77,13 +82,15 @@ def _send_rule(loader: Loader, name: str, document: Document, level: str) -> Non
         fault = headers.Fault(
             f"`trigger: {trigger}` needs `{key}`", f"Add `{key}`.", front.span_of("trigger")
         )
-    elif trigger not in TRIGGERS and not document.is_empty and paths.name(name) != "README.md":
-        reason = f"`{trigger}` is not a trigger" if trigger else "it has no `trigger`"
+    elif trigger not in TRIGGERS and not document.is_empty and not is_note(name):
+        reason = f"`{shortened(trigger)}` is not a trigger" if trigger else "it has no `trigger`"
         advice = "Set `trigger` to always_on, glob, model_decision or manual."
-        fault = headers.Fault(reason, advice, front.span_of("trigger"))
+        fault = headers.Fault(reason, advice, front.span_of("trigger"), habit=True)
+        if front.opening is not Opening.ABSENT and not front.end:
+            fault = headers.fault(document, Damage.HOPELESS)
     if fault:
         loader.snag(fault.snag(Trouble.SCOPE, document, "This rule may never be applied"))
-    why = f"a rule with `trigger: {trigger}`" if trigger else "a rule with no trigger"
+    why = f"a rule with `trigger: {shortened(trigger)}`" if trigger else "a rule with no trigger"
     loader.send(name, why, scope=scope, spans=[document.body], tier=tier, role=Role.RULE)
     if (over := len(document.content) - LONGEST_RULE) > 0:
         effect = f"The last {counted(over, 'character')}, from here on, may be dropped"

@@ -1,6 +1,6 @@
 """Zed."""
 
-from agentdiet.agents import servers, skills
+from agentdiet.agents import listing, servers, skills
 from agentdiet.agents.loader import Loader
 from agentdiet.agents.model import Agent
 from agentdiet.documents.library import Library
@@ -11,7 +11,7 @@ FILES = (
 )  # fmt: skip
 SETTINGS = ".zed/settings.json"
 SKILLS = skills.Policy((".agents/skills",), objection=skills.breaks_name_rule)
-LISTING = skills.Budget(50 * 1024, "50 KB", keeps_names=False)
+LISTING = listing.Budget(50 * 1024, "50 KB", keeps_names=False)
 
 
 def load(loader: Loader) -> None:
@@ -23,7 +23,7 @@ def load(loader: Loader) -> None:
         if shared and name != ".rules" and not document.is_empty:
             loader.hide(shared, by=document, report=True)
     entries = [entry for entry in skills.read(loader, SKILLS, [""]) if not entry.is_manual]
-    skills.announce(loader, entries, budget=LISTING)
+    listing.announce(loader, entries, budget=LISTING)
     if _is_marked(loader.library):
         servers.declare(loader, SETTINGS, "context_servers")
 

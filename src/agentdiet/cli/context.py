@@ -8,6 +8,7 @@ import argparse
 import os
 import sys
 
+from agentdiet import agents
 from agentdiet.agents import AGENTS
 from agentdiet.cli import flags, output
 from agentdiet.cli.session import Session, known
@@ -32,7 +33,9 @@ def run(args: argparse.Namespace) -> int:
     is_near = not args.start or not (os.path.isabs(args.start) or args.start.startswith(".."))
     repository = Session(args, "." if is_near else args.start).repository
     start = repository.relative(args.start) if args.start else ""
-    library = Library(repository.with_personal(repository.work_tree()))
+    library = Library(repository.with_personal(shared := repository.work_tree()))
+    if sought := agents.load(args.agent, library, start).sought:
+        library = Library(repository.with_personal(shared, sought), library.documents)
     text = context.first_turn(library, args.agent, start)
     if not text:
         output.notice(f"{AGENTS[args.agent].title} is sent nothing from this repository")

@@ -59,7 +59,7 @@ def parse_yaml(text: str) -> Any:
     nodes = 0
     try:
         for event in yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)):
-            at = event.start_mark.index
+            at = event.start_mark.index if event.start_mark else 0
             if isinstance(event, yaml.CollectionStartEvent):
                 opened.append((top, event, nodes))
                 top = []

@@ -1,8 +1,8 @@
 """One file, parsed on demand and once."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import cached_property
-from typing import Any, Self, TypeVar, cast
+from typing import Any, Concatenate, Self, TypeVar, cast
 
 from agentdiet import paths
 from agentdiet.documents import data
@@ -21,10 +21,11 @@ class Memo:
     def _derived(self) -> dict[object, object]:
         return {}
 
-    def derived(self, compute: Callable[[Self], T]) -> T:
-        if compute not in self._derived:
-            self._derived[compute] = compute(self)
-        return cast(T, self._derived[compute])
+    def derived(self, compute: Callable[Concatenate[Self, ...], T], *arguments: Hashable) -> T:
+        key = (compute, *arguments) if arguments else compute
+        if key not in self._derived:
+            self._derived[key] = compute(self, *arguments)
+        return cast(T, self._derived[key])
 
 
 class Document(Memo):
@@ -43,13 +44,13 @@ class Document(Memo):
 
     @cached_property
     def is_empty(self) -> bool:
-        return not self.content.strip()
+        return not self.content or self.content.isspace()
 
     @property
     def whole(self) -> Span:
         return Span(0, len(self.content))
 
-    @property
+    @cached_property
     def body(self) -> Span:
         """All but a header that opens on the first line."""
         on_top = self.front.opening is Opening.FIRST_LINE
@@ -77,7 +78,7 @@ class Document(Memo):
         return self._settings if isinstance(self._settings, data.Malformed) else None
 
     def span_of(self, *words: str) -> Span | None:
-        """Where the last word stands, each sought after the one before: a key in a settings file."""
+        """Where the last word stands, each sought after the one before, as a nested key is."""
         at = end = 0
         for word in words:
             at = self.content.find(word, end)

@@ -15,8 +15,11 @@ _CLOSING = re.compile(r"^---[ \t]*+(?:\n|\Z)", re.MULTILINE)
 _KEY = re.compile(r"""^["']?([\w.-]{1,80}+)["']?[ \t]*+:[ \t]*+""", re.MULTILINE)
 # Lines that YAML reads as written, so that most headers never need the YAML library.
 _PLAIN = re.compile(
-    r"""[\w-]+:(?: +(?:[^\W\d_](?:[^\n:#\t]|:(?=\S))*+|"[^"\\\n]*+" *+))?(?:\n|\Z)|\n"""
+    r"""(?:\w[\w-]{0,79}+:(?: ++(?:[^\W\d_](?:[^\n:#]++|:(?=\S))*+|"[^"\\\n]*+" *+)?)?\n|\n)*+"""
 )
+_AGENT_KEYS = "name|description|paths|globs|applyTo|alwaysApply|trigger|inclusion"
+_UNOPENED = rf"(?:{_AGENT_KEYS}):.*+\n(?:(?:[\w-]++:|[ \t]|- ).*+\n){{0,20}}+---[ \t]*+\n"
+_AFTER_TEXT = rf"(\s*+.++\n\s*+)---[ \t]*+\n(?:{_AGENT_KEYS}):"
 _WORDS = {"true": True, "false": False, "null": None, "": None}
 
 
@@ -34,7 +37,10 @@ class Opening(enum.Enum):
     FIRST_LINE = enum.auto()
     AFTER_BLANK = enum.auto()
     AFTER_COMMENT = enum.auto()
+    # Plainly meant as a header, but with no values for anyone.
     UNCLOSED = enum.auto()
+    UNOPENED = enum.auto()
+    AFTER_TEXT = enum.auto()  # below a title, or in a code fence around the whole file
 
 
 class Field(NamedTuple):
@@ -62,6 +68,7 @@ class FrontMatter:
         self.inner = ""
         opened = _OPENING.match(content)
         if not opened or opened[1][-1:] not in ("", "\n"):
+            self._note_attempt(content[:4000])
             return
         closed = _CLOSING.search(
             content, opened.end(), opened.end() + limits.FRONT_MATTER_CHARACTERS
@@ -78,13 +85,21 @@ class FrontMatter:
         if opened[1]:
             self.opening = Opening.AFTER_COMMENT if opened[1].strip() else Opening.AFTER_BLANK
 
+    def _note_attempt(self, top: str) -> None:
+        if "\n---" not in top:
+            return
+        if re.match(_UNOPENED, top):
+            self.opening = Opening.UNOPENED
+        elif below := re.match(_AFTER_TEXT, top):
+            self.opening, self.start = Opening.AFTER_TEXT, below.end(1)
+
     @cached_property
     def fields(self) -> dict[str, Field]:
         found = list(_KEY.finditer(self.inner))
         fields, shift = {}, self._inner_start
         for match, following in zip(found, [*found[1:], None], strict=False):
             written = self.inner[match.end() : following.start() if following else None]
-            written = re.split(r"\n#", written, maxsplit=1)[0].rstrip()
+            written = written.partition("\n#")[0].rstrip()
             value_start = shift + match.end()
             fields[match[1]] = Field(
                 match[1], written, shift + match.start(), value_start, value_start + len(written)
@@ -118,7 +133,7 @@ class FrontMatter:
 
     @cached_property
     def _parsed(self) -> tuple[dict[str, Any], Damage, Malformed | None]:
-        if self.inner.replace("\n", "").isprintable() and not _PLAIN.sub("", self.inner):
+        if self.inner.replace("\n", "").isprintable() and _PLAIN.fullmatch(self.inner):
             return {key: _plain(f.written) for key, f in self.fields.items()}, Damage.NONE, None
         try:
             whole = parse_yaml(self.inner)
@@ -128,7 +143,8 @@ class FrontMatter:
         except Malformed as error:
             complaint = Malformed(error.cause, self._inner_start + error.offset)
         broken = self.broken_fields
-        values = {k: f.written if f in broken else _alone(f) for k, f in self.fields.items()}
+        as_written = {field.key: field.written for field in broken}
+        values = {k: as_written.get(k) or _alone(f) for k, f in self.fields.items()}
         if not broken or any("\n" in field.written for field in broken):
             return values, Damage.HOPELESS, complaint
         only_colons = all(field.written[0].isalnum() for field in broken)

@@ -72,6 +72,10 @@ class Library(Memo):
             )
         return self._holders[name]
 
+    def spellings(self, path: str) -> list[str]:
+        """The paths in the same folder whose name differs from this one's in letter case only."""
+        return self.derived(_misspelt, paths.name(path)).get(paths.parent(path), [])
+
     def _is_there(self, path: str) -> bool:
         return self.snapshot.exists(path) or path in self.snapshot.tree.links
 
@@ -88,3 +92,11 @@ class Library(Memo):
         return not any(
             f"{step}/{name}" in files for step in steps for name in ("pyvenv.cfg", "SKILL.md")
         )
+
+
+def _misspelt(library: Library, name: str) -> dict[str, list[str]]:
+    by_folder: dict[str, list[str]] = {}
+    for path in library.snapshot.named(name):
+        if paths.name(path) != name:
+            by_folder.setdefault(paths.parent(path), []).append(path)
+    return by_folder

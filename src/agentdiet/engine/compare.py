@@ -168,7 +168,7 @@ def _matches(project: Project, findings: list[Finding], old: Sequence[Known]) ->
     for likeness in passes:
         if likeness is passes[-1]:
             # Only a renamed file's findings may turn up anywhere, or a total that has no one place.
-            left = [k for k in left if k.path not in files or k.rule.startswith("budget")]
+            left = [k for k in left if k.path not in files or _is_total(k)]
         pool: dict[object, list[Known]] = {}
         for known in left:
             pool.setdefault((known.key, likeness(known)), []).append(known)
@@ -179,6 +179,12 @@ def _matches(project: Project, findings: list[Finding], old: Sequence[Known]) ->
                 del waiting[fingerprint]
         left = [known for candidates in pool.values() for known in candidates]
     return matches
+
+
+def _is_total(known: Known) -> bool:
+    """A finding that sums up several files stands on whichever of them comes first."""
+    summed = ("misconfigured", "size-limit/cut", "size-limit/listing", "size-limit/long-file")
+    return known.rule.startswith("budget") or (known.size > 0 and known.rule.startswith(summed))
 
 
 def _changes(project: Project, before: Totals) -> Changes:

@@ -1,13 +1,17 @@
 """Turns what agents noted while loading into findings, each once however many agents noted it."""
 
+import re
 from collections.abc import Iterator
 
 from agentdiet import paths, wording
 from agentdiet.agents import AGENTS
 from agentdiet.agents.model import Snag, Trouble
-from agentdiet.findings import Finding, Place, Related, Severity
+from agentdiet.documents.document import Document
+from agentdiet.findings import Finding, Fix, Place, Related, Severity
 from agentdiet.project import Project
 from agentdiet.text import Span
+
+_MOST_RELATED = 100
 
 
 def titles(agents: tuple[str, ...] | list[str]) -> str:
@@ -21,23 +25,77 @@ def place(project: Project, path: str, span: Span | None = None) -> Place:
 
 
 def findings(project: Project, trouble: Trouble, unused_too: bool = False) -> Iterator[Finding]:
-    """With `unused_too`, also what only agents that are not in use ran into."""
+    """With `unused_too`, also the harm that only agents that are not in use come to."""
     groups: dict[tuple[str, Span | None, str], dict[str, Snag]] = {}
     for agent, snag in project.derived(_by_trouble).get(trouble, ()):
-        key = (snag.path, snag.span, snag.subject or snag.reason)
-        groups.setdefault(key, {}).setdefault(agent, snag)
+        if not project.is_ignored(snag.path) and not _arrives_anyway(project, agent, snag):
+            key = (snag.path, snag.span, snag.subject or snag.reason)
+            groups.setdefault(key, {}).setdefault(agent, snag)
+    habits: dict[tuple[object, ...], list[Finding]] = {}
     for group in groups.values():
-        used = {agent: snag for agent, snag in group.items() if agent in project.in_use}
-        if used or unused_too or not project.in_use:
-            yield _finding(project, used or group)
+        used = {agent: snag for agent, snag in group.items() if agent in project.billed}
+        harms = any(snag.severity > Severity.INFO for snag in group.values())
+        if not used and not (unused_too and harms):
+            continue
+        finding = _finding(project, used or group)
+        if not used or any(snag.habit for snag in used.values()):
+            habits.setdefault((finding.subject, finding.severity, finding.agents), []).append(
+                finding
+            )
+        else:
+            yield finding
+    yield from map(merged, habits.values())
+
+
+def merged(alike: list[Finding]) -> Finding:
+    """One finding for a fault that recurs. Its size grows with each occurrence."""
+    first, *rest = sorted(alike, key=lambda finding: (-finding.size, finding.place))
+    size = sum(max(finding.size, 1) for finding in alike)
+    if not rest:
+        return first._replace(size=size)
+    in_one_file = any(finding.place.path == first.place.path for finding in rest)
+    more = wording.counted(len(rest), "more place" if in_one_file else "more file")
+    others = (Related(finding.place, "the same here") for finding in rest[:_MOST_RELATED])
+    return first._replace(
+        message=f"{first.message} The same goes for {more}.",
+        related=(*first.related, *others),
+        size=size,
+        fix=_joined([finding.fix for finding in (first, *rest) if finding.fix]),
+    )
+
+
+def _joined(fixes: list[Fix]) -> Fix | None:
+    if len(fixes) < 2:
+        return next(iter(fixes), None)
+    return Fix(
+        f"{fixes[0].title}, and {len(fixes) - 1} more like it",
+        tuple(edit for fix in fixes for edit in fix.edits),
+        tuple(rename for fix in fixes for rename in fix.renames),
+        corrects=any(fix.corrects for fix in fixes),
+        rescopes=any(fix.rescopes for fix in fixes),
+    )
 
 
 def is_mentioned(project: Project, path: str) -> bool:
     """Whether other instructions send the reader to a file, or to the folder that holds it."""
     folder = paths.parent(path)
-    words = (paths.name(path), f"{folder}/`", f"{folder}`") if folder else (path,)
-    others = (document for document in project.documents if document.path != path)
-    return any(word in document.content for document in others for word in words)
+    namers = project.derived(_namers)
+    return any(namers.get(word, set()) - {path} for word in (paths.name(path), folder) if word)
+
+
+def _namers(project: Project) -> dict[str, set[str]]:
+    """The instruction files that hold each file name, and each folder in backticks."""
+    found: dict[str, set[str]] = {}
+    for document in project.documents:
+        for word in document.derived(_names):
+            found.setdefault(word, set()).add(document.path)
+    return found
+
+
+def _names(document: Document) -> set[str]:
+    files = re.findall(r"(?<![\w.-])[\w-]*+\.[\w.-]++", document.content)
+    folders = re.findall(r"`(\.[\w./-]++)`", document.content)
+    return {name.rstrip(".") for name in files} | {name.strip("/") for name in folders}
 
 
 def _by_trouble(project: Project) -> dict[Trouble, list[tuple[str, Snag]]]:
@@ -48,8 +106,14 @@ def _by_trouble(project: Project) -> dict[Trouble, list[tuple[str, Snag]]]:
     return found
 
 
+def _arrives_anyway(project: Project, agent: str, snag: Snag) -> bool:
+    """A file that is passed over under one name may be linked or imported under another."""
+    loads = project.readers.get(snag.path, ()) if snag.trouble is Trouble.IGNORED else ()
+    return any(load.agent == agent for load in loads)
+
+
 def _finding(project: Project, group: dict[str, Snag]) -> Finding:
-    worst = max(group.values(), key=lambda snag: snag.severity)
+    worst = max(group.values(), key=lambda snag: (snag.severity, snag.size))
     agents = tuple(agent for agent, snag in group.items() if snag.effect == worst.effect)
     excused = worst.doubtful and _is_excused(project, worst)
     return Finding(
@@ -69,5 +133,8 @@ def _is_excused(project: Project, snag: Snag) -> bool:
     if snag.trouble is not Trouble.IMPORT:
         return is_mentioned(project, snag.path)
     # The line was written for an agent that does expand it.
-    loads = (load for path, _ in snag.others for load in project.readers.get(path, ()))
-    return any(load.via == snag.path and load.agent in project.in_use for load in loads)
+    return any((snag.path, path) in project.derived(_imports_in_use) for path, _ in snag.others)
+
+
+def _imports_in_use(project: Project) -> set[tuple[str, str]]:
+    return {(load.via, load.path) for a in project.in_use for load in project.loads(a) if load.via}

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from functools import cached_property
 
-from agentdiet import paths
+from agentdiet import globs, limits, paths
 from agentdiet.documents.library import AGENT_FOLDERS
 from agentdiet.errors import Refusal, Unreadable
 from agentdiet.snapshot import Snapshot, Tree
@@ -89,8 +89,8 @@ class Repository:
         listing = Listing(git.run("ls-tree", "-r", "-z", "--full-tree", commit))
         return self._stored(git, listing, GitHistory(self.log, commit))
 
-    def with_personal(self, snapshot: Snapshot) -> Snapshot:
-        """The work tree with the git-ignored files that an agent could pick up."""
+    def with_personal(self, snapshot: Snapshot, sought: Iterable[str] = ()) -> Snapshot:
+        """The work tree with the git-ignored files that an agent could pick up, or has `sought`."""
         if self.git:
             ignored = ("-o", "-i", "--exclude-standard", "--directory")
             found = self.git.start("ls-files", "-z", *ignored).fields()
@@ -98,6 +98,7 @@ class Repository:
             for folder in (path[:-1] for path in found if path.endswith("/")):
                 if paths.name(folder) != "worktrees" and _is_for_agents(folder):
                     files += disk.walk(self.root, folder, honour_ignores=False).files
+            files += _ignored_matches(self.git, sought)
         else:
             files = list(disk.walk(self.root, honour_ignores=False).files - snapshot.tree.files)
         tree = snapshot.tree
@@ -220,6 +221,18 @@ def _stored_links(git: Git, listing: Listing, links: Iterable[str]) -> dict[str,
         except Unreadable:
             continue
     return found
+
+
+def _ignored_matches(git: Git, patterns: Iterable[str]) -> list[str]:
+    plain = {one for pattern in patterns for one in globs.expand_braces(pattern) or ()}
+    inside = sorted(one for one in plain if one and one.isprintable() and not paths.is_outside(one))
+    del inside[limits.GLOBS :]
+    if not inside:
+        return []
+    places = sorted({(globs.fixed_folder(p) or ".") if globs.is_glob(p) else p for p in inside})
+    listed = git.attempt("ls-files", "-z", "-o", "-i", "--exclude-standard", "--", *places) or ""
+    files = [path for path in listed.split("\0") if path and not path.endswith("/")]
+    return [path for one in inside for path in filter(globs.compiled(one).fullmatch, files)]
 
 
 def _is_for_agents(folder: str) -> bool:

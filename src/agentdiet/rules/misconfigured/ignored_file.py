@@ -23,26 +23,33 @@ QUIET = (
 
 
 def check(project: Project) -> Iterator[Finding]:
-    reported = set()
-    for finding in snags.findings(project, Trouble.IGNORED):
-        reported.add(finding.place.path)
-        yield finding
+    yield from snags.findings(project, Trouble.IGNORED)
+    alike: dict[lookalikes.Lookalike, list[Finding]] = {}
     for path, lookalike in lookalikes.find(project.library):
-        document = project.library[path]
-        if path in project.readers or path in reported or document.is_empty:
-            continue
-        if snags.is_mentioned(project, path):
-            continue
-        agent = lookalike.meant_for
-        who = f"{AGENTS[agent].title} does not read" if agent else "No agent reads"
-        yield Finding(
-            document.place(),
-            f"{who} a file with this name and place.",
-            f"If it is meant for agents, move its text to {lookalike.instead}.",
-            "unread name",
-            (agent,) if agent else (),
-            Severity.WARNING if agent in project.in_use else Severity.INFO,
-        )
+        if _is_lost(project, path, lookalike.meant_for):
+            alike.setdefault(lookalike, []).append(_lookalike(project, path, lookalike))
+    yield from map(snags.merged, alike.values())
+
+
+def _is_lost(project: Project, path: str, agent: str) -> bool:
+    if project.library[path].is_empty or project.is_ignored(path):
+        return False
+    readers = project.agents_of(path)
+    arrives = agent in readers or not set(readers).isdisjoint(project.billed)
+    return not arrives and not snags.is_mentioned(project, path)
+
+
+def _lookalike(project: Project, path: str, lookalike: lookalikes.Lookalike) -> Finding:
+    agent = lookalike.meant_for
+    who = f"{AGENTS[agent].title} does not read" if agent else "No agent reads"
+    return Finding(
+        project.library[path].place(),
+        f"{who} a file with this name and place.",
+        f"If it is meant for agents, move it to {lookalike.instead}.",
+        f"belongs in {lookalike.instead}",
+        (agent,) if agent else (),
+        Severity.WARNING if agent in project.in_use else Severity.INFO,
+    )
 
 
 RULE = Rule(
@@ -53,5 +60,5 @@ RULE = Rule(
     check,
     FIRES,
     QUIET,
-    "Renames the file, adding the front matter that Cursor needs, when the intended scope is plain.",
+    "Renames the file, with the front matter that its agent needs, when the scope is plain.",
 )

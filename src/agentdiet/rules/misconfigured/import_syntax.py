@@ -8,11 +8,21 @@ from agentdiet.rules.rule import Rule
 
 DOC = """
 Codex and some other agents have no imports: `@docs/style.md` reaches them as those few
-characters. Claude Code takes punctuation after an import into the path. A line that another agent
-in use does expand is `info`.
+characters. Gemini CLI takes punctuation after an import into the path, and neither it nor Claude
+Code sees an import directly after a bracket, a quote or a colon. A line that another agent in use
+does expand is `info`. So is a word such as `@types/node` outside backticks, which Gemini CLI
+replaces with an error comment.
 """
-FIRES = ({"CLAUDE.md": "Follow @docs/style.md, always.\n", "docs/style.md": "Use tabs.\n"},)
-QUIET = ({"CLAUDE.md": "Follow @docs/style.md at all times.\n", "docs/style.md": "Use tabs.\n"},)
+_STYLE = {"docs/style.md": "Use tabs.\n"}
+FIRES = (
+    {"GEMINI.md": "Follow @docs/style.md, always.\n"} | _STYLE,
+    {"CLAUDE.md": "Follow the style (@docs/style.md).\n"} | _STYLE,
+    {"AGENTS.md": "@docs/style.md\n"} | _STYLE,
+)
+QUIET = (
+    {"GEMINI.md": "Follow @docs/style.md at all times.\n"} | _STYLE,
+    {"CLAUDE.md": "Follow @docs/style.md, always.\n"} | _STYLE,
+)
 
 
 def check(project: Project) -> Iterator[Finding]:

@@ -8,7 +8,8 @@ from agentdiet.rules.rule import Rule
 
 DOC = """
 The description is all that an agent knows of a skill until it opens it. Past the agent's limit
-the rest is cut, often the part that says when to use the skill.
+the rest is cut, often the part that says when to use the skill. Copilot CLI and Roo Code drop
+the whole skill.
 """
 FIRES = (
     {".claude/skills/ship/SKILL.md": f"---\nname: ship\ndescription: {'Ship it. ' * 200}\n---\n"},
@@ -22,7 +23,7 @@ def check(project: Project) -> Iterator[Finding]:
 
 RULE = Rule(
     "size-limit/description",
-    Severity.WARNING,
+    Severity.ERROR,
     "A skill's description is longer than an agent lists.",
     DOC,
     check,

@@ -1,0 +1,142 @@
+"""Listings: the names and descriptions from which a model picks skills, commands and subagents."""
+
+import re
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from agentdiet.agents import headers, skills
+from agentdiet.agents.loader import Loader
+from agentdiet.agents.model import Snag, Trouble
+from agentdiet.agents.skills import Entry
+from agentdiet.findings import Severity
+from agentdiet.wording import counted
+
+Line = Callable[[Entry], str]
+_MOST_RELATED = 10
+
+
+class Budget(NamedTuple):
+    """The room in a listing. What does not fit is listed by name only, or not at all."""
+
+    characters: int
+    limit: str  # in words, for the message
+    keeps_names: bool = True
+    names_first: bool = False  # every name is paid for before any description
+    stops: bool = True  # after one entry does not fit, none does
+    width: Callable[[str], int] = len
+
+
+def plain(entry: Entry) -> str:
+    return f"- {entry.title}: {entry.description}" if entry.description else name_only(entry)
+
+
+def name_only(entry: Entry) -> str:
+    return f"- {entry.title}"
+
+
+def xml(entry: Entry, location: str = "") -> str:
+    return (
+        f"<skill>\n  <name>{entry.title}</name>\n"
+        f"  <description>{entry.description}</description>\n"
+        f"  <location>{location or entry.name}</location>\n</skill>"
+    )
+
+
+def by_name(entry: Entry) -> tuple[str, str]:
+    """The order of JavaScript's localeCompare: case last, punctuation before digits."""
+    return entry.title.lower().translate(_PUNCTUATION_FIRST), entry.title.swapcase()
+
+
+_PUNCTUATION_FIRST = str.maketrans(" _-:.", "\1\2\3\4\5")
+
+
+def of_skills(
+    loader: Loader, policy: skills.Policy, levels: Iterable[str] = ("",), line: Line = plain
+) -> None:
+    """For agents that list every skill, with no known limit."""
+    announce(loader, skills.read(loader, policy, levels), line)
+
+
+def announce(
+    loader: Loader, entries: Iterable[Entry], line: Line = plain, budget: Budget | None = None
+) -> None:
+    """Put entries in the agent's listing."""
+    entries = list(entries)
+    always = [entry for entry in entries if entry.folder in loader.chain]
+    left_out = _overflow(always, line, budget) if budget else []
+    names_left_out = {entry.name for entry in left_out}
+    for entry in entries:
+        text = line(entry)
+        if entry.name in names_left_out and budget:
+            text = line(entry._replace(description="")) if budget.names_first else name_only(entry)
+            text = text if budget.keeps_names else ""
+        elif entry.description and entry.description in text:
+            _note_comment(loader, entry)
+        if text:
+            loader.announce(entry.name, text, entry.role, entry.folder)
+    if left_out and budget:
+        _note_overflow(loader, left_out, len(always), budget)
+
+
+def cut_description(loader: Loader, entry: Entry, longest: int) -> Entry:
+    lost = len(entry.description) - longest
+    if lost <= 0:
+        return entry
+    snag = Snag(
+        Trouble.DESCRIPTION_CUT,
+        entry.document.path,
+        f"This description is cut {counted(lost, 'character')} short",
+        f"the limit is {longest:,}",
+        "Shorten it, and put first when to use it.",
+        Severity.ERROR,
+        entry.document.front.span_of("description"),
+    )
+    loader.snag(snag._replace(subject="too long", size=lost))
+    return entry._replace(description=entry.description[:longest])
+
+
+def _overflow(entries: list[Entry], line: Line, budget: Budget) -> list[Entry]:
+    def cost(entry: Entry) -> int:
+        return budget.width(line(entry)) + 1
+
+    prepaid = [cost(e._replace(description="")) if budget.names_first else 0 for e in entries]
+    room = budget.characters - sum(prepaid)
+    left_out: list[Entry] = []
+    for entry, paid in zip(entries, prepaid, strict=True):
+        due = cost(entry) - paid
+        if due and (due > room or (left_out and budget.stops)):
+            left_out.append(entry)
+        else:
+            room -= due
+    return left_out
+
+
+def _note_overflow(loader: Loader, left_out: list[Entry], total: int, budget: Budget) -> None:
+    first, *others = (entry.document for entry in left_out)
+    who = f"This and {len(others)} more of {total} skills and commands are"
+    how = "listed without a description" if budget.keeps_names else "left out of the listing"
+    snag = Snag(
+        Trouble.LISTING_FULL,
+        first.path,
+        f"{who if others else f'This {left_out[0].role.value} is'} {how}",
+        f"the listing is limited to {budget.limit}",
+        "Shorten descriptions, or remove or disable the skills that are not needed.",
+        span=first.front.span_of("description"),
+        others=tuple((other.path, "also left out") for other in others[:_MOST_RELATED]),
+    )
+    loader.snag(snag._replace(subject=f"listing of {loader.agent}", size=len(left_out)))
+
+
+def _note_comment(loader: Loader, entry: Entry) -> None:
+    """YAML ends an unquoted value at " #". With a space after it, that is a real comment."""
+    field = entry.document.front.fields.get("description")
+    found = re.search(r" #\S", field.written) if field and field.written[:1].isalnum() else None
+    if field and found and found[0] not in entry.document.front.text("description"):
+        fault = headers.Fault(
+            'YAML reads an unquoted " #" as the start of a comment',
+            "Put the description in quotes.",
+            field.value_span._replace(start=field.value_start + found.start() + 1),
+            headers.quote(entry.document, [field]),
+        )
+        effect = "The description is cut here"
+        loader.snag(fault.snag(Trouble.SKILL, entry.document, effect, Severity.ERROR))

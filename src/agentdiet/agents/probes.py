@@ -1,0 +1,37 @@
+"""What an agent would do with a file that is not there yet, asked of its own loading model."""
+
+import functools
+
+from agentdiet import agents, paths
+from agentdiet.agents.model import Load, Tier
+from agentdiet.documents.library import Library
+from agentdiet.snapshot import Snapshot, Tree
+
+_TEXT = b"Some text.\n"
+
+
+@functools.lru_cache(maxsize=256)
+def follows_imports(agent: str, name: str) -> bool:
+    """Whether an `@path` line brings a file in, from a root file of this name."""
+    files = {name: b"@other.md\n", paths.join(paths.parent(name), "other.md"): _TEXT}
+    return any(load.via for load in _loads(agent, files))
+
+
+@functools.lru_cache(maxsize=256)
+def picks_up_nested(agent: str, name: str) -> bool:
+    """Whether a file of this name in a subfolder is sent once the agent works there."""
+    return any(
+        load.tier is Tier.SCOPED and not load.scope.needs_start
+        for load in _loads(agent, {f"folder/{name}": _TEXT})
+    )
+
+
+@functools.lru_cache(maxsize=256)
+def scopes_by(agent: str, path: str, header: str) -> bool:
+    """Whether a rule at this path, with this front matter, is sent only for some files."""
+    files = {path: f"---\n{header}\n---\n".encode() + _TEXT}
+    return any(load.scope.globs for load in _loads(agent, files))
+
+
+def _loads(agent: str, files: dict[str, bytes]) -> list[Load]:
+    return agents.load(agent, Library(Snapshot(Tree(files, {}), files.__getitem__))).loads
