@@ -16,6 +16,7 @@ COMMANDS = {
     "context": "print the repository text that an agent is sent on its first turn",
     "explain": "describe a rule, or say who loads a file and why",
     "baseline": "accept today's findings, so that only new ones count",
+    "lsp": "run the language server; an editor starts this",
     "init": "set up the hook, a workflow, a config and a baseline",
     "action": "do the work of the GitHub Action; action.yml runs this",
 }

@@ -1,0 +1,92 @@
+"""Changed files as workspace edits. Each names the version of the buffer that it was made for."""
+
+import difflib
+import itertools
+from collections.abc import Iterable, Iterator, Mapping
+
+from lsprotocol import types
+
+from agentdiet.documents.document import Document
+from agentdiet.lsp.view import View
+from agentdiet.text import Span, Text
+
+Change = types.TextDocumentEdit | types.CreateFile | types.RenameFile | types.DeleteFile
+
+_MOST_LINES_COMPARED = 3000  # difflib is quadratic; past this, one edit spans all that changed
+
+
+def of_changes(
+    view: View, changes: Mapping[str, bytes | None], renames: Mapping[str, str]
+) -> list[Change]:
+    """`changes` holds each file's new bytes, by its new name."""
+    old_names = {new: old for old, new in renames.items()}
+    found: list[Change] = []
+    for path, data in changes.items():
+        document = view.project.library.get(old_names.get(path, path))
+        if data is None:
+            if path not in renames:
+                found.append(types.DeleteFile(uri=view.root.uri(path)))
+        elif document is None:
+            found += _creating(view.root.disk_uri(path), Text(data).unmasked)
+        elif replacements := list(differences(document.text.unmasked, Text(data).unmasked)):
+            found.append(replacing(view, document, replacements))
+    # After the edits, which name their files as they are now.
+    for old, new in renames.items():
+        found.append(types.RenameFile(old_uri=view.root.uri(old), new_uri=view.root.disk_uri(new)))
+    return found
+
+
+def replacing(
+    view: View, document: Document, replacements: Iterable[tuple[Span, str]]
+) -> types.TextDocumentEdit:
+    buffer = view.root.buffer_at(document.path)
+    return types.TextDocumentEdit(
+        text_document=types.OptionalVersionedTextDocumentIdentifier(
+            uri=view.root.uri(document.path), version=buffer.version if buffer else None
+        ),
+        edits=[
+            types.TextEdit(
+                range=view.range_in(document, span),
+                new_text=text.replace("\n", document.text.newline),
+            )
+            for span, text in replacements
+        ],
+    )
+
+
+def differences(old: str, new: str) -> Iterator[tuple[Span, str]]:
+    """Small replacements that turn one text into another, so that cursors and marks stay put."""
+    before, after = _lines(old), _lines(new)
+    if max(len(before), len(after)) > _MOST_LINES_COMPARED:
+        before, after = [old], [new]
+    starts = [0, *itertools.accumulate(map(len, before))]
+    for kind, first, last, new_first, new_last in difflib.SequenceMatcher(
+        None, before, after
+    ).get_opcodes():
+        if kind != "equal":
+            gone, come = "".join(before[first:last]), "".join(after[new_first:new_last])
+            head = _shared(gone, come)
+            tail = _shared(gone[head:][::-1], come[head:][::-1])
+            yield Span(starts[first] + head, starts[last] - tail), come[head : len(come) - tail]
+
+
+def _shared(one: str, other: str) -> int:
+    """The length of the start that two texts have in common."""
+    differing = (i for i, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(differing, min(len(one), len(other)))
+
+
+def _lines(text: str) -> list[str]:
+    *whole, rest = text.split("\n")
+    return [*(f"{line}\n" for line in whole), rest]
+
+
+def _creating(uri: str, text: str) -> list[Change]:
+    start = types.Position(line=0, character=0)
+    return [
+        types.CreateFile(uri=uri),
+        types.TextDocumentEdit(
+            text_document=types.OptionalVersionedTextDocumentIdentifier(uri=uri, version=None),
+            edits=[types.TextEdit(range=types.Range(start=start, end=start), new_text=text)],
+        ),
+    ]

@@ -1,0 +1,266 @@
+"""Each message of the protocol, and what answers it."""
+
+import os
+import sys
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
+
+from agentdiet.errors import Refusal
+from agentdiet.lsp import actions, completion, edits, hover, lenses, links, summary
+from agentdiet.lsp.actions import Job, Order
+from agentdiet.lsp.root import Root
+from agentdiet.lsp.server import Server
+from agentdiet.lsp.view import View
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_HANDLERS: list[tuple[str, object, Callable[..., Any]]] = []
+_MOST_EVENTS = 200  # of a burst; the work tree finds the rest by itself
+_EVERY_FILE = types.FileOperationRegistrationOptions(
+    filters=[
+        types.FileOperationFilter(scheme="file", pattern=types.FileOperationPattern(glob="**"))
+    ]
+)
+
+
+def serve() -> int:
+    """Talk on standard input and output until the editor leaves. Returns the exit status."""
+    server = Server()
+    for method, options, handler in _HANDLERS:
+        server.feature(method, options)(handler)
+    server.command(actions.COMMAND)(_apply)
+    try:
+        # pygls closes the stream that it is given.
+        with os.fdopen(os.dup(sys.stdout.fileno()), "wb") as out:
+            server.start_io(stdout=out)
+        return 0 if server.is_stopping else 1
+    finally:
+        server.stop()
+
+
+def _on(method: str, options: object = None) -> Callable[[F], F]:
+    def register(handler: F) -> F:
+        _HANDLERS.append((method, options, handler))
+        return handler
+
+    return register
+
+
+@_on(types.INITIALIZE)
+def _initialize(ls: Server, params: types.InitializeParams) -> None:
+    ls.configure(params.initialization_options)
+
+
+@_on(types.INITIALIZED)
+def _initialized(ls: Server, params: types.InitializedParams) -> None:
+    folders = [folder.uri for folder in ls.workspace.folders.values()]
+    if not folders and ls.workspace.root_uri:
+        folders = [ls.workspace.root_uri]
+    ls.change(lambda: ls.space.change_folders(folders, []))
+    if ls.can("workspace.did_change_watched_files.dynamic_registration"):
+        registration = types.Registration(
+            id="files",
+            method=types.WORKSPACE_DID_CHANGE_WATCHED_FILES,
+            register_options={"watchers": [{"globPattern": "**/*"}]},
+        )
+        ls.client_register_capability(types.RegistrationParams(registrations=[registration]))
+
+
+@_on(types.SHUTDOWN)
+def _shutdown(ls: Server, params: None) -> None:
+    ls.stop()
+
+
+@_on(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)
+def _folders_changed(ls: Server, params: types.DidChangeWorkspaceFoldersParams) -> None:
+    added, removed = (
+        [f.uri for f in group] for group in (params.event.added, params.event.removed)
+    )
+    ls.change(lambda: ls.space.change_folders(added, removed))
+
+
+@_on(types.TEXT_DOCUMENT_DID_OPEN)
+def _opened(ls: Server, params: types.DidOpenTextDocumentParams) -> None:
+    document = params.text_document
+    ls.edits += 1
+    ls.change(lambda: ls.space.write(document.uri, document.version, document.text))
+
+
+@_on(types.TEXT_DOCUMENT_DID_CHANGE)
+def _changed(ls: Server, params: types.DidChangeTextDocumentParams) -> None:
+    document = params.text_document
+    text = ls.workspace.get_text_document(document.uri).source
+    ls.edits += 1
+    ls.change(lambda: ls.space.write(document.uri, document.version, text), is_typing=True)
+
+
+@_on(types.TEXT_DOCUMENT_DID_CLOSE)
+def _closed(ls: Server, params: types.DidCloseTextDocumentParams) -> None:
+    ls.edits += 1
+    ls.change(lambda: ls.space.close(params.text_document.uri))
+
+
+@_on(types.TEXT_DOCUMENT_DID_SAVE)
+def _saved(ls: Server, params: types.DidSaveTextDocumentParams) -> None:
+    ls.tell(lambda: ls.space.notice(params.text_document.uri))
+
+
+@_on(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)
+def _files_changed(ls: Server, params: types.DidChangeWatchedFilesParams) -> None:
+    def notice() -> None:
+        for change in params.changes[:_MOST_EVENTS]:
+            ls.space.notice(change.uri, change.type == types.FileChangeType.Created)
+
+    ls.tell(notice)
+
+
+@_on(types.WORKSPACE_DID_RENAME_FILES, _EVERY_FILE)
+def _renamed(ls: Server, params: types.RenameFilesParams) -> None:
+    def notice() -> None:
+        for file in params.files:
+            ls.space.notice(file.new_uri, is_new=True)
+
+    ls.tell(notice)
+
+
+@_on(types.WORKSPACE_WILL_RENAME_FILES, _EVERY_FILE)
+async def _will_rename(ls: Server, params: types.RenameFilesParams) -> types.WorkspaceEdit | None:
+    def follow() -> types.WorkspaceEdit | None:
+        renames: dict[Root, dict[str, str]] = {}
+        for file in params.files:
+            old, new = ls.space.locate(file.old_uri), ls.space.locate(file.new_uri)
+            if old and new and old[0] is new[0] and old[1]:
+                renames.setdefault(old[0], {})[old[1]] = new[1]
+        changes: list[edits.Change] = []
+        for root, moves in renames.items():
+            root.disk.look()
+            changes += links.follow_renames(ls.view(root), moves)
+        return actions.workspace_edit(changes, ls.abilities) if changes else None
+
+    seen = ls.edits
+    edit = await ls.ask(follow)
+    return edit if ls.edits == seen else None
+
+
+@_on(types.TEXT_DOCUMENT_CODE_LENS)
+async def _lenses(ls: Server, params: types.CodeLensParams) -> list[types.CodeLens]:
+    return await ls.ask_about(params.text_document.uri, lenses.lenses) or []
+
+
+@_on(types.TEXT_DOCUMENT_HOVER)
+async def _hover(ls: Server, params: types.HoverParams) -> types.Hover | None:
+    uri = params.text_document.uri
+    return await ls.ask_about(uri, lambda view, file: hover.hover(view, file, params.position))
+
+
+@_on(types.TEXT_DOCUMENT_DOCUMENT_LINK)
+async def _links(ls: Server, params: types.DocumentLinkParams) -> list[types.DocumentLink]:
+    return await ls.ask_about(params.text_document.uri, links.links) or []
+
+
+@_on(types.TEXT_DOCUMENT_DEFINITION)
+async def _definition(ls: Server, params: types.DefinitionParams) -> types.Location | None:
+    uri = params.text_document.uri
+    return await ls.ask_about(uri, lambda view, file: links.definition(view, file, params.position))
+
+
+@_on(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(trigger_characters=["@", "/", '"']))
+async def _complete(ls: Server, params: types.CompletionParams) -> types.CompletionList | None:
+    return await ls.ask_about(
+        params.text_document.uri,
+        lambda view, file: completion.complete(view, file, params.position),
+    )
+
+
+@_on(
+    types.TEXT_DOCUMENT_CODE_ACTION,
+    types.CodeActionOptions(
+        code_action_kinds=[actions.QUICK_FIX, actions.FIX_ALL], resolve_provider=True
+    ),
+)
+async def _actions(ls: Server, params: types.CodeActionParams) -> list[types.CodeAction]:
+    uri, seen = params.text_document.uri, ls.edits
+    if not ls.abilities.resolves:  # then the answer holds edits, which must fit the disk
+        ls.tell(lambda: ls.space.look(uri))
+    found = await ls.ask_about(uri, lambda v, file: actions.listed(v, file, params, ls.abilities))
+    return found if found and ls.edits == seen else []
+
+
+@_on(types.CODE_ACTION_RESOLVE)
+async def _resolve(ls: Server, action: types.CodeAction) -> types.CodeAction:
+    if action.data is not None and action.edit is None:
+        try:
+            action.edit = (await _proven(ls, _order(action.data)))[0]
+        except Refusal:
+            # An editor may resolve an action only to preview it, so the telling waits for its use.
+            arguments = [action.data]
+            action.command = types.Command(
+                title=action.title, command=actions.COMMAND, arguments=arguments
+            )
+    return action
+
+
+async def _apply(ls: Server, *arguments: Any) -> bool:
+    order = _order(arguments[0] if arguments else None)
+    try:
+        edit, done = await _proven(ls, order)
+    except Refusal as refusal:
+        ls.show(f"nothing was changed: {refusal}.")
+        return False
+    params = types.ApplyWorkspaceEditParams(edit=edit, label="agentdiet")
+    applied: bool = (await ls.workspace_apply_edit_async(params)).applied
+    if applied and order.job is Job.FIX_REPOSITORY:
+        ls.show(done, types.MessageType.Info)
+    return applied
+
+
+async def _proven(ls: Server, order: Order) -> tuple[types.WorkspaceEdit, str]:
+    def prove() -> tuple[types.WorkspaceEdit, str]:
+        ls.space.look(order.uri)
+        view = _view(ls, order.uri)
+        return actions.edit_for(view, order, ls.abilities), actions.summary(view, order)
+
+    seen = ls.edits
+    proven = await ls.ask(prove)
+    if proven is None:
+        raise Refusal("it could not be proven")
+    if ls.edits != seen:
+        raise Refusal("the text changed while this was being proven")
+    return proven
+
+
+def _order(data: Any) -> Order:
+    try:
+        fields = (data["uri"], data.get("version"), data.get("fingerprint", ""))
+        return Order(Job(data["job"]), *fields)
+    except (KeyError, TypeError, ValueError):
+        raise JsonRpcInvalidParams(
+            f"{actions.COMMAND} takes an object with a job and a uri"
+        ) from None
+
+
+@_on("agentdiet/status")
+async def _status(ls: Server, params: Any) -> dict[str, Any] | None:
+    try:
+        return await ls.ask(lambda: summary.status(_view(ls, getattr(params, "uri", None))))
+    except Refusal:
+        return None
+
+
+@_on("agentdiet/context")
+async def _context(ls: Server, params: Any) -> dict[str, Any] | None:
+    uri, agent, start = (str(getattr(params, key, "") or "") for key in ("uri", "agent", "folder"))
+    try:
+        return await ls.ask(lambda: summary.first_turn(_view(ls, uri), agent, start))
+    except Refusal as refusal:
+        raise JsonRpcException(str(refusal), types.LSPErrorCodes.RequestFailed.value) from None
+
+
+def _view(ls: Server, uri: str | None) -> View:
+    root = ls.space.root_of(uri)
+    if root is None:
+        raise Refusal("no folder with instruction files is open there")
+    return ls.view(root)

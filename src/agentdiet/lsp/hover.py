@@ -1,0 +1,147 @@
+"""What a finding's rule is for, what an import adds, and what a glob matches."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from lsprotocol import types
+
+from agentdiet import globs, paths, wording
+from agentdiet.agents import AGENTS, headers
+from agentdiet.agents.model import Load
+from agentdiet.documents.document import Document
+from agentdiet.lsp.view import View
+from agentdiet.project import Project
+from agentdiet.report import explanation
+from agentdiet.report.terminal import printable
+from agentdiet.rules import RULES
+from agentdiet.text import Span
+
+_MOST_LISTED = 8
+
+Note = tuple[Span, str]  # Markdown about a span
+
+
+def hover(view: View, document: Document, position: types.Position) -> types.Hover | None:
+    project, offset = view.project, view.offset(document, position)
+    notes = list(_rules(view, document, offset))
+    if document.path in project.readers:
+        notes[:0] = [*_import(project, document, offset), *_glob(project, document, offset)]
+    if not notes:
+        return None
+    text = "\n\n---\n\n".join(dict.fromkeys(note for _, note in notes))
+    return types.Hover(
+        contents=types.MarkupContent(kind=types.MarkupKind.Markdown, value=text),
+        range=view.range_in(document, notes[0][0]),
+    )
+
+
+def _rules(view: View, document: Document, offset: int) -> Iterator[Note]:
+    for finding in view.findings_at(document, Span(offset, offset)):
+        if rule := RULES.get(finding.rule):
+            parts = [f"**{rule.id}**: {rule.summary}", rule.doc.strip()]
+            if finding.saving:
+                parts.append(
+                    f"Mending this saves {wording.counted(finding.saving, 'token')} a turn."
+                )
+            if rule.fix and finding.fix:
+                parts.append(f"**Fix.** {rule.fix}")
+            start = document.text.line_span(finding.place.line).start - 1
+            span = Span(start + finding.place.column, start + finding.place.end_column)
+            yield span, "\n\n".join(parts)
+
+
+def _import(project: Project, document: Document, offset: int) -> Iterator[Note]:
+    added: dict[str, list[str]] = {}
+    span = None
+    for agent in AGENTS:
+        loads = project.loads(agent)
+        direct = [
+            load
+            for load in loads
+            if load.via == document.path
+            and load.via_span
+            and load.via_span.start <= offset <= load.via_span.end
+        ]
+        if direct:
+            span = direct[0].via_span
+            added.setdefault(_addition(project, direct, loads), []).append(agent)
+    if span is None:
+        return
+    in_use = {what: [a for a in agents if a in project.billed] for what, agents in added.items()}
+    shown = in_use if any(in_use.values()) else added
+    lines = [f"**{_titles(agents)}**: {what}" for what, agents in shown.items() if agents]
+    following = {agent for agents in added.values() for agent in agents}
+    readers = (agent for agent in project.agents_of(document.path) if agent in project.in_use)
+    if others := [agent for agent in readers if agent not in following]:
+        lines.append(f"**{_titles(others)}**: adds nothing.")
+    yield span, "\n\n".join(lines)
+
+
+def _addition(project: Project, direct: list[Load], loads: list[Load]) -> str:
+    every, reached = list(direct), {load.path for load in direct}
+    for load in loads[loads.index(direct[0]) + 1 :]:  # an importer comes before what it imports
+        if load.via in reached:
+            every.append(load)
+            reached.add(load.path)
+        elif load not in direct:
+            break
+    size = wording.counted(sum(map(project.tokens, every)), "token")
+    files = wording.listed(_code(load.path) for load in every)
+    return f"adds {size} from {files} ({_plain(explanation.when(direct[0]))})."
+
+
+def _glob(project: Project, document: Document, offset: int) -> Iterator[Note]:
+    for key in headers.SCOPE_KEYS:
+        field = document.front.fields.get(key)
+        if field and field.value_start <= offset <= field.end:
+            at = field.value_start
+            for pattern in headers.patterns(document, key):
+                if (start := document.content.find(pattern, at, field.end)) < 0:
+                    continue
+                at = start + len(pattern)
+                if start <= offset <= at:
+                    yield Span(start, at), "\n\n".join(_readings(project, document, pattern))
+    if code := document.markdown.code_span_at(offset):
+        written = document.content[code.start : code.end]
+        if "*" in written and re.fullmatch(r"[^\s/.]*+[/.]\S+", written):
+            pattern = paths.join("**", written.removeprefix("./"))
+            if files := set(project.snapshot.glob(pattern)):
+                yield Span(code.start, code.end), _matches(pattern, files)
+
+
+def _readings(project: Project, document: Document, written: str) -> Iterator[str]:
+    """Agents anchor one pattern differently, so each reading is shown with whose it is."""
+    tail = paths.join(written.lstrip("!/"))
+    loads = project.readers[document.path]
+    readings: dict[str, list[str]] = {}
+    for load in [load for load in loads if load.agent in project.billed] or loads:
+        fitting = (g for g in load.scope.globs if f"/{g}".endswith((f"/{tail}", f"/{tail}/**")))
+        if anchored := min(fitting, key=len, default=""):
+            readings.setdefault(anchored, []).append(load.agent)
+    for pattern, agents in (readings or {tail: []}).items():
+        files = project.snapshot.glob(pattern) if globs.is_glob(pattern) else [pattern]
+        whose = f"**{_titles(agents)}**: " if agents else ""
+        yield whose + _matches(pattern, set(filter(project.snapshot.is_file, files)))
+
+
+def _matches(pattern: str, files: set[str]) -> str:
+    lines = [f"- {_code(path)}" for path in sorted(files)[:_MOST_LISTED]]
+    if len(files) > len(lines):
+        lines.append(f"- and {len(files) - len(lines):,} more")
+    count = wording.counted(len(files), "file") if files else "no file"
+    return "\n".join([f"{_code(pattern)} matches {count}.", "", *lines]).strip()
+
+
+def _titles(agents: Iterable[str]) -> str:
+    return wording.listed(AGENTS[agent].title for agent in dict.fromkeys(agents))
+
+
+def _code(text: str) -> str:
+    """A code span that the text cannot break out of."""
+    longest = max(map(len, re.findall("`+", text)), default=0)
+    fence, gap = "`" * (longest + 1), " " * bool(longest)
+    return f"{fence}{gap}{printable(text)}{gap}{fence}"
+
+
+def _plain(text: str) -> str:
+    return re.sub(r"[\\`*_\[\]<>&~!:@.]", r"\\\g<0>", printable(text))

@@ -1,0 +1,60 @@
+"""What a file and its sections cost, shown above them."""
+
+from collections.abc import Iterator
+
+from lsprotocol import types
+
+from agentdiet import wording
+from agentdiet.agents import AGENTS
+from agentdiet.agents.model import Tier
+from agentdiet.documents.document import Document
+from agentdiet.documents.markdown import Section
+from agentdiet.engine import bill
+from agentdiet.lsp.view import View
+from agentdiet.project import Project
+from agentdiet.report import explanation
+from agentdiet.report.terminal import printable
+from agentdiet.text import Span
+
+
+def lenses(view: View, document: Document) -> list[types.CodeLens]:
+    project = view.project
+    titled = [(0, title) for title in _file_titles(project, document)]
+    if titled and document in project.documents:
+        whole = project.tokens_in(document, [document.whole])
+        for section in _top_level(document):
+            tokens = project.tokens_in(document, [Span(section.start, section.end)])
+            share = f"{tokens / whole:.0%}" if tokens * 100 >= whole else "under 1%"
+            titled.append((section.start, f"{wording.counted(tokens, 'token')} · {share}"))
+    return [
+        types.CodeLens(
+            range=view.range_in(document, Span(offset, offset)),
+            command=types.Command(title=printable(title), command=""),
+        )
+        for offset, title in titled
+    ]
+
+
+def _file_titles(project: Project, document: Document) -> Iterator[str]:
+    path = document.path
+    for row in bill.file_bills(project, path):
+        readers = wording.listed(AGENTS[agent].title for agent in row.agents)
+        if row.agents[0] not in project.billed:
+            readers += " (not in use here)"
+        loads = project.readers[path]
+        load = next(o for o in loads if o.tier is row.tier and o.agent in row.agents)
+        size = wording.counted(row.tokens, "token") + (" in the listing" if row.is_entry else "")
+        parts = [size, explanation.when(load), readers]
+        yield " · ".join(parts[1:] if row.tier is Tier.CONFIG else parts)
+    if path not in project.readers and path in project.unread:
+        size = wording.counted(project.tokens_in(document, [document.whole]), "token")
+        yield f"{size} · unread · reaches no agent"
+
+
+def _top_level(document: Document) -> list[Section]:
+    """The outermost sections, looking through a title that stands over all of them."""
+    sections = document.markdown.sections
+    outermost = [section for section in sections if section.heading.heading is None]
+    if len(outermost) != 1:
+        return outermost
+    return [section for section in sections if section.heading.heading is outermost[0].heading]

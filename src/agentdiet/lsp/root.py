@@ -1,0 +1,173 @@
+"""One repository as the editor has it: the disk, the open buffers over it, and their analysis."""
+
+import os
+from collections.abc import Callable
+from typing import NamedTuple
+
+from agentdiet import paths
+from agentdiet.config import IGNORE_FILE, Config
+from agentdiet.documents.document import Memo
+from agentdiet.documents.library import Library
+from agentdiet.engine import baseline
+from agentdiet.engine.check import check, open_project
+from agentdiet.engine.compare import Before, compare
+from agentdiet.errors import BadFile
+from agentdiet.findings import Finding, Place, Severity
+from agentdiet.lsp import uris
+from agentdiet.lsp.history import PatientHistory
+from agentdiet.lsp.watch import WorkTree
+from agentdiet.project import Project
+from agentdiet.snapshot import Snapshot, Tree
+from agentdiet.sources import disk
+from agentdiet.sources.cache import Cache
+
+CONFIG_ERROR = "config"  # in place of a rule id, for a config or baseline that cannot be used
+
+
+class Buffer(NamedTuple):
+    uri: str
+    path: str  # the real file
+    version: int
+    data: bytes
+    is_new: bool  # not on disk yet
+
+
+class Analysis(Memo):
+    def __init__(self, project: Project, findings: list[Finding], notices: list[str]) -> None:
+        self.project = project
+        self.findings = findings
+        self.notices = notices
+
+
+class Root:
+    def __init__(
+        self, folder: str, shown: str, cache: Cache, on_change: Callable[[], None]
+    ) -> None:
+        """`shown` is the folder as the editor spells it, perhaps through a symlink."""
+        self.folder, self.shown = folder, shown
+        self.buffers: dict[str, Buffer] = {}  # by URI, the last edited last
+        self.disk = WorkTree(folder, cache, on_change)
+        self.history = PatientHistory(on_change)
+        self._analysis: Analysis | None = None
+        self._versions: tuple[int, int] | None = None
+        self._consulted: set[str] = set()
+        self._widened: tuple[Tree, frozenset[str], Tree] | None = None
+        self._before: Before | None = None
+
+    def put(self, buffer: Buffer) -> None:
+        is_first = self.buffers.pop(buffer.uri, None) is None
+        self.buffers[buffer.uri] = buffer
+        self._touch(buffer, is_first)
+
+    def drop(self, uri: str) -> None:
+        self._touch(self.buffers.pop(uri), True)
+
+    def _touch(self, buffer: Buffer, comes_or_goes: bool) -> None:
+        if buffer.path in self._consulted or (buffer.is_new and comes_or_goes):
+            self._versions = None
+
+    def may_concern(self, path: str) -> bool:
+        """Whether a file has, or may have, any part in the analysis."""
+        return path in self._consulted or not self.is_current
+
+    def buffer_at(self, path: str) -> Buffer | None:
+        return next((b for b in reversed(self.buffers.values()) if b.path == path), None)
+
+    def uri(self, path: str) -> str:
+        buffer = self.buffer_at(path)
+        return buffer.uri if buffer else self.disk_uri(path)
+
+    def disk_uri(self, path: str) -> str:
+        return uris.from_path(os.path.join(self.shown, *path.split("/")))
+
+    def relative(self, real: str) -> str | None:
+        """The repository path of a place on this machine, if it lies inside."""
+        try:
+            path = paths.join(os.path.relpath(real, self.folder).replace(os.sep, "/"))
+        except ValueError:  # on another drive
+            return None
+        return None if paths.is_outside(path) else path
+
+    def obstacle(self, path: str) -> str:
+        """Why a path must not be written: a file that no analysis has seen lies there."""
+        twins = self.disk.snapshot.named(paths.name(path))
+        is_seen = any(paths.folded(twin) == paths.folded(path) for twin in twins)
+        return (
+            "is in the way"
+            if not is_seen and os.path.lexists(disk.location(self.folder, path))
+            else ""
+        )
+
+    @property
+    def is_current(self) -> bool:
+        return self._versions == (self.disk.version, self.history.version)
+
+    def analysis(self) -> Analysis:
+        if self._analysis is None or not self.is_current:
+            self._versions = (self.disk.version, self.history.version)
+            self._analysis = self._analyse(self._analysis.project if self._analysis else None)
+        return self._analysis
+
+    def _analyse(self, previous: Project | None) -> Analysis:
+        snapshot = self._snapshot()
+        known = dict(previous.library.documents) if previous else {}
+        errors = []
+        try:
+            project = open_project(snapshot, known=known)
+        except BadFile as error:
+            errors.append(error)
+            config = previous.config if previous else Config()
+            config = config._replace(ignored=snapshot.ignore_rules(IGNORE_FILE))
+            project = Project(Library(snapshot, known), config)
+        try:
+            self._before = _baseline(project)
+        except BadFile as error:
+            errors.append(error)
+        result = check(project)
+        findings = [
+            *(_complaint(project, e) for e in errors),
+            *compare(result, self._before).findings,
+        ]
+        return Analysis(project, findings, [*result.crashes, *filter(None, [self.disk.problem])])
+
+    def _snapshot(self) -> Snapshot:
+        on_disk = self.disk.snapshot
+        self.history.begin(on_disk.history)
+        for uri, buffer in self.buffers.items():
+            if buffer.is_new and buffer.path in on_disk.tree.files:
+                self.buffers[uri] = buffer._replace(is_new=False)
+        texts = {buffer.path: buffer.data for buffer in self.buffers.values()}
+        consulted = self._consulted = set[str]()
+
+        def read(path: str) -> bytes:
+            consulted.add(path)
+            return texts[path] if path in texts else self.disk.read(path)
+
+        return Snapshot(self._tree(on_disk), read, self.history)
+
+    def _tree(self, on_disk: Snapshot) -> Tree:
+        """With the files that are not saved yet, unless git would ignore them."""
+        tree = on_disk.tree
+        unsaved = (buffer.path for buffer in self.buffers.values() if buffer.is_new)
+        new = frozenset(path for path in unsaved if not on_disk.is_ignored(path))
+        if not new:
+            return tree
+        if self._widened is None or self._widened[:2] != (tree, new):
+            self._widened = tree, new, Tree(tree.files | new, tree.links, tree.submodules)
+        return self._widened[2]
+
+
+def _baseline(project: Project) -> Before | None:
+    if document := project.library.get(baseline.FILE):
+        return document.derived(baseline.loads)
+    if cause := project.library.unreadable.get(baseline.FILE):
+        raise BadFile(baseline.FILE, 1, f"it {cause}")
+    return None
+
+
+def _complaint(project: Project, error: BadFile) -> Finding:
+    document = project.library.get(error.path)
+    place = document.place(document.text.line_span(error.line)) if document else Place(error.path)
+    message = f"{error.cause[:1].upper()}{error.cause[1:]}"
+    advice = "Until this is corrected, the last version that could be read applies, if any."
+    return Finding(place, message, advice, error.cause, severity=Severity.ERROR, rule=CONFIG_ERROR)
