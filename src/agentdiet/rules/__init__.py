@@ -7,6 +7,8 @@ from agentdiet.rules.rule import Rule
 _MODULES = (
     "budget.max_increase",
     "budget.max_tokens",
+    "contradiction.package_manager",
+    "contradiction.version",
     "misconfigured.front_matter",
     "misconfigured.hidden_file",
     "misconfigured.ignored_file",

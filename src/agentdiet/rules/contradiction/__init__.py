@@ -1,0 +1,1 @@
+"""Statements that the repository, or another statement, gainsays."""

@@ -1,0 +1,107 @@
+"""Weighs a package manager that the text names against the repository's own."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from agentdiet import paths
+from agentdiet.project import Project
+from agentdiet.rules.contradiction import managers, manifests, reach
+from agentdiet.rules.contradiction.managers import MANAGERS, Mention
+from agentdiet.text import Span
+
+_DECLARATIONS = {
+    "js": ("package.json", r'(?:"packageManager"\s*:\s*"|only-allow )(npm|pnpm|yarn|bun)\b'),
+    "python": ("pyproject.toml", r"^\[tool\.(uv|poetry|pdm)\b"),
+}
+
+
+class Sign(NamedTuple):
+    """A declaration of a manager or, without a span, a file of its own."""
+
+    manager: str
+    path: str
+    span: Span | None = None
+
+
+class Verdict(NamedTuple):
+    against: Sign | None = None
+    is_sure: bool = False
+
+
+def verdicts(project: Project) -> list[tuple[Mention, Verdict]]:
+    signs = _Signs(project)
+    return [
+        (mention, signs.judge(mention))
+        for document in reach.documents(project)
+        for mention in document.derived(managers.find)
+    ]
+
+
+class _Signs:
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self._files: dict[str, dict[str, list[str]]] = {}
+        self._read: dict[tuple[str, str], list[Sign]] = {}
+
+    def judge(self, mention: Mention) -> Verdict:
+        manager, ecosystem = mention.manager, MANAGERS[mention.manager].ecosystem
+        files = self.files(ecosystem)
+
+        def signed(folders: list[str]) -> Iterator[list[Sign]]:
+            return filter(None, (self.read(ecosystem, folder) for folder in folders))
+
+        # Most mentions are of the one manager that has left any file, and need no reading.
+        own = MANAGERS[manager].files
+        at_root = [paths.name(sign.path) for sign in self.read(ecosystem, "")]
+        if at_root and all(sign.manager == manager for sign in self.read(ecosystem, "")):
+            others = {n for m in MANAGERS.values() if m.ecosystem == ecosystem for n in m.files}
+            if not manifests.by_folder(self.project, others.difference(own)):
+                return Verdict()
+        places = reach.places(self.project, mention.context, files)
+        if places is None:
+            return Verdict()
+        signs = next(signed(places.named), None)
+        if signs is None:
+            signs = next(signed(places.around), [])
+            if signs and all(sign.manager == manager for sign in signs):
+                return Verdict()
+            below = [sign for found in signed(places.below) for sign in found]
+            if any(sign.manager == manager for sign in below):
+                # An order for the whole repository is not made right by one corner of it.
+                is_order = mention.use is managers.Use.ORDERS and not mention.context.areas
+                if not (signs and is_order):
+                    return Verdict()
+                return _weigh(manager, signs)._replace(is_sure=False)
+            signs = signs or below
+        return _weigh(manager, signs)
+
+    def files(self, ecosystem: str) -> dict[str, list[str]]:
+        if ecosystem not in self._files:
+            names = [n for m in MANAGERS.values() if m.ecosystem == ecosystem for n in m.files]
+            names = [*_DECLARATIONS.get(ecosystem, ())[:1], *names]
+            self._files[ecosystem] = manifests.by_folder(self.project, names)
+        return self._files[ecosystem]
+
+    def read(self, ecosystem: str, folder: str) -> list[Sign]:
+        if (ecosystem, folder) not in self._read:
+            signs = self._read[ecosystem, folder] = []
+            manifest, pattern = _DECLARATIONS.get(ecosystem, ("", ""))
+            for path in self.files(ecosystem).get(folder, ()):
+                name = paths.name(path)
+                signs += [Sign(m, path) for m, found in MANAGERS.items() if name in found.files]
+                for document in manifests.read(self.project, [path] if name == manifest else []):
+                    facts = manifests.search(document, pattern)
+                    signs += [Sign(fact.value, fact.path, fact.span) for fact in facts]
+        return self._read[ecosystem, folder]
+
+
+def _weigh(manager: str, signs: list[Sign]) -> Verdict:
+    own = [sign for sign in signs if sign.manager == manager]
+    if not signs or not own:
+        return Verdict(next(iter(signs), None), is_sure=bool(signs))
+    # A lockfile that was left behind does not outweigh `packageManager`.
+    pinned = [sign for sign in signs if sign.span and sign.path.endswith(".json")]
+    if pinned and not any(sign.span for sign in own):
+        is_locked = any(s.manager == pinned[0].manager and not s.span for s in signs)
+        return Verdict(pinned[0], is_sure=is_locked)
+    return Verdict()

@@ -1,0 +1,70 @@
+from collections.abc import Iterator
+
+from agentdiet.findings import Finding, Place, Related, Severity
+from agentdiet.project import Project
+from agentdiet.rules.contradiction import declared_managers, disputes, managers
+from agentdiet.rules.contradiction.disputes import Dispute
+from agentdiet.rules.contradiction.managers import Mention, Use
+from agentdiet.rules.rule import Rule
+
+DOC = """
+An agent that installs with the wrong package manager ignores the lockfile and leaves a second one.
+This rule compares the manager that instructions order, or show in a command, with `packageManager`
+and the lockfiles of the nearest package. It knows npm, pnpm, Yarn and Bun; uv, Poetry, Pipenv and
+PDM; and Maven and Gradle. It follows `cd`, and a folder that the sentence or a heading names.
+
+Bans, global installs, publishing, `pip`, and lists of one command for each manager are left alone.
+It is `info` for a command that works all the same, such as `npm run` or `uv run`, for installing
+a named package, which may be meant for users, and in skills and commands.
+"""
+_PNPM = {"package.json": '{"packageManager": "pnpm@10.0.0"}\n', "pnpm-lock.yaml": ""}
+FIRES = (
+    {"AGENTS.md": "Run `npm install` first.\n", **_PNPM},
+    {"AGENTS.md": "- Package manager: Yarn\n", "package-lock.json": "{}\n"},
+    {"AGENTS.md": "```sh\npoetry run pytest\n```\n", "uv.lock": ""},
+)
+QUIET = (
+    {"AGENTS.md": "Use pnpm, not npm. Get it with `npm install -g pnpm`.\n", **_PNPM},
+    {"AGENTS.md": "**Never:**\n\n- Run `npm install`\n", **_PNPM},
+    {"AGENTS.md": "Run `cd site && npm ci`.\n", "site/package-lock.json": "{}\n", **_PNPM},
+)
+_RUN_ANYWHERE = ("npm", "bun", "uv")
+
+
+def check(project: Project) -> Iterator[Finding]:
+    return disputes.findings(project, _disputes(project))
+
+
+def _disputes(project: Project) -> Iterator[Dispute]:
+    for mention, (sign, is_sure) in project.derived(declared_managers.verdicts):
+        if sign is None or not managers.is_meant(mention):
+            continue
+        if sign.span:
+            place, proof = project.library[sign.path].place(sign.span), f"{sign.path} declares"
+        else:
+            place, proof = Place(sign.path), f"{sign.path} belongs to"
+        yield Dispute(
+            mention.context,
+            mention.manager,
+            f"This says to use {mention.manager}, but {proof} {sign.manager}.",
+            f"Give the commands for {sign.manager}.",
+            (Related(place, f"the repository uses {sign.manager}"),),
+            is_sure and _does_harm(mention),
+        )
+
+
+def _does_harm(mention: Mention) -> bool:
+    if mention.use is Use.RUNS:
+        return mention.manager not in _RUN_ANYWHERE
+    return mention.use is not Use.ADDS
+
+
+RULE = Rule(
+    "contradiction/package-manager",
+    Severity.WARNING,
+    "The instructions name another package manager than the repository uses.",
+    DOC,
+    check,
+    FIRES,
+    QUIET,
+)

@@ -1,0 +1,76 @@
+from collections.abc import Iterator
+
+from agentdiet.findings import Finding, Related, Severity
+from agentdiet.project import Project
+from agentdiet.rules.contradiction import declared_versions, disputes
+from agentdiet.rules.contradiction.disputes import Dispute
+from agentdiet.rules.contradiction.stated_versions import Sense
+from agentdiet.rules.rule import Rule
+
+DOC = """
+An agent that is told an old version writes code for it. This rule compares the versions that
+instructions state with the nearest manifest or version file. It knows Node.js, Python, Go, Ruby,
+PHP, Rust, Java, .NET, C# and Elixir, the package managers, PostgreSQL and MySQL in Compose files,
+and some fifty frameworks, such as React, Next.js, Tailwind, Django, Rails and Laravel.
+
+- A version must be the pinned one or, where nothing is pinned, lie in the declared range.
+- A stated minimum of a runtime ("Python 3.10+") is compared only with the declared minimum.
+- A mention of features ("C# 13 features") is wrong only if the project is on an older release.
+- Text for a whole monorepo is right if it is right for one package, unless it names the folder.
+
+Negations, examples, conditions and history are left alone. It is `info` when only a minor or patch
+number differs, when a Dockerfile or a workflow runs the stated version, and in skills and
+commands, which are often written for any project.
+"""
+_NEXT = '{"dependencies": {"next": "^16.0.1"}}\n'
+_PYTHON = '[project]\nrequires-python = ">=3.11"\n'
+FIRES = (
+    {"AGENTS.md": "This is a Next.js 14 app.\n", "package.json": _NEXT},
+    {"AGENTS.md": "Use Node 18.\n", ".nvmrc": "22\n"},
+    {"AGENTS.md": "- Language: Go 1.22+\n", "go.mod": "module ferry\n\ngo 1.25.1\n"},
+)
+QUIET = (
+    {"AGENTS.md": "Use Python 3.11+.\n", "pyproject.toml": _PYTHON, ".python-version": "3.13\n"},
+    {"AGENTS.md": "We upgraded from Next.js 14 last year.\n", "package.json": _NEXT},
+    {"AGENTS.md": "Never use:\n\n- Node 18\n", ".nvmrc": "22\n"},
+)
+
+
+def check(project: Project) -> Iterator[Finding]:
+    return disputes.findings(project, _disputes(project))
+
+
+def _disputes(project: Project) -> Iterator[Dispute]:
+    verdicts = project.derived(declared_versions.verdicts)
+    right: dict[str, Related] = {}
+    for stated, verdict in verdicts:
+        if verdict.is_confirmed and disputes.speaks_for_project(project, stated.context):
+            place = stated.context.document.place(stated.context.span)
+            if verdict.is_confirmed and stated.is_plain:
+                right.setdefault(stated.product.title, Related(place, f"this says {stated.words}"))
+    for stated, verdict in verdicts:
+        if verdict.against is None:
+            continue
+        fact, title = verdict.against.fact, stated.product.title
+        verb = "requires" if verdict.against.floors else "has"
+        is_floor = stated.sense is Sense.FLOOR and stated.product.is_runtime
+        yield Dispute(
+            stated.context,
+            stated.words,
+            f"This says {stated.words}, but {fact.path} {verb} {fact.value.strip()}.",
+            f"State the {'minimum' if is_floor else 'version'} that {fact.path} has, or name that "
+            "file in place of the number.",
+            (fact.related(f"{title} is declared here"), *filter(None, [right.get(title)])),
+            verdict.is_sure and stated.is_plain,
+        )
+
+
+RULE = Rule(
+    "contradiction/version",
+    Severity.WARNING,
+    "A stated version is not the one that the repository declares.",
+    DOC,
+    check,
+    FIRES,
+    QUIET,
+)
