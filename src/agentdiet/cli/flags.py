@@ -73,7 +73,9 @@ def add_comparison(parser: argparse.ArgumentParser, with_refs: bool = True) -> N
             help="compare the work tree with where it left REF",
         )
     add("--baseline", metavar="FILE", help="compare with a baseline or a saved --json report")
-    add("--no-baseline", action="store_true", help="do not use the repository's baseline")
+    parser.add_argument(
+        "--no-baseline", action="store_true", help="do not use the repository's baseline"
+    )
     parser.add_argument(
         "--max-increase",
         type=whole_number,
