@@ -7,7 +7,11 @@ from agentdiet.rules.rule import Rule
 _MODULES = (
     "budget.max_increase",
     "budget.max_tokens",
+    "contradiction.formatter",
+    "contradiction.library",
     "contradiction.package_manager",
+    "contradiction.quoted_value",
+    "contradiction.statements",
     "contradiction.version",
     "misconfigured.front_matter",
     "misconfigured.hidden_file",

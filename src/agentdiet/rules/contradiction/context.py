@@ -2,6 +2,7 @@
 
 import enum
 import re
+from collections.abc import Iterator
 from functools import cached_property
 
 from agentdiet.documents.document import Document
@@ -187,6 +188,20 @@ def vocabulary(document: Document) -> frozenset[str]:
     """A file's ASCII words in lower case: a quick way to rule out what it does not mention."""
     table = bytes(c | 32 if chr(c).isalnum() else 32 for c in range(128)) + b" " * 128
     return frozenset(document.content.encode("ascii", "replace").translate(table).decode().split())
+
+
+def occurrences(text: str, word: str, joined: bool = False) -> Iterator[Span]:
+    """Where a word stands alone: not in a path or a longer name, unless it may be `joined`."""
+    marks = "_" if joined else "_-@."
+    start = text.find(word)
+    while start >= 0:
+        end = start + len(word)
+        before, after = text[max(0, start - 1) : start], text[end : end + 1]
+        if after == ".":
+            after = text[end + 1 : end + 2].strip(".")
+        if not any(c and c.isascii() and (c.isalnum() or c in marks) for c in (before, after)):
+            yield Span(start, end)
+        start = text.find(word, end)
 
 
 def _holds(text: str, marks: tuple[str, ...]) -> bool:

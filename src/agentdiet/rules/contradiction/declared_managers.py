@@ -26,6 +26,8 @@ class Sign(NamedTuple):
 class Verdict(NamedTuple):
     against: Sign | None = None
     is_sure: bool = False
+    is_elsewhere: bool = False  # the command is for a folder that is not in the repository
+    is_mixed: bool = False  # packages within the statement's reach use different managers
 
 
 def verdicts(project: Project) -> list[tuple[Mention, Verdict]]:
@@ -41,6 +43,7 @@ class _Signs:
     def __init__(self, project: Project) -> None:
         self.project = project
         self._files: dict[str, dict[str, list[str]]] = {}
+        self._with_files: dict[str, set[str]] = {}
         self._read: dict[tuple[str, str], list[Sign]] = {}
 
     def judge(self, mention: Mention) -> Verdict:
@@ -51,15 +54,12 @@ class _Signs:
             return filter(None, (self.read(ecosystem, folder) for folder in folders))
 
         # Most mentions are of the one manager that has left any file, and need no reading.
-        own = MANAGERS[manager].files
-        at_root = [paths.name(sign.path) for sign in self.read(ecosystem, "")]
-        if at_root and all(sign.manager == manager for sign in self.read(ecosystem, "")):
-            others = {n for m in MANAGERS.values() if m.ecosystem == ecosystem for n in m.files}
-            if not manifests.by_folder(self.project, others.difference(own)):
-                return Verdict()
+        at_root = {sign.manager for sign in self.read(ecosystem, "")}
+        if at_root == {manager} and self._with_files[ecosystem] <= {manager}:
+            return Verdict()
         places = reach.places(self.project, mention.context, files)
         if places is None:
-            return Verdict()
+            return Verdict(is_elsewhere=True)
         signs = next(signed(places.named), None)
         if signs is None:
             signs = next(signed(places.around), [])
@@ -70,7 +70,7 @@ class _Signs:
                 # An order for the whole repository is not made right by one corner of it.
                 is_order = mention.use is managers.Use.ORDERS and not mention.context.areas
                 if not (signs and is_order):
-                    return Verdict()
+                    return Verdict(is_mixed=True)
                 return _weigh(manager, signs)._replace(is_sure=False)
             signs = signs or below
         return _weigh(manager, signs)
@@ -80,6 +80,12 @@ class _Signs:
             names = [n for m in MANAGERS.values() if m.ecosystem == ecosystem for n in m.files]
             names = [*_DECLARATIONS.get(ecosystem, ())[:1], *names]
             self._files[ecosystem] = manifests.by_folder(self.project, names)
+            self._with_files[ecosystem] = {
+                name
+                for name, manager in MANAGERS.items()
+                if manager.ecosystem == ecosystem
+                and manifests.by_folder(self.project, manager.files)
+            }
         return self._files[ecosystem]
 
     def read(self, ecosystem: str, folder: str) -> list[Sign]:

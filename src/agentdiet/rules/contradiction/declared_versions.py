@@ -8,7 +8,7 @@ from agentdiet import paths
 from agentdiet.project import Project
 from agentdiet.rules.contradiction import manifests, ranges, reach, stated_versions
 from agentdiet.rules.contradiction.manifests import Fact
-from agentdiet.rules.contradiction.products import TARGET_FRAMEWORK, Product, Source
+from agentdiet.rules.contradiction.products import SDK, TARGET_FRAMEWORK, Product, Source
 from agentdiet.rules.contradiction.ranges import Range
 from agentdiet.rules.contradiction.stated_versions import Sense, Stated
 
@@ -100,13 +100,18 @@ class _Declarations:
         ]
         if any(value[0].isdigit() for value in chosen):
             return
-        for document in manifests.read(self.project, (path for path, _ in files[folder])):
-            for fact in manifests.search(document, TARGET_FRAMEWORK):
+        if chosen:  # "latest" or "preview", which follow the SDK
+            sdks = [paths.join(step, "global.json") for step in paths.lineage(folder)]
+            documents, pattern = manifests.read(self.project, sdks), SDK
+        else:
+            documents = manifests.read(self.project, (path for path, _ in files[folder]))
+            pattern = TARGET_FRAMEWORK
+        for document in documents:
+            for fact in manifests.search(document, pattern):
                 if (major := ranges.parse(fact.value)[0]) >= 5:
                     level = str(major + _CSHARP_AHEAD)
-                    # "latest" follows the SDK, which may be newer than the target.
-                    [one] = ranges.read(level, bare_is_exact=not chosen)
-                    named = f"net{fact.value}, which comes with C# {level}"
+                    [one] = ranges.read(level)
+                    named = f".NET {fact.value}, which comes with C# {level}"
                     yield Declared(fact._replace(value=named), one, False)
 
     def _is_automated(self, stated: Stated) -> bool:

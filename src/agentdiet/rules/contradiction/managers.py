@@ -57,9 +57,9 @@ class Mention(NamedTuple):
 def find(document: Document) -> list[Mention]:
     text, found = document.derived(context.lowered), []
     for command in sorted(_COMMANDS.keys() & document.derived(context.vocabulary)):
-        for match in re.finditer(rf"{command}(?<![\w@.-]{command})(?![\w/@:-]|\.\w)", text):
-            around = context.at(document, *match.span())
-            if around and (use := _use(around)):
+        for span in context.occurrences(text, command):
+            around = context.at(document, *span)
+            if around and not around.after.startswith(("/", ":")) and (use := _use(around)):
                 found.append(Mention(_COMMANDS[command], use, around))
     return sorted(found, key=lambda mention: mention.context.span)
 

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from agentdiet.findings import Finding, Place, Related, Severity
 from agentdiet.project import Project
-from agentdiet.rules.contradiction import declared_managers, disputes, managers
+from agentdiet.rules.contradiction import declared_managers, disputes, managers, reach
 from agentdiet.rules.contradiction.disputes import Dispute
 from agentdiet.rules.contradiction.managers import Mention, Use
 from agentdiet.rules.rule import Rule
@@ -36,8 +36,19 @@ def check(project: Project) -> Iterator[Finding]:
 
 
 def _disputes(project: Project) -> Iterator[Dispute]:
-    for mention, (sign, is_sure) in project.derived(declared_managers.verdicts):
+    verdicts = project.derived(declared_managers.verdicts)
+    # A file that uses a manager in some other repository may mean that one throughout.
+    elsewhere = {
+        (mention.context.document, mention.manager)
+        for mention, verdict in verdicts
+        if verdict.is_elsewhere
+        or (verdict.against and reach.names_unknown_folder(project, mention.context))
+    }
+    for mention, verdict in verdicts:
+        sign = verdict.against
         if sign is None or not managers.is_meant(mention):
+            continue
+        if mention.use < Use.ORDERS and (mention.context.document, mention.manager) in elsewhere:
             continue
         if sign.span:
             place, proof = project.library[sign.path].place(sign.span), f"{sign.path} declares"
@@ -49,7 +60,7 @@ def _disputes(project: Project) -> Iterator[Dispute]:
             f"This says to use {mention.manager}, but {proof} {sign.manager}.",
             f"Give the commands for {sign.manager}.",
             (Related(place, f"the repository uses {sign.manager}"),),
-            is_sure and _does_harm(mention),
+            verdict.is_sure and _does_harm(mention),
         )
 
 

@@ -87,6 +87,7 @@ _OTHER_NAMES = {
     ".net sdk": ".NET", "postgres": "PostgreSQL", "springboot": "Spring Boot", "openjdk": "JDK",
     "msrv": "Rust", "edition": "Rust edition", "prisma orm": "Prisma",
 }  # fmt: skip
+SDK = r'"version"\s*:\s*"(\d+\.\d)'
 TARGET_FRAMEWORK = r"(?:<TargetFrameworks?\b[^<>]*>|;)net(?:coreapp)?(\d+\.\d)"
 
 
@@ -125,7 +126,7 @@ def _runtimes() -> list[Product]:
     node = (*_tool("node|nodejs", ".nvmrc", ".node-version"), _json("node", floors=True))
     dotnet = (
         Source(manifests.DOTNET, TARGET_FRAMEWORK),
-        Source(("global.json",), r'"version"\s*:\s*"(\d+\.\d)'),
+        Source(("global.json",), SDK),
     )
     language = functools.partial(Product, is_runtime=True, is_language=True)
     runtime = functools.partial(Product, is_runtime=True)

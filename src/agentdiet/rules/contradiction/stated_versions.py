@@ -100,7 +100,10 @@ def _read(document: Document, number: re.Match[str], head: str, gap: str) -> Sta
         return None
     if around.block.is_code and (around.block.language not in ("", "text", "yaml") or "@" in gap):
         return None
-    if around.stance is not Stance.MEANT:
+    if around.stance is not Stance.MEANT or cues.words(around.before)[-1:] in (
+        ["from"],
+        ["before"],
+    ):
         return None
     return Stated(product, version, sense, around, _is_plain(around))
 

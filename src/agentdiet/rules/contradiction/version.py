@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from agentdiet.findings import Finding, Related, Severity
 from agentdiet.project import Project
-from agentdiet.rules.contradiction import declared_versions, disputes
+from agentdiet.rules.contradiction import declared_versions, disputes, reach
 from agentdiet.rules.contradiction.disputes import Dispute
 from agentdiet.rules.contradiction.stated_versions import Sense
 from agentdiet.rules.rule import Rule
@@ -44,16 +44,20 @@ def _disputes(project: Project) -> Iterator[Dispute]:
     verdicts = project.derived(declared_versions.verdicts)
     right: dict[str, Related] = {}
     for stated, verdict in verdicts:
-        if verdict.is_confirmed and disputes.speaks_for_project(project, stated.context):
-            place = stated.context.document.place(stated.context.span)
-            if verdict.is_confirmed and stated.is_plain:
-                right.setdefault(stated.product.title, Related(place, f"this says {stated.words}"))
+        around = stated.context
+        if verdict.is_confirmed and stated.is_plain and reach.is_standing(project, around.document):
+            place = around.document.place(around.span)
+            right.setdefault(stated.product.title, Related(place, f"this says {stated.words}"))
     for stated, verdict in verdicts:
         if verdict.against is None:
             continue
         fact, title = verdict.against.fact, stated.product.title
         verb = "requires" if verdict.against.floors else "has"
         is_floor = stated.sense is Sense.FLOOR and stated.product.is_runtime
+        # Even in passing, a release that the project has not reached misleads, unless it is a
+        # runtime's, which a tool may need for itself, or the right one is stated too.
+        is_ahead = stated.release > verdict.against.range.low and title not in right
+        misleads = is_ahead and (title == ".NET" or not stated.product.is_runtime)
         yield Dispute(
             stated.context,
             stated.words,
@@ -61,7 +65,7 @@ def _disputes(project: Project) -> Iterator[Dispute]:
             f"State the {'minimum' if is_floor else 'version'} that {fact.path} has, or name that "
             "file in place of the number.",
             (fact.related(f"{title} is declared here"), *filter(None, [right.get(title)])),
-            verdict.is_sure and stated.is_plain,
+            verdict.is_sure and (stated.is_plain or misleads),
         )
 
 

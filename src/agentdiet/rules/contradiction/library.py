@@ -1,0 +1,181 @@
+import re
+from collections.abc import Iterator
+
+from agentdiet import paths
+from agentdiet.findings import Finding, Place, Related, Severity
+from agentdiet.project import Project
+from agentdiet.rules.contradiction import context, disputes, manifests, named_libraries, reach
+from agentdiet.rules.contradiction.disputes import Dispute
+from agentdiet.rules.contradiction.manifests import Fact
+from agentdiet.rules.contradiction.named_libraries import Library, Named
+from agentdiet.rules.rule import Rule
+from agentdiet.snapshot import Removal
+
+DOC = """
+An agent that is told to use a library which the project lacks will import it, or install it beside
+the one that does the job. This rule finds two kinds:
+
+- The text prescribes a test runner, linter or library, no manifest lists it, and one lists its
+  rival: Jest where there is only Vitest, or MSTest where there is only xUnit.
+- The text prescribes a package that a manifest once had and has dropped. This needs git history.
+
+A library counts as present if any manifest in the repository names it, if it has a config file, or
+if a hook, a Makefile or a workflow runs it. Bans, examples and choices ("Jest or Vitest") are left
+alone. It is `info` in skills and commands, which are often written for any project.
+"""
+_VITEST = '{"devDependencies": {"vitest": "^3.0.0"}}\n'
+FIRES = (
+    {"AGENTS.md": "Write tests with Jest.\n", "package.json": _VITEST},
+    {
+        "AGENTS.md": "- Tests: MSTest\n",
+        "Ferry.Tests/Ferry.Tests.csproj": '<PackageReference Include="xunit" />\n',
+    },
+)
+QUIET = (
+    {"AGENTS.md": "Use Vitest, not Jest.\n", "package.json": _VITEST},
+    {
+        "AGENTS.md": "Test the app with Jest.\n",
+        "package.json": _VITEST,
+        "app/package.json": '{"devDependencies": {"jest": "^30.0.0"}}\n',
+    },
+)
+_MOST_MANIFESTS = 600  # with more, a library cannot be shown absent in good time
+_LOCKFILES = (
+    "package-lock.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock", "uv.lock", "poetry.lock",
+    "Gemfile.lock", "composer.lock",
+)  # fmt: skip
+# A whole name, where a manifest of any of these ecosystems puts a dependency.
+_DEPENDENCY = (
+    r"""(?i)(?:^\s*["']?|gem ["']|Include="|<artifactId>|\{{:|\[["']|, ["']"""
+    r"""|^\s*(?:require )?[\w.]+\.\w+/(?:[\w.-]+/)?){}(?:/v\d+)?"""
+    r"""(?:"\s*:\s*"(?:[~^<>=*\d]|latest|catalog:)|\s*[=~<>!]=|\[[\w,-]+\]| v\d| = (?:"[~^\d*]|\{{)"""
+    r"""|["'],? *(?:$|["'][~>\d]|Version)|</|, "~>|: \^)"""
+)
+
+
+def check(project: Project) -> Iterator[Finding]:
+    return disputes.findings(project, _disputes(project))
+
+
+def _disputes(project: Project) -> Iterator[Dispute]:
+    absent: dict[str, bool] = {}
+    unexplained = []
+    for document in reach.documents(project):
+        for named in document.derived(named_libraries.find):
+            if named.name not in absent:
+                absent[named.name] = _is_absent(project, named)
+            if not absent[named.name] or not named_libraries.is_meant(named):
+                continue
+            if named.library and (rival := _rival(project, named, named.library)):
+                yield _outrivalled(named, rival)
+            elif disputes.speaks_for_project(project, named.context):
+                unexplained.append(named)
+    yield from _dropped(project, unexplained)
+
+
+def _package(named: Named) -> str:
+    return named.library.package if named.library else named.name
+
+
+def _manifests(project: Project, named: Named) -> dict[str, list[str]]:
+    kinds = [named.library.ecosystem] if named.library else manifests.BY_ECOSYSTEM
+    return manifests.by_folder(project, (n for kind in kinds for n in manifests.BY_ECOSYSTEM[kind]))
+
+
+def _is_absent(project: Project, named: Named) -> bool:
+    package = _package(named)
+    spellings = {package, package.replace("-", "_"), package.replace("_", "-")}
+    files = sorted(
+        (path for found in _manifests(project, named).values() for path in found), key=len
+    )
+    if not 0 < len(files) <= _MOST_MANIFESTS:
+        return False
+    for group in (manifests.read(project, files), manifests.automation(project)):
+        for document in group:
+            if any(name in document.derived(context.lowered) for name in spellings):
+                return False
+    own = paths.name(package)
+    starts = (f"{own}.", f".{own}", f"{own}config")
+    return not any(
+        name in spellings or name == own or (name.startswith(starts) and ".md" not in name)
+        for name in project.snapshot.tree.by_name
+    )
+
+
+def _rival(project: Project, named: Named, library: Library) -> Fact | None:
+    files = _manifests(project, named)
+    places = reach.places(project, named.context, files)
+    for folder in [*places.named, *places.around, *places.below] if places else ():
+        for document in manifests.read(project, files[folder]):
+            for rival in library.rivals:
+                pattern = rf"""(?i)(?:["'/@>]|^\s*)({rival})(?![a-z])"""
+                if rival in document.derived(context.lowered):
+                    for fact in manifests.search(document, pattern):
+                        return fact
+    return None
+
+
+def _outrivalled(named: Named, rival: Fact) -> Dispute:
+    around = named.context
+    name = around.document.content[around.span.start : around.span.end]
+    return Dispute(
+        around,
+        named.name,
+        f"This prescribes {name}, but no manifest lists it, and {rival.path} has {rival.value}.",
+        f"Describe {rival.value} instead, or add {name} to the project.",
+        (rival.related(f"the project uses {rival.value}"),),
+        is_sure=rival.value.lower() not in around.sentence.lower() or named.is_order,
+    )
+
+
+def _dropped(project: Project, candidates: list[Named]) -> Iterator[Dispute]:
+    near: dict[Named, list[str]] = {}
+    for named in candidates:
+        files = _manifests(project, named)
+        if places := reach.places(project, named.context, files):
+            folders = [*places.named, *places.around, *places.below[:8]]
+            near[named] = [path for folder in folders for path in files[folder]]
+    wanted = sorted({path for found in near.values() for path in found})
+    removed = project.snapshot.history.removed_lines(wanted) if wanted else []
+    lines: dict[str, list[tuple[Removal, str]]] = {}
+    for named, files_near in near.items():
+        package = _package(named)
+        if package not in lines:
+            lines[package] = [entry for entry in removed if package in entry[1].lower()]
+        for removal, line in lines[package]:
+            if removal.path in files_near and re.search(
+                _DEPENDENCY.format(re.escape(package)), line
+            ):
+                yield _gone(project, named, removal)
+                break
+
+
+def _gone(project: Project, named: Named, removal: Removal) -> Dispute:
+    when = f"in {removal.commit[:7]}" if removal.commit else "in a change not yet committed"
+    return Dispute(
+        named.context,
+        named.name,
+        f"This prescribes {named.name}, but {removal.path} dropped it {when}.",
+        "Name what took its place, or remove the instruction.",
+        (Related(Place(removal.path), f"{named.name} is no longer listed here"),),
+        is_sure=not _is_locked(project, _package(named), paths.parent(removal.path)),
+        needs_history=True,
+    )
+
+
+def _is_locked(project: Project, package: str, folder: str) -> bool:
+    """Whether another dependency still brings the package in."""
+    found = (paths.join(step, name) for step in paths.lineage(folder) for name in _LOCKFILES)
+    pattern = rf"""(?m)(?:node_modules/|^ {{0,4}}["']?|name"?(?: =|:) "){re.escape(package)}["@ ]"""
+    return any(re.search(pattern, file.content) for file in manifests.read(project, found))
+
+
+RULE = Rule(
+    "contradiction/library",
+    Severity.WARNING,
+    "The instructions prescribe a library that the project has replaced or dropped.",
+    DOC,
+    check,
+    FIRES,
+    QUIET,
+)

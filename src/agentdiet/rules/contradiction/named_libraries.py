@@ -1,0 +1,152 @@
+"""The libraries and tools that a file tells the reader to use."""
+
+import functools
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from agentdiet.documents.document import Document
+from agentdiet.documents.markdown import Kind
+from agentdiet.rules.contradiction import context, cues
+from agentdiet.rules.contradiction.context import Context, Stance
+from agentdiet.text import Span
+
+# Libraries that do one job, so that a project that has one seldom wants another. "name=package"
+# gives the package where it differs. One with a star can stand in for the others, but is never
+# itself missed: it comes with the language or with a rival, or its name is a common word.
+_RIVALS = {
+    "js": (
+        "jest vitest mocha jasmine *ava", "cypress playwright", "webpack vite *rspack",
+        "prisma drizzle typeorm sequelize *kysely *knex", "eslint biome oxlint",
+        "prettier biome *oxfmt *dprint", "redux zustand jotai mobx recoil", "vuex pinia",
+        "moment.js=moment day.js=dayjs dayjs date-fns luxon", "zod yup joi valibot",
+        "formik react-hook-form", "swr *react-query", "enzyme *testing-library",
+        "styled-components *tailwindcss *emotion", "*express fastify hono koa",
+    ),
+    "python": (
+        "*pytest nosetests=nose", "black *ruff", "flake8 *ruff", "isort *ruff", "pylint *ruff",
+        "mypy pyright *pyrefly", "python-jose pyjwt", "flask fastapi django",
+    ),
+    "csharp": ("xunit nunit mstest tunit", "moq nsubstitute fakeiteasy"),
+    "java": ("*junit testng",),
+    "ruby": ("rspec *minitest", "factorybot=factory_bot *fabrication", "sidekiq *solid_queue"),
+    "php": ("pest=pestphp *phpunit",),
+}  # fmt: skip
+_COMMON_WORDS = cues.of("black pest")
+_SHAPE = r"(?:@[a-z0-9-]+/)?[a-z][a-z0-9]*(?:[-_.][a-z0-9]+){0,4}"
+_PREFIXES = (
+    "@",
+    "go-",
+    "python-",
+    "django-",
+    "flask-",
+    "pytest-",
+    "react-",
+    "vue-",
+    "next-",
+    "ts-",
+)
+_SUFFIXES = ("-js", "-rs", "-py", "-go", "-sdk", "-rails", "lib")
+_NOUNS = cues.of("library package crate gem dependency plugin")
+_VERBS = cues.of("use uses using with via prefer")
+_RUNNERS = cues.of("npx bunx exec run m pnpm yarn")
+
+
+class Library(NamedTuple):
+    ecosystem: str
+    package: str  # a part of its package's name
+    rivals: tuple[str, ...]
+
+
+class Named(NamedTuple):
+    name: str
+    library: Library | None  # None for one that is only written like a package
+    context: Context
+    is_order: bool  # "use X", as against a mention in a list of what the project has
+
+
+@functools.cache
+def catalogue() -> dict[str, Library]:
+    known: dict[str, Library] = {}
+    for ecosystem, groups in _RIVALS.items():
+        for group in groups:
+            entries = group.split()
+            packages = [entry.lstrip("*").rpartition("=")[2] for entry in entries]
+            for entry, package in zip(entries, packages, strict=True):
+                if entry[0] != "*":
+                    name = entry.partition("=")[0]
+                    earlier = known[name].rivals if name in known else ()
+                    rivals = (*earlier, *(other for other in packages if other != package))
+                    known[name] = Library(ecosystem, package, rivals)
+    return known
+
+
+def find(document: Document) -> list[Named]:
+    found = {named.context.span.start: named for named in _in_code_spans(document)}
+    found |= {named.context.span.start: named for named in _well_known(document)}
+    return [found[start] for start in sorted(found)]
+
+
+def is_meant(named: Named) -> bool:
+    around = named.context
+    if around.stance is not Stance.MEANT:
+        return False
+    # "Jest or Vitest" leaves the choice open, and "Jest-style" names a manner.
+    choice = "or" in cues.words(around.before)[-4:] + cues.words(around.after)[:4]
+    return not (choice or around.before.endswith("/") or around.after.startswith("/"))
+
+
+def _well_known(document: Document) -> Iterator[Named]:
+    text, vocabulary = document.derived(context.lowered), document.derived(context.vocabulary)
+    for name, library in catalogue().items():
+        if not vocabulary.issuperset(name.replace(".", "-").split("-")):
+            continue
+        for span in context.occurrences(text, name):
+            around = context.at(document, *span)
+            if around and (is_order := _prescribes(name, around)) is not None:
+                yield Named(name, library, around, is_order)
+
+
+def _prescribes(name: str, around: Context) -> bool | None:
+    """True for an order, False for an entry in a list, None for anything else."""
+    before, after = cues.words(around.before), cues.words(around.after)
+    if around.block.is_code or around.document.markdown.code_span_at(around.span.start):
+        command = cues.words(around.before.rpartition("`")[2])
+        is_shell = around.in_shell or not around.block.is_code
+        if is_shell and command[-1:] and command[-1] in _RUNNERS and "#" not in around.before:
+            return True
+        if around.block.is_code or command or not around.after.startswith("`"):
+            return None
+    if name in _COMMON_WORDS and not any(
+        word.startswith(("format", "test")) for word in around.words
+    ):
+        return None
+    if after[:1] in (["style"], ["like"], ["compatible"], ["syntax"], ["api"]):
+        return None
+    if _VERBS.intersection(before[-2:]):
+        return True
+    is_stack = bool(around.heading_words & cues.STACK_HEADINGS)
+    is_labelled = any(mark in around.before for mark in ":：|")
+    return False if around.is_listed and (is_stack or is_labelled) else None
+
+
+def _in_code_spans(document: Document) -> Iterator[Named]:
+    text = document.derived(context.lowered)
+    for start, end, block in document.markdown.code_spans:
+        name = document.content[start:end]
+        if not 3 < len(name) < 60 or not name.islower() or " " in name:
+            continue
+        before = text[max(block.start, start - 12) : start].rstrip("`* ").rpartition(" ")[2]
+        after = text[end : end + 16].lstrip("`* ").partition(" ")[0].rstrip(".,:;\n")
+        is_order = before in _VERBS
+        is_affixed = name.startswith(_PREFIXES) or name.endswith(_SUFFIXES)
+        is_entry = block.kind is Kind.ITEM and start - block.start < 8
+        if not (is_order or ((is_affixed or is_entry) and block.heading) or after in _NOUNS):
+            continue
+        if not re.fullmatch(_SHAPE, name):
+            continue
+        around = Context(document, Span(start, end), block)
+        has_heading = bool(around.heading_words & {"dependencies", "libraries", "stack"})
+        is_package = is_affixed or after in _NOUNS or (is_entry and has_heading)
+        if is_package and (is_order or has_heading):
+            yield Named(name, None, around, is_order)

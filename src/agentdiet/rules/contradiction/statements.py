@@ -1,0 +1,176 @@
+import itertools
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from agentdiet.findings import Finding, Related, Severity
+from agentdiet.project import Project
+from agentdiet.rules.contradiction import (
+    cues,
+    declared_managers,
+    declared_versions,
+    disputes,
+    formatter,
+    managers,
+    ranges,
+    reach,
+    styles,
+)
+from agentdiet.rules.contradiction.context import Context
+from agentdiet.rules.contradiction.managers import MANAGERS, Use
+from agentdiet.rules.contradiction.stated_versions import Sense
+from agentdiet.rules.rule import Rule
+
+DOC = """
+Given two instructions that disagree, an agent follows either one. This rule finds statements that
+give one setting two values and reach the same agent for the same files: the package manager, a
+version, indentation, quotes, semicolons or line length.
+
+Statements for different languages, folders or parts of the project do not disagree, and nor do a
+rule and its stated exception. A file for one folder that overrides a wider one is `info`. Where
+the repository shows which of the two is wrong, the other contradiction rules report that one
+instead.
+"""
+FIRES = (
+    {"AGENTS.md": "# Style\n\n- Indent with tabs.\n- Use 2 spaces for indentation.\n"},
+    {"CLAUDE.md": "Always use pnpm.\n", ".claude/rules/setup.md": "Run `yarn install` first.\n"},
+    {"AGENTS.md": "- Database: MySQL 5.7\n\n## Queries\n\nWe use MySQL 8.\n"},
+)
+QUIET = (
+    {"AGENTS.md": "## PHP\n\nIndent with tabs.\n\n## YAML\n\nIndent with 2 spaces.\n"},
+    {"CLAUDE.md": "Use single quotes.\n", "GEMINI.md": "Use double quotes.\n"},
+    {"AGENTS.md": "Use single quotes, not double quotes.\n"},
+)
+_MOST_OF_A_VALUE = 12  # keeps the pairs few, however often a thing is said
+_GENERAL_HEADINGS = cues.STACK_HEADINGS | cues.of(
+    "code coding style styles formatting format conventions convention standards guidelines rules "
+    "general setup commands development dev build building install installation project notes "
+    "instructions important getting started quick start reference and guide workflow testing key "
+    "package packages manager management quality best practices common essential summary"
+)
+
+
+class Statement(NamedTuple):
+    setting: str
+    value: str
+    words: str
+    context: Context
+    is_sure: bool
+    languages: frozenset[str] = frozenset()
+
+
+def check(project: Project) -> Iterator[Finding]:
+    by_setting: dict[str, dict[str, list[Statement]]] = {}
+    for statement in itertools.chain(_versions(project), _managers(project), _styles(project)):
+        values = by_setting.setdefault(statement.setting, {})
+        values.setdefault(statement.value, []).append(statement)
+    for values in by_setting.values():
+        groups = [
+            sorted(group, key=lambda s: not s.is_sure)[:_MOST_OF_A_VALUE]
+            for group in list(values.values())[:_MOST_OF_A_VALUE]
+        ]
+        for ones, others in itertools.combinations(groups, 2):
+            if _differ(ones[0], others[0]):
+                found = (_clash(project, a, b) for a in ones for b in others)
+                if worst := max(filter(None, found), key=lambda f: f.severity, default=None):
+                    yield worst
+
+
+def _versions(project: Project) -> Iterator[Statement]:
+    for stated, verdict in project.derived(declared_versions.verdicts):
+        if stated.is_plain and stated.sense is not Sense.FEATURES and not verdict.is_sure:
+            # Each of two versions may be right for one package of a monorepo.
+            is_sure = stated.product.is_runtime or not verdict.is_confirmed
+            if stated.sense is Sense.EXACT or stated.product.is_runtime:
+                setting = f"{stated.product.title} {stated.sense.name}"
+                value = ranges.written(stated.release)
+                yield Statement(setting, value, stated.words, stated.context, is_sure)
+
+
+def _managers(project: Project) -> Iterator[Statement]:
+    verdicts = project.derived(declared_managers.verdicts)
+    if len({mention.manager for mention, _ in verdicts}) < 2:
+        return
+    for mention, verdict in verdicts:
+        if mention.use >= Use.INSTALLS and not verdict.against and managers.is_meant(mention):
+            setting = f"{MANAGERS[mention.manager].ecosystem} manager"
+            if not mention.context.working_folder:
+                is_sure = not verdict.is_mixed
+                yield Statement(setting, mention.manager, mention.manager, mention.context, is_sure)
+
+
+def _styles(project: Project) -> Iterator[Statement]:
+    settled = {dispute.context for dispute in project.derived(formatter.gainsaid)}
+    for document in reach.documents(project):
+        for style in document.derived(styles.find):
+            if style.is_general and style.context not in settled:
+                about = reach.languages(project, style.context)
+                yield Statement(style.setting, style.value, style.words, style.context, True, about)
+
+
+def _differ(one: Statement, other: Statement) -> bool:
+    if one.value[0].isdigit() and one.setting not in (styles.INDENT, styles.WIDTH):
+        return not ranges.Range(ranges.parse(one.value)).starts_at(ranges.parse(other.value))
+    return not styles.agree(one.value, other.value)
+
+
+def _clash(project: Project, one: Statement, other: Statement) -> Finding | None:
+    one, other = sorted((one, other), key=lambda s: (s.context.document.path, s.context.span))
+    a, b = one.context, other.context
+    if (one.languages or other.languages) and not one.languages & other.languages:
+        return None
+    if a.block is b.block and b.span.start - a.span.start < len(a.sentence):
+        return None
+    if a.areas != b.areas or _folders(project, a) != _folders(project, b):
+        return None
+    agents = reach.shared_agents(project, a.document, b.document)
+    standing = [disputes.speaks_for_project(project, around) for around in (a, b)]
+    if not agents or not any(standing):
+        return None
+    is_sure = (
+        one.is_sure
+        and other.is_sure
+        and all(standing)
+        and reach.home(project, a.document) == reach.home(project, b.document)
+        and not _are_parted(a, b)
+    )
+    first = a.document.place(a.span)
+    where = f"line {first.line}" if a.document is b.document else f"{first.path}:{first.line}"
+    return Finding(
+        b.document.place(b.span),
+        f"This says {other.words}, but {where} says {one.words}.",
+        "Keep one of the two, or say which files each is for.",
+        " against ".join(sorted((one.words, other.words))),
+        agents,
+        Severity.WARNING if is_sure else Severity.INFO,
+        (Related(first, f"this says {one.words}"),),
+    )
+
+
+def _folders(project: Project, around: Context) -> set[str]:
+    return {
+        path.strip("/")
+        for path in around.named_paths
+        if project.snapshot.is_folder(path.strip("/"))
+    }
+
+
+def _are_parted(a: Context, b: Context) -> bool:
+    """Whether each stands under a heading or a lead-in of its own, which may be what sets it apart."""
+    if a.document is not b.document:
+        return False
+    ours, theirs = {*a.headings, *a.leads}, {*b.headings, *b.leads}
+    return all(
+        any(word not in _GENERAL_HEADINGS for word in cues.words(" ".join(own)) if word.isalpha())
+        for own in (ours - theirs, theirs - ours)
+    )
+
+
+RULE = Rule(
+    "contradiction/statements",
+    Severity.WARNING,
+    "Two statements that reach the same agent disagree.",
+    DOC,
+    check,
+    FIRES,
+    QUIET,
+)

@@ -1,0 +1,150 @@
+"""What a file says about indentation, quotes, semicolons and line length."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from agentdiet.documents.document import Document
+from agentdiet.rules.contradiction import context, cues
+from agentdiet.rules.contradiction.context import Context, Stance
+
+INDENT, QUOTES, SEMICOLONS, WIDTH = "indentation", "quotes", "semicolons", "line length"
+_COUNTS = {"two": "2", "four": "4", "eight": "8"}
+# All that a rule about code in general says. Any other word may narrow it: "quotes in JSX".
+_PLAIN = cues.of(
+    "use uses using always prefer preferred only must should be is are we the a an all for of in "
+    "with and not no never don't do avoid instead rather than over per each every level levels "
+    "code files file source style formatting format formatted formatter consistent consistently "
+    "indent indents indented indentation space spaces tab tabs single double quote quotes quoted "
+    "string strings literal literals semicolon semicolons semi colons end ends at statement "
+    "statements omit required require requires terminate line lines length width max maximum "
+    "limit limited char chars character characters column columns col cols to under keep wrap "
+    "below up most long longer exceed enforced by default config configured trailing comma commas "
+    "lf endings print wide size two four eight everywhere throughout project without follow s "
+    "einrückung keine"
+)
+
+
+class Style(NamedTuple):
+    setting: str
+    value: str
+    context: Context
+    is_general: bool  # nothing in its clause narrows it, but a language
+
+    @property
+    def words(self) -> str:
+        if self.setting == WIDTH:
+            return f"lines of {self.value} characters"
+        return f"indentation with {self.value}" if self.setting == INDENT else self.value
+
+
+def agree(one: str, other: str) -> bool:
+    return one == other or ("spaces" in (one, other) and "tabs" not in (one, other))
+
+
+def find(document: Document) -> list[Style]:
+    text, said = document.derived(context.lowered), document.derived(context.vocabulary)
+    readers = {
+        "space": _spaces, "spaces": _spaces, "tab": _tabs, "tabs": _tabs, "quote": _quotes,
+        "quotes": _quotes, "quoted": _quotes, "semicolon": _semicolons, "semicolons": _semicolons,
+    }  # fmt: skip
+    found = [
+        style
+        for word in sorted(readers.keys() & said)
+        for span in context.occurrences(text, word, joined=True)
+        for style in readers[word](document, text, *span)
+    ]
+    if said & {"line", "lines", "width", "columns", "column"}:
+        found += _widths(document, text)
+    return sorted(found, key=lambda style: style.context.span)
+
+
+def _prose(document: Document, start: int, end: int) -> Context | None:
+    around = context.at(document, start, end)
+    if around is None or around.block.is_code or document.markdown.code_span_at(start):
+        return None
+    return around
+
+
+def _style(setting: str, value: str, around: Context) -> Style:
+    before, after = re.split("[,;]", around.before)[-1], re.split("[,;]", around.after)[0]
+    opening = (
+        around.before.partition(":")[0] if ":" in around.before else around.before.partition(",")[0]
+    )
+    words = cues.words(f"{opening} {before} {after}")
+    is_general = all(w in _PLAIN or w in cues.TOPIC_OF or w.isdigit() for w in words)
+    return Style(setting, value, around, is_general)
+
+
+def _is_on_indents(around: Context) -> bool:
+    texts = (around.before, around.after, *around.leads[:1], *around.headings[:1])
+    return any("indent" in text.lower() or "einrück" in text.lower() for text in texts)
+
+
+def _spaces(document: Document, text: str, start: int, end: int) -> Iterator[Style]:
+    head = text[max(0, start - 12) : start]
+    count = re.search(r"(?<![\w.-])([248]|two|four|eight)[ -]$", head)
+    start -= len(count[0]) if count else 0
+    is_near = "indent" in text[max(0, start - 40) : end + 40]
+    around = _prose(document, start, end) if count or is_near else None
+    if around is None or around.stance is not Stance.MEANT or re.search(r"\d or $", around.before):
+        return
+    if count:
+        style = _style(INDENT, f"{_COUNTS.get(count[1], count[1])} spaces", around)
+        if style.is_general or _is_on_indents(around):
+            yield style
+    elif (style := _style(INDENT, "spaces", around)).is_general and not re.search(r"\d", head):
+        yield style
+
+
+def _tabs(document: Document, text: str, start: int, end: int) -> Iterator[Style]:
+    near = text[max(0, start - 60) : end + 40]
+    around = _prose(document, start, end) if "indent" in near or "spaces" in near else None
+    if around is None or around.stance is not Stance.MEANT:
+        return
+    is_size = cues.words(around.after)[:1] in (["width"], ["size"], ["stop"]) or re.search(
+        r"\d[ -]spaces?[ (]*$", around.before
+    )
+    if not is_size and (_is_on_indents(around) or "spaces" in around.words):
+        yield _style(INDENT, "tabs", around)
+
+
+def _quotes(document: Document, text: str, start: int, end: int) -> Iterator[Style]:
+    kind = text[max(0, start - 7) : start - 1]
+    around = _prose(document, start - 7, end) if kind in ("single", "double") else None
+    if around and around.stance is Stance.MEANT and "or" not in around.words:
+        yield _style(QUOTES, f"{kind} quotes", around)
+
+
+def _semicolons(document: Document, text: str, start: int, end: int) -> Iterator[Style]:
+    around = _prose(document, start, end)
+    if around is None or around.stance is Stance.ASIDE:
+        return
+    before, after = cues.words(around.before), cues.words(around.after)
+    if "omit" in before[-2:] or after[:1] in (["no"], ["never"], ["none"], ["false"], ["off"]):
+        yield _style(SEMICOLONS, "no semicolons", around)
+    elif around.stance is Stance.MEANT:
+        if (
+            around.words & {"use", "always", "required", "require", "with"}
+            or "," in around.sentence
+        ):
+            yield _style(SEMICOLONS, "semicolons", around)
+    elif cues.NEGATIONS.intersection(before[-3:]) and "omit" not in before:
+        yield _style(SEMICOLONS, "no semicolons", around)
+
+
+def _widths(document: Document, text: str) -> Iterator[Style]:
+    for number in re.finditer(r"[6-912](?<![\w.,/-].)[0-9]{1,2}(?![0-9]|[.,/–-][0-9]|%)", text):
+        if not 60 <= int(number[0]) <= 200:
+            continue
+        before = text[max(0, number.start() - 40) : number.start()].rpartition("\n")[2]
+        after = text[number.end() : number.end() + 40].partition("\n")[0]
+        if "line" not in before + after and "width" not in before and "col" not in after[:5]:
+            continue
+        is_named = re.search(r"(?:line|print)[ -]?(?:length|width)\b[a-z *:=(`]{0,24}$", before)
+        has_unit = re.match(r"[*]*[ -]?(?:char|col(?:umn)?s?\b)", after)
+        is_limit = is_named or (has_unit and re.search(r"\blines?\b", f"{before} {after}"))
+        around = _prose(document, *number.span()) if is_limit else None
+        # "Do not exceed 100 characters a line" is a negation that sets the limit all the same.
+        if around and around.stance is not Stance.ASIDE and not re.search(r"\d", after[:16]):
+            yield _style(WIDTH, number[0], around)
