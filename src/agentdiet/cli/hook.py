@@ -7,13 +7,18 @@ checks that range. Any other run checks everything, less the baseline.
 import argparse
 import os
 
-from agentdiet.cli import flags, output
+from agentdiet import config
+from agentdiet.cli import flags, output, shortcuts
 from agentdiet.cli.session import Session
+from agentdiet.engine import baseline
+from agentdiet.engine.check import check, variant
 from agentdiet.engine.compare import Outcome
 from agentdiet.findings import SEVERITIES, Severity
+from agentdiet.project import Project
 from agentdiet.report import findings_text
 from agentdiet.report.terminal import Paint
-from agentdiet.sources import refs
+from agentdiet.snapshot import Snapshot
+from agentdiet.sources import footprint, refs
 from agentdiet.wording import counted
 
 _MOST_SHOWN = 20
@@ -28,23 +33,65 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     first, last = (os.environ.get(f"PRE_COMMIT_{end}_REF") for end in ("FROM", "TO"))
-    # git sets this for the hooks of a commit, and nothing sets it for a run by hand.
-    args.staged = "GIT_INDEX_FILE" in os.environ and not (first and last)
+    args.staged = shortcuts.is_in_commit()
     session = Session(args)
     if first and last:
         git = session.repository.needs_git()
         base = refs.merge_base(git, first, last)
         project = session.project(session.repository.at(refs.commit(git, last)))
         outcome = session.against(project, first, [base])
+    elif args.staged:
+        judged = _judge_commit(session, args)
+        if judged is None:
+            return 0
+        outcome = judged
     else:
-        if not args.staged:
-            # The same `args` serve every kind of run, and only a commit has an increase to judge.
-            session.drop_max_increase()
+        # The same `args` serve every kind of run, and only a commit has an increase to judge.
+        session.drop_max_increase()
         outcome = session.outcome()
     status = session.status(outcome)
     if status:
         output.write(_blocking(outcome, SEVERITIES.get(args.fail_on, Severity.ERROR)))
     return status
+
+
+def _judge_commit(session: Session, args: argparse.Namespace) -> Outcome | None:
+    """None if the commit only edits files that no agent and no rule reads."""
+    repository = session.repository
+    git = repository.needs_git()
+    staged = footprint.Staged(git)
+    project = session.project(repository.index())
+    parents = refs.parents_of_next_commit(git)
+    edited = staged.only_edited
+    if edited is not None and len(parents) == 1 and edited.isdisjoint(_read_by_agents(project)):
+        # Walking history is the slow part, and it has no say in which files are read.
+        snapshot = project.snapshot
+        trial = variant(project, Snapshot(snapshot.tree, snapshot.read))
+        if not check(trial).crashes and edited.isdisjoint(_files_read(trial)):
+            _keep(session, args, staged, trial)
+            return None
+    outcome = session.against(project, "HEAD", parents)
+    if not outcome.result.crashes:
+        _keep(session, args, staged, project)
+    return outcome
+
+
+def _read_by_agents(project: Project) -> set[str]:
+    return {load.path for loader in project.loaders.values() for load in loader.loads}
+
+
+def _files_read(project: Project) -> set[str]:
+    library, snapshot = project.library, project.snapshot
+    ignore_files = {*snapshot.named(".gitignore"), config.IGNORE_FILE, baseline.FILE}
+    read = {*library.documents, *library.unreadable, *snapshot.tree.links, *ignore_files}
+    return read.union(filter(None, map(snapshot.resolve, ignore_files)))
+
+
+def _keep(
+    session: Session, args: argparse.Namespace, staged: footprint.Staged, project: Project
+) -> None:
+    if not args.config and not args.english:
+        shortcuts.keep_hook(args.arguments, session.repository.cache, staged, _files_read(project))
 
 
 def _blocking(outcome: Outcome, level: Severity) -> str:

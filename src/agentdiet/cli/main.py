@@ -1,12 +1,11 @@
 """Picks the command, and turns every way of ending into an exit status."""
 
-import argparse
-import importlib
+import gc
 import os
 import sys
 
-from agentdiet import __version__, wording
-from agentdiet.cli import output
+from agentdiet import __version__
+from agentdiet.cli import output, shortcuts
 from agentdiet.errors import Refusal
 
 COMMANDS = {
@@ -19,18 +18,25 @@ COMMANDS = {
     "lsp": "run the language server; an editor starts this",
     "init": "set up the hook, a workflow, a config and a baseline",
     "action": "do the work of the GitHub Action; action.yml runs this",
+    "home": "show how much of the agents' folders in your home is context",
+    "models": "print the table of models and prices",
+    "mcp": "serve the report and the findings to an agent, over MCP",
 }
-_FLAGS_FOR_COMMANDS: dict[str, str] = {}
+_FLAGS_FOR_COMMANDS: dict[str, str] = {"--list-models": "models"}
 
 
 def run() -> None:
     output.prepare_streams()
+    if sys.argv[1:2] not in (["lsp"], ["mcp"]):
+        gc.set_threshold(200_000)  # a short run makes many objects and next to no cycles
     sys.exit(main(sys.argv[1:]))
 
 
 def main(arguments: list[str]) -> int:
     try:
-        status = _dispatch(arguments)
+        status = shortcuts.take(arguments)
+        if status is None:
+            status = _dispatch(arguments)
         sys.stdout.flush()
     except Refusal as refusal:
         output.notice(f"error: {refusal}")
@@ -48,6 +54,9 @@ def main(arguments: list[str]) -> int:
 
 
 def _dispatch(arguments: list[str]) -> int:
+    import argparse
+    import importlib
+
     name, rest = _command(arguments)
     module = importlib.import_module(f"agentdiet.cli.{name or 'report'}")
     parser = argparse.ArgumentParser(
@@ -59,6 +68,7 @@ def _dispatch(arguments: list[str]) -> int:
     )
     parser.add_argument("--version", action="version", version=f"agentdiet {__version__}")
     module.add_arguments(parser)
+    parser.set_defaults(arguments=arguments)
     status: int = module.run(parser.parse_intermixed_args(rest))
     return status
 
@@ -71,6 +81,8 @@ def _command(arguments: list[str]) -> tuple[str, list[str]]:
         if flag in arguments:
             return name, [argument for argument in arguments if argument != flag]
     if first.isalpha() and not os.path.lexists(first):
+        from agentdiet import wording
+
         raise Refusal(wording.unknown("command or path", first, COMMANDS))
     return "", arguments
 

@@ -33,10 +33,12 @@ def write(text: str, out: str | None = None) -> None:
 
 
 def notice(message: str) -> None:
-    from agentdiet.report.terminal import printable
+    if not (message.isascii() and message.isprintable()) or "##" in message:
+        from agentdiet.report.terminal import printable
 
+        message = printable(message)
     with contextlib.suppress(OSError):
-        print(f"agentdiet: {printable(message)}", file=sys.stderr, flush=True)
+        print(f"agentdiet: {message}", file=sys.stderr, flush=True)
 
 
 def has_colour(out: str | None = None) -> bool:

@@ -29,12 +29,17 @@ class Session:
         store = cache.Cache(None if self.flags.get("no_cache") else cache.default_folder())
         self.repository = repository.discover(path, store)
         self.options = self._options()
+        self.notices: list[str] = []
+
+    def notice(self, message: str) -> None:
+        self.notices.append(message)
+        output.notice(message)
 
     def project(self, snapshot: Snapshot | None = None) -> Project:
         """The work tree's, unless a snapshot is given."""
         project = open_project(snapshot or self.repository.work_tree(), self.options)
         while self.repository.notices:
-            output.notice(self.repository.notices.pop(0))
+            self.notice(self.repository.notices.pop(0))
         return project
 
     def with_personal(self, project: Project) -> Project:
@@ -97,11 +102,11 @@ class Session:
     def tell(self, outcome: Outcome) -> None:
         project = outcome.project
         for crash in outcome.result.crashes:
-            output.notice(f"error: {crash}")
+            self.notice(f"error: {crash}")
         if project.documents and not project.snapshot.history.complete:
-            output.notice(_NO_HISTORY)
+            self.notice(_NO_HISTORY)
         elif outcome.before and not outcome.before.had_history:
-            output.notice(
+            self.notice(
                 f"{outcome.before.name} was written without git history, so findings that need "
                 "it count as known; write it again here to include them"
             )

@@ -15,6 +15,7 @@ from agentdiet.errors import Refusal, Unreadable
 from agentdiet.snapshot import Snapshot, Tree
 from agentdiet.sources import disk, repository
 from agentdiet.sources.cache import Cache
+from agentdiet.sources.folders import walk
 
 Stamp = tuple[int, int, int, int] | None
 
@@ -170,7 +171,7 @@ def _surface(root: str) -> Snapshot:
         opaque.remove(folder)
         for path in inner:
             if paths.name(path) in ("agents", "commands", "rules", "skills", "steering"):
-                files += disk.walk(root, path).files
+                files += walk(root, path).files
             else:
                 opaque.append(path)
     links = {path: to for path in files if (to := disk.link_target(root, path))}

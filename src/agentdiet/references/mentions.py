@@ -1,5 +1,6 @@
 """Everything in an instruction file that may name a path. Most of it will turn out not to."""
 
+import bisect
 import enum
 import re
 from collections.abc import Iterator
@@ -58,16 +59,14 @@ class Mention(NamedTuple):
 
 def mentions(document: Document) -> list[Mention]:
     markdown = document.markdown
-    links = [found for link in markdown.links if (found := _of_link(link))]
-    others = [*_in_code_spans(document), *_in_blocks(document), *_in_commands(document)]
-    # A link's text only labels its target, and a comment is not meant for the reader.
-    covered = (
-        {at for link in markdown.links for at in range(*link.span)[:_LONGEST]} if others else ()
-    )
-    found = {
-        m.span: m for m in reversed([*links, *(m for m in others if m.span.start not in covered)])
-    }
-    return [found[span] for span in sorted(found) if not markdown.in_comment(span.start)]
+    by_span = {link.span: link for link in map(_of_link, markdown.links) if link}
+    spans = sorted(link.span for link in markdown.links)
+    for found in (*_in_code_spans(document), *_in_blocks(document), *_in_commands(document)):
+        after = bisect.bisect_right(spans, found.span.start, key=lambda span: span.start)
+        # A link's text only labels its target.
+        if not after or spans[after - 1].end <= found.span.start:
+            by_span.setdefault(found.span, found)
+    return [by_span[span] for span in sorted(by_span) if not markdown.in_comment(span.start)]
 
 
 def _mention(text: str, at: int, source: Source, block: Block) -> Mention | None:

@@ -1,14 +1,18 @@
 """Results kept between runs, outside the work tree. A failure here only costs time."""
 
 import contextlib
+import functools
 import marshal
 import os
 import sys
 import time
 import zlib
-from typing import Any
 
-from agentdiet import __version__
+import agentdiet
+
+TYPE_CHECKING = False  # importing typing would take a tenth of a cached run
+if TYPE_CHECKING:
+    from typing import Any
 
 _MOST_ENTRIES = 400
 
@@ -28,7 +32,7 @@ class Cache:
     def __init__(self, folder: str | None = None) -> None:
         self.folder = folder
 
-    def get(self, *key: str) -> Any:
+    def get(self, *key: str) -> "Any":
         if self.folder is None:
             return None
         try:
@@ -41,7 +45,7 @@ class Cache:
             return None
         return value if stored_key == _full(key) else None
 
-    def put(self, value: Any, *key: str) -> None:
+    def put(self, value: "Any", *key: str) -> None:
         if self.folder is None:
             return
         data = marshal.dumps((_full(key), value))
@@ -69,4 +73,19 @@ class Cache:
 
 
 def _full(key: tuple[str, ...]) -> tuple[str, ...]:
-    return (__version__, sys.version, *key)
+    return (agentdiet.__version__, sys.version, *key)
+
+
+@functools.cache
+def code_stamp() -> str:
+    """Changes with any file of the package: two installs from git can share a version."""
+    stamps, waiting = [], list(agentdiet.__path__)
+    while waiting:
+        with os.scandir(waiting.pop()) as entries:
+            for entry in entries:
+                if not entry.is_dir():
+                    status = entry.stat()
+                    stamps.append(f"{entry.path} {status.st_size} {status.st_mtime_ns}")
+                elif entry.name != "__pycache__":
+                    waiting.append(entry.path)
+    return str(zlib.crc32(ascii(sorted(stamps)).encode()))

@@ -37,6 +37,17 @@ class Running:
             raise GitError(f"git {self._name} failed: {cause}")
         return out.decode(errors="surrogateescape")
 
+    def attempt(self, given: str = "") -> str | None:
+        try:
+            return self.output(given)
+        except GitError:
+            return None
+
+    def stop(self) -> None:
+        if self._process.returncode is None:
+            self._process.kill()
+            self._process.communicate()
+
     def fields(self) -> list[str]:
         return self.output().split("\0")[:-1]
 
@@ -54,10 +65,7 @@ class Git:
         return self.start(*arguments).output(given)
 
     def attempt(self, *arguments: str, given: str = "") -> str | None:
-        try:
-            return self.run(*arguments, given=given)
-        except GitError:
-            return None
+        return self.start(*arguments).attempt(given)
 
     def commit(self, ref: str) -> str | None:
         """The commit that a ref names, if there is one."""

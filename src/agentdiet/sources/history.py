@@ -96,7 +96,7 @@ class GitHistory(History):
         log: Log,
         ref: str,
         pending: tuple[str, ...] | None = None,
-        moved: Callable[[list[str]], dict[str, str]] | None = None,
+        moved: Callable[[dict[str, str]], dict[str, str]] | None = None,
     ) -> None:
         """`pending` holds options for `git diff-index`. `moved` finds renames git cannot see."""
         self.log, self.git = log, log.git
@@ -117,8 +117,7 @@ class GitHistory(History):
             return {}
         command = ("diff-index", *self._pending_options, self._commit)
         gone = dict(_changes(_with_renames(self.git, *command, kinds="DR")))
-        deleted = [path for path, new in gone.items() if not new]
-        return gone | self._moved(deleted) if deleted and self._moved else gone
+        return gone | self._moved(gone) if gone and self._moved else gone
 
     def _all(self) -> Deletions:
         committed = self.log.deletions(self._commit) if self._commit else []

@@ -9,8 +9,9 @@ from agentdiet import globs, limits, paths
 from agentdiet.documents.library import AGENT_FOLDERS
 from agentdiet.errors import Refusal, Unreadable
 from agentdiet.snapshot import Snapshot, Tree
-from agentdiet.sources import disk
+from agentdiet.sources import disk, folders
 from agentdiet.sources.cache import Cache
+from agentdiet.sources.footprint import Footprint, survey
 from agentdiet.sources.git import Git, GitError
 from agentdiet.sources.history import GitHistory, Log
 
@@ -46,6 +47,7 @@ class Repository:
         self.git = git
         self.cache = cache
         self.notices: list[str] = []
+        self.footprint = Footprint(())  # of the latest snapshot of the work tree
 
     @cached_property
     def log(self) -> Log:
@@ -74,7 +76,7 @@ class Repository:
             except GitError as error:
                 self.notices.append(f"{error}; reading {self.root} as a plain folder")
                 self.git = None
-        return Snapshot(disk.walk(self.root), self._read)
+        return Snapshot(folders.walk(self.root), self._read)
 
     def index(self) -> Snapshot:
         """What a commit would hold. A file marked with `git add -N` is not part of it."""
@@ -97,24 +99,19 @@ class Repository:
             files = [path for path in found if not path.endswith("/")]
             for folder in (path[:-1] for path in found if path.endswith("/")):
                 if paths.name(folder) != "worktrees" and _is_for_agents(folder):
-                    files += disk.walk(self.root, folder, honour_ignores=False).files
+                    files += folders.walk(self.root, folder, honour_ignores=False).files
             files += _ignored_matches(self.git, sought)
         else:
-            files = list(disk.walk(self.root, honour_ignores=False).files - snapshot.tree.files)
+            files = list(folders.walk(self.root, honour_ignores=False).files - snapshot.tree.files)
         tree = snapshot.tree
         wider = Tree(tree.files.union(files), {**tree.links, **self._links(files)}, tree.submodules)
         return Snapshot(wider, snapshot.read, snapshot.history)
 
     def _tracked_and_untracked(self, git: Git) -> Snapshot:
-        others = git.start("ls-files", "-z", "-o", "--exclude-standard")
-        changed = git.start(
-            "diff-files", "--name-status", "-z", "--diff-filter=DT", "--ignore-submodules"
-        )
-        tracked = git.start("ls-files", "-s", "-z")
-        try:
-            listing = Listing(tracked.output())
-        finally:
-            untracked, fields = others.fields(), changed.fields()
+        self.footprint = Footprint(answers := survey(git))
+        tracked, others, changed, _ = answers
+        listing = Listing(tracked)
+        untracked, fields = others.split("\0")[:-1], changed.split("\0")[:-1]
         changes = dict(zip(fields[1::2], fields[::2], strict=True))
         submodules = listing.with_mode(_SUBMODULE) + [p[:-1] for p in untracked if p[-1] == "/"]
         untracked = [path for path in untracked if path[-1] != "/"]
@@ -122,7 +119,7 @@ class Repository:
         deleted = [path for path, kind in changes.items() if kind == "D"]
         files.difference_update(submodules, _once_checked_out(git, listing, deleted))
         files.update(untracked)
-        disk.refuse_too_many(self.root, len(files))
+        folders.refuse_too_many(self.root, len(files))
         tracked_links = [path for path in listing.with_mode(_LINK) if path in files]
         links = self._links([*tracked_links, *untracked, *files.intersection(changes)])
 
@@ -131,10 +128,16 @@ class Repository:
 
         def read(path: str) -> bytes:
             object_id = is_sparse(path) and listing.object_id(path)
-            return git.blob(object_id) if object_id else self._read(path)
+            if not object_id:
+                return self._read(path)
+            self.footprint.files[path] = None
+            return git.blob(object_id)
 
-        def moved(deleted: list[str]) -> dict[str, str]:
-            return self._moved_unstaged(listing, deleted, untracked)
+        def moved(gone: dict[str, str]) -> dict[str, str]:
+            # To tell a rename from a deletion, git reads files that we do not.
+            self.footprint.is_complete = files.issuperset(gone)
+            missing = [path for path, new in gone.items() if not new and path not in files]
+            return self._moved_unstaged(listing, missing, untracked)
 
         sparse_links = (path for path in tracked_links if path not in links and is_sparse(path))
         links |= _stored_links(git, listing, sparse_links)
@@ -165,16 +168,20 @@ class Repository:
     ) -> Snapshot:
         submodules = listing.with_mode(_SUBMODULE)
         files = set(listing.paths).difference(submodules, without)
-        disk.refuse_too_many(self.root, len(files))
+        folders.refuse_too_many(self.root, len(files))
         links = _stored_links(git, listing, files.intersection(listing.with_mode(_LINK)))
         tree = Tree(files, links, submodules)
         return Snapshot(tree, lambda path: git.blob(listing.object_id(path) or ""), history)
 
     def _links(self, candidates: Iterable[str]) -> dict[str, str]:
-        return {path: to for path in candidates if (to := disk.link_target(self.root, path))}
+        targets = {path: disk.link_target(self.root, path) for path in candidates}
+        self.footprint.links |= targets
+        return {path: target for path, target in targets.items() if target}
 
     def _read(self, path: str) -> bytes:
-        return disk.read(disk.location(self.root, path))
+        self.footprint.files[path] = None
+        data = self.footprint.files[path] = disk.read(disk.location(self.root, path))
+        return data
 
 
 def discover(path: str, cache: Cache | None = None) -> Repository:
@@ -182,14 +189,11 @@ def discover(path: str, cache: Cache | None = None) -> Repository:
     if not os.path.lexists(path):
         raise Refusal(f"{path}: no such file or folder")
     start = os.path.realpath(path if os.path.isdir(path) else os.path.dirname(path) or ".")
-    folder = start
-    while not os.path.lexists(os.path.join(folder, ".git")):
-        if os.path.dirname(folder) == folder:
-            here = os.path.realpath(".")
-            is_below_here = not os.path.isdir(path) and f"{start}{os.sep}".startswith(here + os.sep)
-            return Repository(here if is_below_here else start, None, cache or Cache())
-        folder = os.path.dirname(folder)
-    return Repository(folder, Git(folder), cache or Cache())
+    if root := disk.git_root(start):
+        return Repository(root, Git(root), cache or Cache())
+    here = os.path.realpath(".")
+    is_below_here = not os.path.isdir(path) and f"{start}{os.sep}".startswith(here + os.sep)
+    return Repository(here if is_below_here else start, None, cache or Cache())
 
 
 def _once_checked_out(git: Git, listing: Listing, absent: list[str]) -> list[str]:

@@ -55,8 +55,8 @@ class Cue(enum.Enum):
 Cues = frozenset[Cue]
 
 
-_PLACEHOLDER = r"""(?:^|[^a-z])(?:foo|bar|baz|qux|xyz|abc|x{3,}|y{3,}|n{3,}|my|your|some|path/to|todo
-    |something|placeholder|whatever|other|another|dummy|example|specific|n|x|y)(?![a-z])
+_PLACEHOLDER = r"""(?:^|[^a-z])(?:foo|bar|baz|qux|xyz|abc|x{3,}|y{3,}|n{3,}|my|your|some
+    |path/to|todo|something|placeholder|whatever|other|another|dummy|example|specific|n|x|y)(?![a-z])
     |(?:^|/)(?:file|filename|name|path|dir|folder|feature|module|component|example|thing|new)
     \d?(?:[./]|$)
     |(?:file|feature|module|component|package|project|skill|rule|plugin|service|class|test

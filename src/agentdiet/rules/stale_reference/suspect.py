@@ -139,7 +139,8 @@ class Suspect:
 
     def _is_excused_once_tracked(self) -> bool:
         is_any_file = is_pattern(self.tail) and not globs.fixed_folder(self.tail)
-        if is_any_file or self._is_a_setting or cues.is_placeholder(self.tail):
+        is_made = "generated" in self.tail.split("/")
+        if is_any_file or is_made or self._is_a_setting or cues.is_placeholder(self.tail):
             return True
         doubts = self._close & {Cue.DENIED, Cue.OPTIONAL, Cue.ELSEWHERE}
         return bool(doubts) or (self.mention.is_folder and Cue.FUTURE in self._close)
@@ -216,9 +217,12 @@ class Suspect:
             for path in self._candidates
         }
         below = [path for path in namesakes if any(paths.is_within(path, top) for top in tops)]
-        if len(below) == 1 and len(namesakes) <= _MOST_NAMESAKES:
+        if len(below) == 1 and len(namesakes) <= _MOST_NAMESAKES and self.mention.has_suffix:
             return below[0]
-        return wording.nearest(self.tail, below[:_MOST_SIBLINGS], cutoff=0.95) or ""
+        others = (
+            path for path in below[:_MOST_SIBLINGS] if path.count("/") != self.tail.count("/")
+        )
+        return wording.nearest(self.tail, others, cutoff=0.9) or ""
 
 
 def _digits(name: str) -> str:

@@ -1,0 +1,98 @@
+"""The cache changes no result."""
+
+import random
+
+import pytest
+
+from agentdiet.cli import shortcuts
+from agentdiet.cli.main import main
+
+FILES = {
+    "AGENTS.md": "See `lib/jobs.py` and [a](docs/a.md#top-tips). Run `npm run build`.\n",
+    "package.json": '{"scripts": {"build": "tsc"}}',
+    "docs/a.md": "# Top tips\n",
+    "lib/jobs.py": "jobs\n",
+    "lib/other.py": "other\n",
+    "CLAUDE.md": "-> AGENTS.md",
+}
+CHANGES = [
+    {"AGENTS.md": FILES["AGENTS.md"].replace("jobs", "jobz")},
+    {"docs/a.md": "# Top taps\n"},
+    {"package.json": '{"scripts": {"built": "tsc"}}'},
+    {"lib/jobs.py": None},
+    {"lib/other.py": "edited\n"},
+    {"CLAUDE.md": "-> AGENTZ.md"},
+    {"CLAUDE.md": "AGENTS.md"},
+    {".agentdiet.toml": "[budget]\nmax-tokens = 1\n"},
+    {".agentdietignore": "AGENTS.md\n"},
+    {".gitignore": "lib/\n"},
+    {".cursor/rules/a.md": "Be brief.\n"},
+]
+
+
+@pytest.fixture
+def run(repo, monkeypatch, capsys):
+    monkeypatch.chdir(repo.root)
+    repo.commit(FILES)
+    return lambda *arguments: (main(list(arguments)), *capsys.readouterr())
+
+
+def test_a_second_check_is_answered_from_the_cache(run, capsys):
+    assert shortcuts.take(["check"]) is None
+    first = run("check")
+    assert (shortcuts.take(["check"]), *capsys.readouterr()) == first
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_check_sees_each_change(run, repo, change):
+    run("check")
+    repo.write(change)
+    assert run("check") == run("check", "--no-cache")
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_the_hook_sees_each_change(run, repo, change, monkeypatch):
+    monkeypatch.setenv("GIT_INDEX_FILE", ".git/index")
+    run("hook")
+    repo.stage(change)
+    assert run("hook") == run("hook") == run("hook", "--no-cache")
+    assert run("hook")[0] == run("check", "--staged", "--no-cache")[0]
+
+
+def test_the_hook_passes_an_edit_elsewhere_from_the_cache(run, repo, monkeypatch):
+    monkeypatch.setenv("GIT_INDEX_FILE", ".git/index")
+    repo.stage({"lib/other.py": "one\n"})
+    run("hook")
+    repo.commit()
+    repo.stage({"lib/jobs.py": "two\n"})
+    assert shortcuts.take(["hook"]) == 0
+
+
+def test_history_is_carried_through_commits_and_resets(run, repo):
+    chance, commits = random.Random(7), [repo.commit()]
+    for step in range(14):
+        if chance.random() < 0.3:
+            repo.git("reset", "-q", "--hard", chance.choice(commits))
+        else:
+            change = chance.choice([{"lib/jobs.py": None}, FILES, *CHANGES[:3]])
+            commits.append(repo.commit(change | {"step": str(step)}))
+        assert run("check", "--format", "json") == run("check", "--format", "json", "--no-cache")
+
+
+@pytest.mark.parametrize("damage", [b"", b"\0" * 9, b"garbage" * 50])
+def test_a_damaged_cache_is_passed_over(run, repo, home, damage):
+    repo.commit({"lib/jobs.py": None})
+    expected = run("check")
+    entries = list(home.rglob("*.agentdiet"))
+    assert entries
+    for entry in entries:
+        entry.write_bytes(damage)
+    assert run("check") == expected
+
+
+def test_a_cache_that_cannot_be_written_or_is_off(run, home, monkeypatch):
+    expected = run("check", "--no-cache")
+    assert not list(home.iterdir())
+    (home / "file").write_text("")
+    monkeypatch.setenv("AGENTDIET_CACHE_DIR", str(home / "file" / "cache"))
+    assert run("check") == expected

@@ -1,0 +1,93 @@
+"""What real git history proves."""
+
+import pytest
+
+from agentdiet.references import Target, rewritten
+from agentdiet.text import Span
+from tests.helpers import Repo
+
+CODE = "".join(f"line {n}\n" for n in range(30))
+
+
+def stale(repo, *arguments):
+    return [f for f in repo.findings(*arguments) if f["rule"].startswith("stale-reference")]
+
+
+def test_a_deletion_is_named(repo):
+    repo.commit({"AGENTS.md": "Jobs live in `lib/jobs.py`.\n", "lib/jobs.py": CODE})
+    commit = repo.commit({"lib/jobs.py": None})
+    [found] = stale(repo)
+    assert found["message"] == f"`lib/jobs.py` does not exist: it was deleted in {commit[:7]}."
+    assert (found["severity"], found["fixable"]) == ("warning", False)
+
+
+def test_a_chain_of_renames_is_followed_to_its_end(repo):
+    repo.commit({"AGENTS.md": "See `lib/jobs.py` in `lib/`.\n", "lib/jobs.py": CODE})
+    first = repo.commit({"lib/jobs.py": None, "src/jobs.py": CODE})
+    repo.commit({"src/jobs.py": None, "app/jobs.py": CODE})
+    file, folder = stale(repo)
+    assert f"renamed to app/jobs.py in {first[:7]}" in file["message"]
+    assert (file["advice"], folder["advice"]) == (
+        "Change it to `app/jobs.py`.",
+        "Change it to `app/`.",
+    )
+
+
+def test_a_move_that_is_not_staged_is_seen(repo):
+    repo.commit({"AGENTS.md": "See `lib/jobs.py`.\n", "lib/jobs.py": CODE})
+    repo.write({"lib/jobs.py": None, "lib/tasks.py": CODE})
+    assert "renamed to lib/tasks.py by this change" in stale(repo)[0]["message"]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {".gitignore": "lib/\n"},
+        {"pkg/lib/jobs.py": "other"},
+        {"AGENTS.md": "We removed `lib/jobs.py`.\n"},
+    ],
+)
+def test_a_file_that_went_is_no_fault_if(repo, change):
+    repo.commit({"AGENTS.md": "See `lib/jobs.py`.\n", "lib/jobs.py": CODE})
+    repo.commit({"lib/jobs.py": None})
+    repo.commit(change)
+    assert stale(repo) == []
+
+
+def test_a_script_that_only_a_workspace_still_has(repo):
+    with_lint = '{\n"scripts": {\n"lint": "eslint"\n}}'
+    files = {"package.json": with_lint, "ui/package.json": with_lint}
+    repo.commit(files | {"AGENTS.md": "Run `pnpm lint`.\n"})
+    commit = repo.commit({"package.json": '{\n"scripts": {\n}}'})
+    [found] = stale(repo)
+    assert (found["severity"], commit[:7] in found["message"]) == ("warning", True)
+
+
+def test_a_shallow_clone_reports_what_is_certain_under_the_same_name(repo, tmp_path):
+    text = "See [jobs](lib/jobs.md) and `old/run.py`.\n"
+    repo.commit({"AGENTS.md": text, "lib/jobs.md": CODE, "old/run.py": "x"})
+    repo.commit({"lib/jobs.md": None, "old/run.py": None})
+    repo.git("clone", "-q", "--depth=1", repo.root.as_uri(), tmp_path / "shallow")
+    shallow = Repo(tmp_path / "shallow")
+    link, _ = stale(repo)
+    assert [(f["rule"], f["fingerprint"]) for f in stale(shallow)] == [
+        (link["rule"], link["fingerprint"])
+    ]
+    assert shallow.run("check").stderr.count("no full git history") == 1
+
+
+@pytest.mark.parametrize(
+    ("written", "old", "new", "folder", "expected"),
+    [
+        ("src/a.py", "src/a.py", "lib/b.py", None, "lib/b.py"),
+        ("./a.py", "pkg/a.py", "pkg/x/b.py", None, "./x/b.py"),
+        ("/src/", "src", "lib", None, "/lib/"),
+        ("api/a.py", "pkg/api/a.py", "other/a.py", None, "other/a.py"),
+        ("../a.md", "a.md", "docs/a.md", "pkg", "../docs/a.md"),
+        ("a.md", "docs/a.md", "a.md", "docs", "../a.md"),
+        ("bin/run", "bin/run.js", "bin/go.js", None, "bin/go"),
+        ("my%20a.md", "my a.md", "my b.md", "", "my%20b.md"),
+    ],
+)
+def test_a_new_path_is_written_like_the_old(written, old, new, folder, expected):
+    assert rewritten(Target(Span(0, 0), written, old), new, folder) == expected
