@@ -145,7 +145,8 @@ AGENT = Agent(
     Nested files load when their folder is touched. `@path` imports are followed for 4 hops, but not
     out of the starting folder, so a root `@AGENTS.md` is lost when it starts in a subfolder. Rules
     in `.claude/rules` always load unless they have `paths`. Front matter and comments that form a
-    block are not sent. Skills, commands and subagents in `.claude` are listed.
+    block are not sent. Skills, commands and subagents in `.claude` are listed. A skill's entry
+    is cut at 1,536 characters, and with the default model a project's entries share 23,686.
     """,
     sources=(
         "https://code.claude.com/docs/en/memory",

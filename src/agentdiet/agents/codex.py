@@ -16,6 +16,7 @@ SHARED_BYTES = 32_768
 LONGEST_DESCRIPTION = 1024
 LONGEST_NAME = 64
 LISTING_TOKENS = 5_440  # 2% of a 272,000-token window
+_IMPLICIT = "allow_implicit_invocation"
 
 
 def _objection(document: Document, folder: str) -> str:
@@ -84,7 +85,8 @@ def _announce_skills(loader: Loader, settings: dict[str, Any]) -> None:
     for entry in skills.read(loader, SKILLS, loader.chain):
         home = paths.parent(entry.name)
         policy = loader.library.get(f"{home}/agents/openai.yaml")
-        if policy and dig(policy.settings, "policy", "allow_implicit_invocation") is False:
+        may_forbid = policy and "false" in policy.content.lower()  # saves loading the YAML library
+        if policy and may_forbid and dig(policy.settings, "policy", _IMPLICIT) is False:
             continue
         if any(
             s.get("name") == entry.title or str(s.get("path")).endswith((entry.name, home))

@@ -180,7 +180,8 @@ AGENT = Agent(
     summary="""
     In VS Code: `.github/copilot-instructions.md`, `AGENTS.md` and the `CLAUDE.md` files, all
     together. `.github/instructions/*.instructions.md` by `applyTo` and `.claude/rules` by `paths`;
-    each also costs an index entry. Skills and custom agents are listed. The `chat.*` switches in
+    each also costs an index entry. Custom agents are listed, and skills in 15,000 characters. The
+    `chat.*` switches in
     `.vscode/settings.json` are honoured.
     """,
     sources=(

@@ -132,7 +132,8 @@ AGENT = Agent(
     `.github/copilot-instructions.md`, `AGENTS.md`, `CLAUDE.md` and `GEMINI.md`, all together;
     identical files once. `@path` imports are followed for 8 hops, so an imported `AGENTS.md` is
     sent twice. `.github/instructions` and `.claude/rules` are sent whole unless they name some
-    files. Skills, Claude Code's commands and custom agents are listed.
+    files. Skills, Claude Code's commands and custom agents are listed. Skills and commands share
+    15,000 characters, and a description above 1,024 drops the skill.
     """,
     sources=(
         "https://github.com/github/docs/blob/16e1b807677ca9ebc06465b36d5a58e67a01e929/content/copilot/how-tos/copilot-cli/customize-copilot/add-custom-instructions.md",

@@ -136,6 +136,9 @@ def _resolve(loader: Loader, name: str, dialect: Dialect) -> list[tuple[Import, 
 
 
 def _targets(loader: Loader, importer: str, found: Import, dialect: Dialect) -> list[str]:
+    if loader.home and found.target.startswith(("~/", f"{loader.home}/")):
+        name = paths.join("~", found.target.removeprefix(loader.home).removeprefix("~")[1:])
+        return [name] if loader.snapshot.is_file(name) else []
     if not found.target or found.target.startswith(("/", "~")):
         return []
     if len(found.target) > limits.PATH_CHARACTERS:

@@ -23,6 +23,7 @@ class Loader(Memo):
         self.snapshot = library.snapshot
         self.start = start
         self.chain = paths.lineage(start)  # from the root down to the starting folder
+        self.home = ""  # where the home folder lies, when the user's own files are loaded
         self.loads: list[Load] = []
         self.snags: list[Snag] = []
         self.servers: list[Server] = []

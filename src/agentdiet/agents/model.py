@@ -128,5 +128,6 @@ class Agent(NamedTuple):
     observed: bool = False  # run against a mock model server, rather than only read about
     markers: tuple[str, ...] = ()  # a trailing slash asks for a folder
     is_marked: Callable[[Library], bool] | None = None  # where a file's existence is not enough
+    other_marker: str = ""  # what `is_marked` looks for, for the manual
     skill_folders: tuple[str, ...] = ()
     scoped_rule: ScopedRule | None = None

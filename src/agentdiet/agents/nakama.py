@@ -38,4 +38,5 @@ AGENT = Agent(
     ),
     checked="2026-12-25",
     is_marked=lambda library: bool(_profiles(library)),
+    other_marker="`SOUL.md` beside another of its files",
 )

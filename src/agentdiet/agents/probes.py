@@ -3,7 +3,7 @@
 import functools
 
 from agentdiet import agents, paths
-from agentdiet.agents.model import Load, Tier
+from agentdiet.agents.model import Load, Scope, Tier
 from agentdiet.documents.library import Library
 from agentdiet.snapshot import Snapshot, Tree
 
@@ -18,12 +18,10 @@ def follows_imports(agent: str, name: str) -> bool:
 
 
 @functools.lru_cache(maxsize=256)
-def picks_up_nested(agent: str, name: str) -> bool:
-    """Whether a file of this name in a subfolder is sent once the agent works there."""
-    return any(
-        load.tier is Tier.SCOPED and not load.scope.needs_start
-        for load in _loads(agent, {f"folder/{name}": _TEXT})
-    )
+def nested(agent: str, name: str, beside: tuple[str, ...]) -> Scope | None:
+    """How a file of this name in a subfolder is sent, if at all, given the files at the root."""
+    files = {**dict.fromkeys(beside, b"Other text.\n"), f"folder/{name}": _TEXT}
+    return next((load.scope for load in _loads(agent, files) if load.tier is Tier.SCOPED), None)
 
 
 @functools.lru_cache(maxsize=256)

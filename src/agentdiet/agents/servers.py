@@ -34,19 +34,16 @@ def declare(
             loader.snag(
                 Snag(Trouble.SETTINGS, document.path, effect, reason, advice, Severity.ERROR, span)
             )
-    servers = [
-        Server(
-            loader.agent,
-            document.path,
-            title,
-            _transport(entry),
-            _is_on(entry) and title not in off,
-            entry,
-        )
-        for title, entry in _entries(settings.get(key)).items()
-    ]
+    servers = listed(loader.agent, document.path, settings.get(key), off)
     loader.servers += servers
     return servers
+
+
+def listed(agent: str, path: str, declared: Any, off: Collection[str] = ()) -> list[Server]:
+    return [
+        Server(agent, path, title, _transport(entry), _is_on(entry) and title not in off, entry)
+        for title, entry in _entries(declared).items()
+    ]
 
 
 def _entries(declared: Any) -> dict[str, dict[str, Any]]:

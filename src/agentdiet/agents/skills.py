@@ -85,7 +85,12 @@ def _skill_files(loader: Loader, policy: Policy, folder: str) -> Iterator[str]:
     loader.files(folder)  # notes a broken link to the folder
     for name, depth in loader.library.derived(_candidates, folder):
         is_named_right = paths.name(name) == FILE
-        if is_named_right and (depth == 2 or (depth > 2 and policy.deep)):
+        if depth > 2 and _is_inside_a_skill(loader, name, folder):
+            # An example or a template. It is listed if it is well formed, and no fault if not.
+            document = loader.library.get(name) if is_named_right and policy.deep else None
+            if document and not _fault(policy, document, paths.name(paths.parent(name))):
+                yield name
+        elif is_named_right and (depth == 2 or (depth > 2 and policy.deep)):
             yield name
         elif depth == 1 and not name.endswith(".md"):
             loader.open(name)  # notes a link to a skill that is broken or checked out as text
@@ -93,7 +98,7 @@ def _skill_files(loader: Loader, policy: Policy, folder: str) -> Iterator[str]:
             continue
         elif depth == 1:
             _note_flat_file(loader, name, document)
-        elif is_named_right and not _is_inside_a_skill(loader, name, folder):
+        elif is_named_right:
             advice = f"Move the skill's folder directly into {folder}."
             loader.ignore(name, f"skills are sought only one level below {folder}", advice)
         elif depth == 2 and not loader.snapshot.exists(right := f"{paths.parent(name)}/{FILE}"):

@@ -118,6 +118,7 @@ AGENT = Agent(
     As Devin Local: `AGENTS.md`, `AGENTS.local.md`, `AGENT.md`, `.windsurfrules` and `CLAUDE.md`,
     all together; nested ones in their folder. `.devin/rules` and `.windsurf/rules` by `trigger`,
     and `.cursor/rules` by Cursor's keys. `read_config_from` in `.devin/config.json` is honoured.
+    The documented limit for a rule is 12,000 characters.
     """,
     sources=(
         "https://docs.devin.ai/cli/extensibility/rules",

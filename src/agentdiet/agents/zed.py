@@ -37,12 +37,14 @@ AGENT = Agent(
     id="zed",
     title="Zed",
     load=load,
-    summary=f"Only the first of {', '.join(f'`{name}`' for name in FILES)}. Skills are listed.",
+    summary=f"Only the first of {', '.join(f'`{name}`' for name in FILES)}. "
+    "Skills are listed, in at most 50 KB.",
     sources=(
         "https://github.com/zed-industries/zed/blob/0a5e2719c2bbb2ba3ff2d1f8a14af9e623d002cc/docs/src/ai/instructions.md",
     ),
     checked="2026-12-25",
     markers=(".rules",),
     is_marked=_is_marked,
+    other_marker=f"an `agent` or `context_servers` key in `{SETTINGS}`",
     skill_folders=SKILLS.folders,
 )

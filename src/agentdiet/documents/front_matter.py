@@ -14,9 +14,9 @@ _OPENING = re.compile(r"(\s*+(?:<!--.*?-->\s*+){0,3}+)---[ \t]*+\n", re.DOTALL)
 _CLOSING = re.compile(r"^---[ \t]*+(?:\n|\Z)", re.MULTILINE)
 _KEY = re.compile(r"""^["']?([\w.-]{1,80}+)["']?[ \t]*+:[ \t]*+""", re.MULTILINE)
 # Lines that YAML reads as written, so that most headers never need the YAML library.
-_PLAIN = re.compile(
-    r"""(?:\w[\w-]{0,79}+:(?: ++(?:[^\W\d_](?:[^\n:#]++|:(?=\S))*+|"[^"\\\n]*+" *+)?)?\n|\n)*+"""
-)
+_WORDY = r"[^\W\d_](?:[^\n:#]++|:(?=\S))*+"
+_QUOTED = r""""[^"\\\n]*+" *+|'[^'\n]*+' *+"""
+_PLAIN = re.compile(rf"(?:\w[\w-]{{0,79}}+:(?: ++(?:{_WORDY}|{_QUOTED})?)?\n|\n)*+")
 _AGENT_KEYS = "name|description|paths|globs|applyTo|alwaysApply|trigger|inclusion"
 _UNOPENED = rf"(?:{_AGENT_KEYS}):.*+\n(?:(?:[\w-]++:|[ \t]|- ).*+\n){{0,20}}+---[ \t]*+\n"
 _AFTER_TEXT = rf"(\s*+.++\n\s*+)---[ \t]*+\n(?:{_AGENT_KEYS}):"
@@ -162,9 +162,10 @@ def _alone(field: Field) -> Any:
 
 
 def _plain(written: str) -> Any:
-    return written[1:-1] if written.startswith('"') else _WORDS.get(written.lower(), written)
+    return written[1:-1] if written.startswith(('"', "'")) else _WORDS.get(written.lower(), written)
 
 
 def quoted(value: str) -> str:
     """A YAML scalar that every parser reads as exactly this text."""
-    return json.dumps(value, ensure_ascii=False)
+    written = json.dumps(value, ensure_ascii=False)
+    return re.sub(r"[\x7f-\x9f\u2028\u2029\ufffe\uffff]", lambda m: f"\\u{ord(m[0]):04x}", written)

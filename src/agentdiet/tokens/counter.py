@@ -6,31 +6,27 @@ tiktoken is given only the tokens that merging can reach inside them, which chan
 
 import functools
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection
 
+from agentdiet.tokens import pieces
 from agentdiet.tokens.table import Table
 
-_CONTRACTION = r"(?i:'s|'t|'re|'ve|'m|'ll|'d)?"
-_LEAD = r"[^\r\n\p{L}\p{N}]?"
-_UPPER = r"[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]"
-_LOWER = r"[\p{Ll}\p{Lm}\p{Lo}\p{M}]"
-# o200k_base's own definition of a piece.
-PIECE = "|".join(
-    [
-        f"{_LEAD}{_UPPER}*{_LOWER}+{_CONTRACTION}",
-        f"{_LEAD}{_UPPER}+{_LOWER}*{_CONTRACTION}",
-        r"\p{N}{1,3}",
-        r" ?[^\s\p{L}\p{N}]+[\r\n/]*",
-        r"\s*[\r\n]+",
-        r"\s+(?!\S)",
-        r"\s+",
-    ]
-)
-_MOST_STEPS = 300_000  # about where searching for tokens costs more than loading all
-_MOST_PIECES_KEPT = 200_000
+_MOST_STEPS = 20_000_000  # about where searching for tokens costs more than loading all
+_MOST_KEPT = 200_000
 
 _table = functools.cache(Table)
-_known: dict[str, int] = {}
+_counts: dict[str, int] = {}
+
+
+class _Ranks(dict[bytes, int | None]):
+    """The look-ups in the table so far."""
+
+    def __missing__(self, token: bytes) -> int | None:
+        rank = self[token] = _table().rank(token)
+        return rank
+
+
+_ranks = _Ranks()
 
 
 @functools.lru_cache(maxsize=2048)
@@ -38,56 +34,54 @@ def count(text: str) -> int:
     """The number of o200k_base tokens. Text such as `<|endoftext|>` is ordinary text."""
     if not text:
         return 0
-    if len(_known) > _MOST_PIECES_KEPT:
-        _known.clear()
-    pieces = Counter(_splitter()(text))
-    _learn([piece for piece in pieces if piece not in _known])
-    return sum(_known[piece] * times for piece, times in pieces.items())
+    if len(_counts) + len(_ranks) > _MOST_KEPT:
+        _counts.clear()
+        _ranks.clear()
+    found: Counter[str] = Counter()
+    for part in pieces.split(text):
+        found.update(part)
+    _learn(found.keys() - _counts.keys())
+    return sum([_counts[piece] * times for piece, times in found.items()])
 
 
-@functools.cache
-def _splitter() -> Callable[[str], list[str]]:
-    import regex
-
-    return regex.compile(PIECE).findall
-
-
-def _learn(pieces: list[str]) -> None:
+def _learn(new: Collection[str]) -> None:
     rank = _table().rank
     compound: dict[str, bytes] = {}
-    for piece in pieces:
-        data = piece.encode(errors="replace")
+    for piece in new:
+        data = pieces.encoded(piece)
         if rank(data) is None:
             compound[piece] = data
         else:
-            _known[piece] = 1
-    if not compound:
-        return
-    ranks = _reachable(compound.values())
-    encode = _whole_encoder() if ranks is None else _encoder(ranks)
-    _known.update((piece, len(encode(data.decode()))) for piece, data in compound.items())
+            _counts[piece] = 1
+    if compound:
+        encode = _encoder_for(compound.values())
+        _counts.update({piece: len(encode(data.decode())) for piece, data in compound.items()})
 
 
-def _reachable(pieces: Iterable[bytes]) -> dict[bytes, int] | None:
+def _encoder_for(compound: Collection[bytes]) -> Callable[[str], list[int]]:
+    is_built = _whole_encoder.cache_info().currsize
+    ranks = None if is_built else _reachable(compound)
+    return _whole_encoder() if ranks is None else _encoder(ranks)
+
+
+def _reachable(compound: Collection[bytes]) -> dict[bytes, int] | None:
     """Each token in the pieces that is a byte or two such tokens side by side; None if too slow."""
-    rank = _table().rank
     ranks: dict[bytes, int] = {}
     steps = 0
-    for piece in pieces:
+    for piece in compound:
         starts_by_end: list[list[int]] = [[]]
         for end in range(1, len(piece) + 1):
-            starts, waiting, tried = [], {end - 1}, set()
-            while waiting:
-                start = waiting.pop()
-                tried.add(start)
+            starts, tried = [], [end - 1]
+            for start in tried:  # it grows as tokens are found
                 token = piece[start:end]
-                found = ranks[token] if token in ranks else rank(token)
-                if found is not None:
-                    ranks[token] = found
+                if (rank := _ranks[token]) is not None:
+                    ranks[token] = rank
                     starts.append(start)
-                    waiting.update(s for s in starts_by_end[start] if s not in tried)
+                    for earlier in starts_by_end[start]:
+                        if earlier not in tried:
+                            tried.append(earlier)
             starts_by_end.append(starts)
-            steps += len(tried)
+            steps += len(tried) * (len(tried) + 30)
             if steps > _MOST_STEPS:
                 return None
     return ranks

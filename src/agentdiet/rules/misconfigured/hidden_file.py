@@ -10,7 +10,8 @@ DOC = """
 Several agents read only the first of a list of names. A `CLAUDE.md` switches off Claude Code's
 fallback to `AGENTS.md`, even if all it says is "see AGENTS.md": a mention imports nothing. An
 empty `AGENTS.override.md` leaves Codex with no instructions. A symlink, an import or an exact
-copy hides nothing.
+copy hides nothing. A full `CLAUDE.md` that does not open by naming `AGENTS.md` may be meant to
+replace it, so that is `info`.
 """
 FIRES = ({"AGENTS.md": "Run the tests before you commit.\n", "CLAUDE.md": "See AGENTS.md.\n"},)
 QUIET = (

@@ -10,7 +10,8 @@ from agentdiet.rules.rule import Rule
 DOC = """
 A file with the wrong name, suffix, letter case or folder is passed over without a word: a `.md`
 file in `.cursor/rules`, `agents.md` on Linux, `.codex/AGENTS.md`. Notes for people, such as a
-README, are left alone, and a file that other instructions send the reader to is `info` at most.
+README, are left alone, and so is a file that the agent gets under another name. Where the intent
+is not plain, a file that other instructions send the reader to is `info` at most.
 """
 FIRES = (
     {".cursor/rules/style.md": "---\nalwaysApply: true\n---\nUse tabs.\n"},

@@ -9,7 +9,8 @@ from agentdiet.rules.rule import Rule
 DOC = """
 Each agent has its own key for the files that a rule is about: `paths` (Claude Code), `globs`
 (Cursor), `applyTo` (Copilot). With another agent's key, the rule is sent on every turn or not at
-all.
+all. Also reported: a scope that the agent needs and the rule lacks, commas where it wants a list,
+and a file that a scoped Claude Code rule imports, which is sent on every turn.
 """
 FIRES = ({".claude/rules/api.md": "---\nglobs: api/**\n---\nValidate input.\n", "api/a.py": ""},)
 QUIET = ({".claude/rules/api.md": "---\npaths: api/**\n---\nValidate input.\n", "api/a.py": ""},)

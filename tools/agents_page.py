@@ -1,0 +1,53 @@
+"""docs/agents.md, from what each agent's module says of itself."""
+
+import textwrap
+
+from agentdiet.agents import AGENTS
+from agentdiet.agents.model import Agent
+
+_INTRODUCTION = """\
+# Agents
+
+What each agent loads from a repository, as agentdiet models it. `agentdiet context AGENT` prints
+the text itself, and `agentdiet explain FILE` says who loads one file and why.
+
+An agent marked *observed* was run against a mock model server, and the tests hold the model to what
+it sent on its first turn ([observing.md](observing.md)). What it loads on later turns, and all that
+is said of an agent marked *read*, comes from the vendor's documentation or published code.
+
+An agent is *in use* if `agents` in the config or `--agents` names it or, failing that, if the
+repository holds one of its markers. What concerns only other agents is `info` at most.
+"""
+_NOT_SEARCHED = """\
+## Where nested files are not sought
+
+Dependency and build trees (`node_modules`, `vendor`, `third_party`, `dist`, `build`, `target`,
+virtualenvs), test fixtures and the inside of a skill are not searched for instruction files.
+References and imports into them still resolve. A symlink or import that leaves the repository is
+never read.
+"""
+
+
+def page() -> str:
+    rows = "".join(
+        f"| [{agent.title}](#{agent.title.lower().replace(' ', '-')}) | `{agent.id}` "
+        f"| {'observed' if agent.observed else 'read'} | {agent.checked} |\n"
+        for agent in AGENTS.values()
+    )
+    table = f"| Agent | Id | Evidence | Version or date checked |\n|---|---|---|---|\n{rows}"
+    return "\n".join([_INTRODUCTION, table, *map(_section, AGENTS.values()), _NOT_SEARCHED])
+
+
+def _section(agent: Agent) -> str:
+    markers = [f"`{marker}`" for marker in agent.markers]
+    markers += [agent.other_marker] if agent.other_marker else []
+    facts = {
+        "Markers": ", ".join(markers) or "none; it is in use only when named",
+        "Skill folders": ", ".join(f"`{folder}`" for folder in agent.skill_folders),
+        "Sources": ", ".join(f"<{source}>" for source in agent.sources),
+    }
+    summary = textwrap.fill(
+        " ".join(agent.summary.split()), 100, break_long_words=False, break_on_hyphens=False
+    )
+    lines = "".join(f"- {name}: {value}\n" for name, value in facts.items() if value)
+    return f"## {agent.title}\n\n{summary}\n\n{lines}"
