@@ -14,6 +14,7 @@ COMMANDS = {
     "hook": "check what is being committed; pre-commit runs this",
     "context": "print the repository text that an agent is sent on its first turn",
     "explain": "describe a rule, or say who loads a file and why",
+    "fix": "print the safe fixes as a diff, or apply them",
     "baseline": "accept today's findings, so that only new ones count",
     "lsp": "run the language server; an editor starts this",
     "init": "set up the hook, a workflow, a config and a baseline",
@@ -22,7 +23,7 @@ COMMANDS = {
     "models": "print the table of models and prices",
     "mcp": "serve the report and the findings to an agent, over MCP",
 }
-_FLAGS_FOR_COMMANDS: dict[str, str] = {"--list-models": "models"}
+_FLAGS_FOR_COMMANDS: dict[str, str] = {"--fix": "fix", "--list-models": "models"}
 
 
 def run() -> None:

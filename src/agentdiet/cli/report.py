@@ -1,8 +1,9 @@
 """Show what each AI coding agent loads from a repository, what that costs, and what is wrong."""
 
 import argparse
+import os
 
-from agentdiet.cli import flags, output
+from agentdiet.cli import extra_flags, flags, output
 from agentdiet.cli.session import Session
 from agentdiet.engine import bill
 from agentdiet.report import account as accounts
@@ -15,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("path", nargs="?", default=".", metavar="PATH", help="a folder in the repository")
     add(
         "--format",
-        choices=["text", "json", "badge", "markdown", "github", "pr-comment"],
+        choices=["text", "json", "badge", "html", "markdown", "github", "pr-comment"],
         default="text",
     )
     for name, text in (("json", "JSON"), ("badge", "an endpoint document for shields.io")):
@@ -30,22 +31,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--window",
         type=flags.positive_number,
-        default=200_000,
         metavar="N",
-        help="the context window, in tokens (200000)",
+        help="the context window, in tokens (the first model's, or 200000)",
     )
     add(
         "--price",
         type=flags.amount,
-        default=3.0,
         metavar="DOLLARS",
-        help="the price of a million tokens (3.00)",
+        help="the price of a million tokens (the first model's, or 3.00)",
     )
     flags.add_out(parser)
     flags.add_path_prefix(parser)
     flags.add_project(parser)
     flags.add_rules(parser)
     flags.add_comparison(parser)
+    extra_flags.add_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -53,19 +53,34 @@ def run(args: argparse.Namespace) -> int:
     outcome = session.outcome()
     project = outcome.project
     personal = () if args.staged else accounts.personal(project, session.with_personal(project))
-    account = Account(outcome, bill.bill(project), personal, args.window, args.price, args.top)
-    output.write(_render(account, args), args.out)
+    account = Account(outcome, bill.bill(project), personal, top=args.top)
+    if extra_flags.any_given(args):
+        from agentdiet.cli import extras
+
+        account = extras.added_to(account, args, session.repository.root)
+    price = account.price if args.price is None else args.price
+    account = account._replace(window=args.window or account.window, price=price)
+    output.write(_render(account, args, session.repository.root), args.out)
     session.tell(outcome)
     if outcome.result.crashes:
         return 2
     return int(any(finding.family == "budget" for finding in outcome.findings))
 
 
-def _render(account: Account, args: argparse.Namespace) -> str:
+def _render(account: Account, args: argparse.Namespace, root: str) -> str:
+    project = account.outcome.project
     if args.format == "json":
         return json_format.dumps(json_format.report(account))
     if args.format == "badge":
+        if account.extras and (total := account.extras.with_tools(project)) is not None:
+            return json_format.dumps(json_format.badge(total, "agent context + MCP"))
         return json_format.dumps(json_format.badge(account.bill.headline))
+    if args.format == "html":
+        from agentdiet.engine import fix
+        from agentdiet.report.html import page
+
+        plan = fix.plan(project, account.outcome.result.findings)
+        return page.render(account, plan, os.path.basename(root))
     if args.format in ("markdown", "github", "pr-comment"):
         from agentdiet.cli import ci_formats
 

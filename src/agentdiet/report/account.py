@@ -1,10 +1,13 @@
 """All that the report shows, whatever its format."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from agentdiet.engine.bill import AgentBill, Bill
 from agentdiet.engine.compare import Outcome
 from agentdiet.project import Project
+
+if TYPE_CHECKING:
+    from agentdiet.report.extras import Extras
 
 
 class Personal(NamedTuple):
@@ -23,17 +26,23 @@ class Account(NamedTuple):
     window: int = 200_000
     price: float = 3.0  # dollars for a million tokens
     top: int = 8
+    extras: "Extras | None" = None
 
     @property
     def cost_per_thousand(self) -> float:
         return self.bill.headline * 1000 * self.price / 1e6
 
+    def extra_columns(self, row: AgentBill) -> dict[str, int]:
+        """The user's files and MCP tools, if they were asked for, and then the total."""
+        return self.extras.columns(row.agent, row.always) if self.extras else {}
+
     def agent_groups(self) -> list[list[AgentBill]]:
         """The billed agents, largest first. Those that load the same are one group."""
         groups: dict[object, list[AgentBill]] = {}
         for row in self.bill.agents:
-            if row.agent in self.outcome.project.billed:
-                key = (tuple(sorted(row.files.items())), row.scoped, row.on_demand)
+            added = tuple(self.extra_columns(row).values())
+            if row.agent in self.outcome.project.billed or any(added[:-1]):
+                key = (tuple(sorted(row.files.items())), row.scoped, row.on_demand, added)
                 groups.setdefault(key, []).append(row)
         return sorted(groups.values(), key=lambda group: -group[0].always)
 

@@ -69,10 +69,19 @@ def bill(account: Account, site: Site) -> Iterator[str]:
         "Counted with o200k_base; Claude and Gemini count differently."
     )
     yield from _files(account, site)
+    yield from _extras(account)
     if servers := sorted({(s.path, s.name) for s in project.servers if s.enabled}):
         yield f"MCP servers: {_servers(servers, site, account.top)}."
     if project.left_out:
         yield f"{counted(len(project.left_out), 'file')} left out by `.agentdietignore`."
+
+
+def _extras(account: Account) -> Iterator[str]:
+    for sheet in account.extras.sheets(account.top) if account.extras else ():
+        yield f"### {markup.text(sheet.title)}"
+        if sheet.rows:
+            yield markup.table(sheet.columns, (list(map(markup.text, row)) for row in sheet.rows))
+        yield from map(markup.text, (f"({sheet.subtitle})", *sheet.notes))
 
 
 def _files(account: Account, site: Site) -> Iterator[str]:

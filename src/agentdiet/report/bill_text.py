@@ -13,8 +13,9 @@ from agentdiet.agents import AGENTS
 from agentdiet.agents.model import Tier
 from agentdiet.engine.bill import FileBill, grade
 from agentdiet.engine.check import by_weight
-from agentdiet.findings import Severity
+from agentdiet.findings import Finding, Severity
 from agentdiet.report.account import Account
+from agentdiet.report.sheet import Sheet
 from agentdiet.report.terminal import COLOURS, printable
 from agentdiet.wording import counted, listed
 
@@ -31,12 +32,13 @@ _BAR_CELLS = 20
 def render(account: Account, columns: int, colour: bool) -> str:
     out = io.StringIO()
     console = Console(file=out, width=columns, force_terminal=colour, highlight=False)
-    if not account.bill.files and not account.outcome.findings and not account.personal:
+    if not (account.bill.files or account.outcome.findings or account.personal or account.extras):
         console.print(Text("No instruction files here. An AGENTS.md is read by most agents."))
         sections = [_left_out(account)]
     else:
-        parts = (_headline, _agents, _changes, _files, _servers, _personal, _left_out, _findings)
-        sections = [part(account) for part in parts]
+        sections = [part(account) for part in (_headline, _agents, _changes, _files, _servers)]
+        sections += map(sheet_parts, account.extras.sheets(account.top) if account.extras else ())
+        sections += (part(account) for part in (_personal, _left_out, _findings, _user_findings))
     for index, section in enumerate(filter(None, map(list, sections))):
         console.print(*[""][:index], end="\n" * bool(index))
         for renderable in section:
@@ -67,6 +69,16 @@ def note(text: str) -> Padding:
     return Padding(plain(text, "dim"), (0, 0, 0, 2))
 
 
+def sheet_parts(sheet: Sheet) -> Iterator[RenderableType]:
+    yield heading(printable(sheet.title), printable(sheet.subtitle))
+    if sheet.rows:
+        grid = table(*sheet.columns, header=any(sheet.columns))
+        for row in sheet.rows:
+            grid.add_row(*map(plain, row))
+        yield grid
+    yield from map(note, sheet.notes)
+
+
 def _headline(account: Account) -> Iterator[RenderableType]:
     tokens, letter = account.bill.headline, grade(account.bill.headline)
     whose = f" of {AGENTS[account.bill.headline_agent].title}" if tokens else ""
@@ -86,18 +98,22 @@ def _headline(account: Account) -> Iterator[RenderableType]:
 def _agents(account: Account) -> Iterator[RenderableType]:
     project = account.outcome.project
     yield heading("Agents in use" if project.in_use else "Agents")
-    grid = table("", ">always", "", ">scoped", ">on demand")
-    for group in account.agent_groups():
+    added = [f">{title}" for title in account.extra_columns(account.bill.agents[0])]
+    grid = table("", ">always", "", *added, ">scoped", ">on demand")
+    groups = account.agent_groups()
+    for group in groups:
         row = group[0]
-        cells = -(-row.always * _BAR_CELLS // max(account.bill.headline, 1))
+        cells = -(-row.always * _BAR_CELLS // max(groups[0][0].always, 1))
         bar = Text("█" * cells, _GRADE_COLOURS[grade(row.always)])
         budgets = [project.config.budget(each.agent) for each in group]
         if over := [most for most in budgets if most is not None and row.always > most]:
             bar.append(f" over {min(over):,}", "bold red")
         names = Text(", ".join(each.agent for each in group))
-        grid.add_row(names, f"{row.always:,}", bar, f"{row.scoped:,}", f"{row.on_demand:,}")
+        more = (*account.extra_columns(row).values(), row.scoped, row.on_demand)
+        grid.add_row(names, f"{row.always:,}", bar, *(f"{tokens:,}" for tokens in more))
     yield grid
-    others = [row for row in account.bill.agents if row.agent not in project.billed and row.always]
+    shown = {row.agent for group in groups for row in group}
+    others = [row for row in account.bill.agents if row.agent not in shown and row.always]
     if others:
         most = max(others, key=lambda row: row.always)
         yield note(
@@ -167,8 +183,8 @@ def _servers(account: Account) -> Iterator[RenderableType]:
     for server in account.outcome.project.servers:
         detail = server.transport if server.enabled else "disabled"
         by_file.setdefault(server.path, {})[f"{server.name} ({detail})"] = None
-    if by_file:
-        yield heading("MCP servers", "not started, so their tools are not counted")
+    if by_file and not (account.extras and account.extras.servers is not None):
+        yield heading("MCP servers", "not started; --mcp runs them and counts their tools")
         grid = table("", "", header=False)
         for path, names in sorted(by_file.items()):
             grid.add_row(plain(path), plain(", ".join(names)))
@@ -202,9 +218,24 @@ def _findings(account: Account) -> Iterator[RenderableType]:
     if outcome.known:
         tally.append(f"{len(outcome.known):,} known before")
     yield heading("New findings" if outcome.before else "Findings", ", ".join(tally) or "none")
+    yield from _finding_rows(findings[: account.top])
+    if more := findings[account.top :]:
+        yield note(f"and {len(more):,} more; `agentdiet check --info` shows them all.")
+
+
+def _user_findings(account: Account) -> Iterator[RenderableType]:
+    if account.extras and account.extras.user and account.extras.user.findings:
+        findings = by_weight(account.extras.user.findings)
+        yield heading("Findings in your home folder", "they fail nothing")
+        yield from _finding_rows(findings[: account.top])
+        if more := findings[account.top :]:
+            yield note(f"and {len(more):,} more; --top shows them.")
+
+
+def _finding_rows(findings: list[Finding]) -> Iterator[RenderableType]:
     grid = table("", "", header=False)
     grid.columns[0].no_wrap = True
-    for found in findings[: account.top]:
+    for found in findings:
         saving = f" Saves {counted(found.saving, 'token')} a turn." if found.saving else ""
         text = Text.assemble(
             plain(f"{found.place.path}:{found.place.line}", "bold"),
@@ -216,5 +247,3 @@ def _findings(account: Account) -> Iterator[RenderableType]:
         grid.add_row(Text(found.severity.label, COLOURS[found.severity]), text)
     if findings:
         yield grid
-    if more := findings[account.top :]:
-        yield note(f"and {len(more):,} more; `agentdiet check --info` shows them all.")

@@ -100,6 +100,10 @@ def report(account: Account) -> dict[str, Any]:
         "suppressed": outcome.result.suppressed,
         "errors": list(outcome.result.crashes),
     }
+    if account.extras:
+        document |= account.extras.document()
+        if user := account.extras.user:
+            document["user"]["findings"] = [finding(user.project, f) for f in user.findings]
     if outcome.before and (changes := outcome.changes()):
         document["comparison"] = {
             "with": outcome.before.name,

@@ -1,0 +1,139 @@
+"""What the tools of MCP servers add to each agent's requests."""
+
+import fnmatch
+import json
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from agentdiet import tokens
+from agentdiet.agents.mcp_habits import Habits, habits
+from agentdiet.agents.model import Server
+from agentdiet.documents import data
+from agentdiet.documents.document import Document
+from agentdiet.engine.launch import Launch, Skip, Surroundings, Target, launch
+
+
+class Tool(NamedTuple):
+    name: str
+    description: str
+    schema: Mapping[str, Any]
+
+
+class Answer(NamedTuple):
+    """What a server offers, or why it did not say. The reason completes "it ..."."""
+
+    tools: Sequence[Tool] = ()
+    instructions: str = ""
+    failure: str = ""
+
+
+class Declared(NamedTuple):
+    server: Server
+    document: Document  # the one whose settings hold it
+    is_user: bool = False
+
+
+class ServerBill(NamedTuple):
+    agent: str
+    name: str
+    path: str
+    is_user: bool
+    tools: int = 0
+    sent: int = 0  # tokens on every turn
+    full: int = 0  # tokens with every definition loaded
+    deferred: bool = False
+    reason: str = ""  # why it was not measured
+
+
+Ask = Callable[[list[tuple[str, Launch]]], Mapping[Target, Answer]]
+
+
+def tool_bills(declared: Iterable[Declared], around: Surroundings, ask: Ask) -> list[ServerBill]:
+    """Of an agent's servers with one name, the first counts. `ask` gets each target once."""
+    chosen: dict[tuple[str, str], Declared] = {}
+    for one in declared:
+        chosen.setdefault((one.server.agent, one.server.name), one)
+    planned = [(one, _planned(one, around)) for one in chosen.values()]
+    wanted: dict[Target, tuple[str, Launch]] = {}
+    for one, plan in planned:
+        if isinstance(plan, Launch):
+            wanted.setdefault(plan.target, (one.server.name, plan))
+    answers = ask(list(wanted.values())) if wanted else {}
+    return [
+        _bill(one, answers[plan.target] if isinstance(plan, Launch) else plan, around.environ)
+        for one, plan in planned
+    ]
+
+
+def sent(bills: Iterable[ServerBill], agent: str) -> int:
+    return sum(bill.sent for bill in bills if bill.agent == agent)
+
+
+def definition_tokens(tools: Iterable[Tool]) -> int:
+    """Each as compact JSON. Vendors lay definitions out in ways of their own."""
+    shapes = (
+        {"name": t.name, "description": t.description, "input_schema": t.schema} for t in tools
+    )
+    return sum(
+        tokens.count(json.dumps(shape, ensure_ascii=False, separators=(",", ":")))
+        for shape in shapes
+    )
+
+
+def _planned(one: Declared, around: Surroundings) -> Launch | Answer:
+    if not one.server.enabled:
+        return Answer(failure="is disabled")
+    try:
+        return launch(one.server._replace(settings=_unmasked(one)), around)
+    except Skip as skip:
+        return Answer(failure=str(skip))
+
+
+def _unmasked(one: Declared) -> dict[str, Any]:
+    """A document's settings have their keys starred out, and a server needs the real ones."""
+    text, path = one.document.text, one.document.path
+    if not text.credentials:
+        return one.server.settings
+    parse = data.parse_yaml if path.endswith((".yml", ".yaml")) else data.parse_json
+    parse = data.parse_toml if path.endswith(".toml") else parse
+    waiting: list[tuple[Any, Any]] = [(one.document.settings, parse(text.unmasked))]
+    while waiting:
+        masked, real = waiting.pop()
+        if masked is one.server.settings:
+            return data.table(real)
+        if isinstance(masked, dict) and isinstance(real, dict):
+            waiting += zip(masked.values(), real.values(), strict=False)
+        elif isinstance(masked, list) and isinstance(real, list):
+            waiting += zip(masked, real, strict=False)
+    return one.server.settings
+
+
+def _bill(one: Declared, answer: Answer, environ: Mapping[str, str]) -> ServerBill:
+    server, habit = one.server, habits(one.server.agent)
+    bill = ServerBill(server.agent, server.name, server.path, one.is_user, reason=answer.failure)
+    if answer.failure:
+        return bill
+    tools = [
+        Tool(
+            habit.tool_name.format(server=server.name, tool=tool.name),
+            tool.description[: habit.longest_text],
+            tool.schema,
+        )
+        for tool in answer.tools
+        if _is_kept(tool.name, server.settings, habit)
+    ]
+    notes = tokens.count(answer.instructions[: habit.longest_text]) * habit.sends_instructions
+    full = notes + definition_tokens(tools)
+    deferred = habit.defers(server.settings, environ)
+    names = notes + tokens.count("\n".join(tool.name for tool in tools))
+    return bill._replace(
+        tools=len(tools), sent=names if deferred else full, full=full, deferred=deferred
+    )
+
+
+def _is_kept(name: str, entry: Mapping[str, Any], habit: Habits) -> bool:
+    def is_listed(key: str) -> bool:
+        return any(fnmatch.fnmatchcase(name, pattern) for pattern in data.strings(entry.get(key)))
+
+    is_chosen = not isinstance(entry.get(habit.keeps), list) or is_listed(habit.keeps)
+    return is_chosen and not is_listed(habit.drops)

@@ -1,0 +1,1 @@
+"""agentdiet as a read-only MCP server."""

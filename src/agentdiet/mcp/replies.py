@@ -1,0 +1,134 @@
+"""The server's tools, as functions from arguments to a bounded text. They write nothing."""
+
+import itertools
+import os
+from collections.abc import Iterable, Iterator
+
+from agentdiet import credentials, paths, wording
+from agentdiet.agents import AGENTS
+from agentdiet.engine import baseline, bill, fix
+from agentdiet.engine.check import by_weight, open_project
+from agentdiet.engine.check import check as run_rules
+from agentdiet.engine.compare import Outcome, compare
+from agentdiet.errors import Refusal
+from agentdiet.findings import Finding, Severity, selects
+from agentdiet.report import findings_text, shared_diff, stores
+from agentdiet.report.account import Account
+from agentdiet.report.sheet import Sheet
+from agentdiet.report.terminal import Paint, printable
+from agentdiet.rules import SELECTORS
+from agentdiet.sources import home as home_folder
+from agentdiet.sources import repository
+from agentdiet.wording import counted, listed
+
+MOST_CHARACTERS = 12_000
+_LONGEST_PART = 2_000
+_ROWS = 10
+_PLAIN = Paint(False)
+_NARROW = "Give `path` or `rule` to see others."
+
+
+def audit(path: str = ".") -> str:
+    outcome = _outcome(path, whole=True)
+    account = Account(outcome, bill.bill(outcome.project))
+    tokens, whose = account.bill.headline, AGENTS[account.bill.headline_agent].title
+    lines = [
+        f"{counted(tokens, 'token')} on every turn of {whose}: grade {bill.grade(tokens)}. "
+        "Counted with o200k_base; Claude and Gemini count differently."
+    ]
+    for group in account.agent_groups():
+        row = group[0]
+        lines.append(
+            f"{', '.join(each.agent for each in group)}: {row.always:,} always, "
+            f"{row.scoped:,} scoped, {row.on_demand:,} on demand"
+        )
+        files = sorted(row.files.items(), key=lambda file: -file[1])
+        lines += [f"  {size:,} {printable(name)}" for name, size in files[:_ROWS]]
+        if rest := files[_ROWS:]:
+            lines.append(
+                f"  {sum(size for _, size in rest):,} in {counted(len(rest), 'more file')}"
+            )
+    if unread := outcome.project.unread:
+        lines.append(f"Read by no agent: {printable(listed(unread, _ROWS))}")
+    if servers := sorted({server.name for server in outcome.project.servers if server.enabled}):
+        lines.append(f"MCP servers, not counted: {printable(listed(servers, _ROWS))}")
+    return bounded([_summary(outcome, Severity.INFO), *lines], "line")
+
+
+def check(path: str = ".", rule: str = "", info: bool = False) -> str:
+    outcome = _outcome(path, rule)
+    shown = Severity.INFO if info or rule else Severity.WARNING
+    findings = [found for found in by_weight(outcome.findings) if found.severity >= shown]
+    blocks = (findings_text.finding(outcome.project, found, _PLAIN) for found in findings)
+    return bounded(itertools.chain([_summary(outcome, shown)], blocks), "finding", _NARROW)
+
+
+def fix_preview(path: str = ".", rule: str = "") -> str:
+    outcome = _outcome(path, rule)
+    plan = fix.plan(outcome.project, [*outcome.findings, *outcome.known])
+    if not plan.applied:
+        return "No fix can be proven here. `check` gives advice for each finding."
+    head = (
+        f"Nothing was changed. Fixes that are proven: {len(plan.applied):,}, saving "
+        f"{counted(plan.saved, 'token')} a turn. `agentdiet fix --write` applies them.\n"
+    )
+    diff = shared_diff.render(plan)
+    lines = (diff or shared_diff.WITHHELD).removesuffix("\n").split("\n")
+    return bounded([head, *map(shared_diff.visible, lines)], "line", _NARROW)
+
+
+def home() -> str:
+    sheets = stores.sheets(home_folder.stores(), top=5)
+    return bounded((line for sheet in sheets for line in _lines(sheet)), "line")
+
+
+def bounded(parts: Iterable[str], noun: str, way_out: str = "") -> str:
+    """As many whole parts as fit, and a count of the others."""
+    kept: list[str] = []
+    room = MOST_CHARACTERS - 200
+    waiting = iter(parts)
+    for part in waiting:
+        part = part if len(part) <= _LONGEST_PART else f"{part[:_LONGEST_PART]}… (cut)"
+        room -= len(part) + 1
+        if room < 0:
+            more = 1 + sum(1 for _ in waiting)
+            kept.append(f"Cut: {counted(more, f'more {noun}')}. {way_out}".strip())
+            break
+        kept.append(part)
+    return credentials.mask("\n".join(kept))
+
+
+def _outcome(path: str, rule: str = "", whole: bool = False) -> Outcome:
+    """As `agentdiet check PATH`, but with no cache, which would have to be written."""
+    if rule and rule not in SELECTORS:
+        raise Refusal(wording.unknown("rule", rule, SELECTORS))
+    path = os.path.expanduser(path or ".")
+    found = repository.discover(path)
+    project = open_project(found.work_tree())
+    accepted = project.library.get(baseline.FILE)
+    outcome = compare(run_rules(project), baseline.loads(accepted) if accepted else None)
+    below = "" if whole else found.relative(path)
+    below = project.snapshot.resolve(below) or below
+
+    def is_wanted(finding: Finding) -> bool:
+        places = (finding.place, *(related.place for related in finding.related))
+        is_there = any(paths.is_within(place.path, below) for place in places)
+        return is_there and (not rule or selects(rule, finding.rule))
+
+    return outcome._replace(
+        findings=list(filter(is_wanted, outcome.findings)),
+        known=list(filter(is_wanted, outcome.known)),
+    )
+
+
+def _summary(outcome: Outcome, shown: Severity) -> str:
+    summary = findings_text.summary(outcome, shown, _PLAIN).replace("--info", "`info: true`")
+    return "\n".join([*outcome.result.crashes, summary])
+
+
+def _lines(sheet: Sheet) -> Iterator[str]:
+    yield printable(f"{sheet.title}  {sheet.subtitle}".strip())
+    if sheet.rows:
+        for row in ([column.lstrip(">") for column in sheet.columns], *sheet.rows):
+            yield printable(" | ".join(row).rstrip(" |"))
+    yield from sheet.notes
