@@ -5,7 +5,7 @@ import os
 
 from agentdiet.cli import extra_flags, flags, output
 from agentdiet.cli.session import Session
-from agentdiet.engine import bill
+from agentdiet.engine import bill, fix
 from agentdiet.report import account as accounts
 from agentdiet.report import json_format
 from agentdiet.report.account import Account
@@ -60,6 +60,8 @@ def run(args: argparse.Namespace) -> int:
         account = extras.added_to(account, args, session.repository.root)
     price = account.price if args.price is None else args.price
     account = account._replace(window=args.window or account.window, price=price)
+    if args.format in ("text", "json"):
+        account = account._replace(plan=fix.plan(project, outcome.result.findings))
     output.write(_render(account, args, session.repository.root), args.out)
     session.tell(outcome)
     if outcome.result.crashes:
@@ -76,7 +78,6 @@ def _render(account: Account, args: argparse.Namespace, root: str) -> str:
             return json_format.dumps(json_format.badge(total, "agent context + MCP"))
         return json_format.dumps(json_format.badge(account.bill.headline))
     if args.format == "html":
-        from agentdiet.engine import fix
         from agentdiet.report.html import page
 
         plan = fix.plan(project, account.outcome.result.findings)

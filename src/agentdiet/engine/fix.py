@@ -1,6 +1,6 @@
 """Proves the fixes that findings propose, in memory. Nothing here is on the path of `check`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from agentdiet import wording
@@ -42,25 +42,35 @@ class Plan(NamedTuple):
         """The tokens a turn that the agent which gains most is spared."""
         return max(0, *(-change.growth for change in self.totals())) if self.changes else 0
 
+    def newcomers(self, finding: Finding) -> list[str]:
+        """The agents that get a moved text now, and did not read it where it was."""
+        fix = _fix(finding)
+        homes = [fix.moves_to, *(path for path, _ in fix.new_files)] if fix.moves_to else []
+        now = {agent for home in homes for agent in self.after.agents_of(home)}
+        had = self.before.agents_of(finding.place.path)
+        return [agent for agent in AGENTS if agent in now and agent not in had]
+
 
 def plan(
     project: Project,
     findings: Iterable[Finding],
     moves: bool = False,
     obstacle: Obstacle | None = None,
+    wanted: Callable[[Finding], bool] | None = None,
 ) -> Plan:
     """Every fix that can be proven, each on top of those accepted before it.
 
     Given all of the project's findings, it also fixes those that a fix uncovers. Given only some,
-    it fixes no others.
+    it fixes no others, unless they are `wanted`.
     """
     given = [finding for finding in findings if finding.fix]
     ready, held = _sorted_out(given, moves)
     if not ready:
         return Plan(project, project, [], [], held, {}, {})
     state = project.derived(_checked)
-    wanted = {_identity(finding) for finding in given}
-    wants_all = all(_identity(finding) in wanted for finding in _fixable(project, state))
+    named = {_identity(finding) for finding in given}
+    has_all = all(_identity(finding) in named for finding in _fixable(project, state))
+    wanted = wanted or (lambda finding: has_all or _identity(finding) in named)
     whole = Patch({}, {})
     applied: list[Finding] = []
     refused: set[object] = set()
@@ -76,8 +86,7 @@ def plan(
         refused.update(_identity(skipped.finding) for skipped in step.skipped)
         applied += step.accepted
         whole, state = whole.then(step.patch, project), step.result
-        left = (f for f in _fixable(project, state) if wants_all or _identity(f) in wanted)
-        ready, held = _sorted_out(left, moves)
+        ready, held = _sorted_out(filter(wanted, _fixable(project, state)), moves)
     after = Project(state.project.library, project.config) if applied else project
     return Plan(project, after, applied, step.skipped, held, *whole)
 
@@ -109,6 +118,38 @@ def each_alone(
     return proven
 
 
+def unlocked(
+    done: Plan, moves: bool = False, obstacle: Obstacle | None = None
+) -> tuple[tuple[str, ...], Plan] | None:
+    """The agents to limit the proof to so that skipped fixes would hold, and their plan."""
+    project = done.after
+    blocked = [skipped for skipped in done.skipped if skipped.agents]
+    harmed = {agent for skipped in blocked for agent in skipped.agents}
+    choices = [tuple(agent for agent in project.in_use if agent not in harmed)]
+    if any(set(project.in_use).isdisjoint(skipped.agents) for skipped in blocked):
+        choices.insert(0, project.in_use)
+    files = {skipped.finding.place.path for skipped in blocked}
+
+    def wanted(finding: Finding) -> bool:
+        return finding.place.path in files
+
+    for agents in (
+        dict.fromkeys(filter(None, choices)) if blocked and not project.config.agents else ()
+    ):
+        narrow = Project(project.library, project.config._replace(agents=agents))
+        found = filter(wanted, _fixable(narrow, narrow.derived(_checked)))
+        if (more := plan(narrow, found, moves, obstacle, wanted)).applied:
+            return agents, more
+    return None
+
+
+def findings_of(project: Project) -> Result:
+    """As `check`, and a plan for this project will not have to check it again."""
+    result = project.derived(_checked)
+    chosen = [finding for finding in result.findings if project.config.runs(finding.rule)]
+    return result._replace(project=project, findings=chosen)
+
+
 def covered(project: Project) -> tuple[str, ...]:
     """The agents that the proof is about, those in use first."""
     return (
@@ -130,7 +171,7 @@ class _Round:
         """Accept or skip each, or leave it for the next round if it clashes with one accepted."""
         waiting = []
         for finding in findings:
-            fix = patch.at_real_paths(self.project, _fix(finding))
+            fix = patch.completed(self.project, _fix(finding))
             if objection := next(patch.objections(self.project, fix, self.obstacle), ""):
                 self.skipped.append(Skipped(finding, objection))
             else:
@@ -186,7 +227,7 @@ class _Round:
 
         def weight(state: Result, like: Finding) -> int:
             same = (f for f in state.findings if f.fix and _identity(f) == _identity(like))
-            return sum(1 + f.size for f in same if f.place.path == like.place.path)
+            return sum(1 + f.size for f in same)
 
         is_futile = any(weight(result, f) >= max(weight(self.base, f), 1) for f in findings)
         return "it would not mend the fault" if is_futile else ""
@@ -222,8 +263,8 @@ def _clashes(finding: Finding, others: list[Finding]) -> bool:
     return any(patch.clash(_fix(finding), _fix(other)) for other in others)
 
 
-def _identity(finding: Finding) -> tuple[str, str]:
-    return finding.rule, finding.subject
+def _identity(finding: Finding) -> tuple[str, str, str]:
+    return finding.rule, finding.subject, finding.place.path
 
 
 def _fix(finding: Finding) -> Fix:

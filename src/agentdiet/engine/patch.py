@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from agentdiet import paths
+from agentdiet import paths, references
 from agentdiet.documents import generated
 from agentdiet.errors import Unreadable
 from agentdiet.findings import Edit, Fix
@@ -51,9 +51,25 @@ def of(project: Project, fixes: Iterable[Fix]) -> Patch:
     return Patch(changes, renames)
 
 
-def at_real_paths(project: Project, fix: Fix) -> Fix:
-    """The same fix with the symlinks of its folders followed."""
+def completed(project: Project, fix: Fix) -> Fix:
+    """The same fix at real paths, and with the references to a renamed file following it."""
+    fix = _at_real_paths(project, fix)
+    following = tuple(_following(project, fix)) if fix.renames else ()
+    return fix._replace(edits=fix.edits + following, corrects=True) if following else fix
 
+
+def _following(project: Project, fix: Fix) -> Iterator[Edit]:
+    renames = dict(fix.renames)
+    for document in project.documents:
+        if any(paths.name(old) in document.content for old in renames):
+            for target in references.targets(project, document):
+                if target.path in renames and target.written.endswith(paths.name(target.path)):
+                    folder = paths.parent(document.path)
+                    text = references.rewritten(target, renames[target.path], folder)
+                    yield Edit(document.path, *target.span, text)
+
+
+def _at_real_paths(project: Project, fix: Fix) -> Fix:
     def real(path: str) -> str:
         folder = project.snapshot.resolve(paths.parent(path))
         return path if folder is None else paths.join(folder, paths.name(path))

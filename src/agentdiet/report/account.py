@@ -7,6 +7,7 @@ from agentdiet.engine.compare import Outcome
 from agentdiet.project import Project
 
 if TYPE_CHECKING:
+    from agentdiet.engine.fix import Plan
     from agentdiet.report.extras import Extras
 
 
@@ -27,6 +28,7 @@ class Account(NamedTuple):
     price: float = 3.0  # dollars for a million tokens
     top: int = 8
     extras: "Extras | None" = None
+    plan: "Plan | None" = None  # the safe fixes, for the formats that name them
 
     @property
     def cost_per_thousand(self) -> float:

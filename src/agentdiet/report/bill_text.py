@@ -14,9 +14,10 @@ from agentdiet.agents.model import Tier
 from agentdiet.engine.bill import FileBill, grade
 from agentdiet.engine.check import by_weight
 from agentdiet.findings import Finding, Severity
+from agentdiet.report import fix_summary
 from agentdiet.report.account import Account
 from agentdiet.report.sheet import Sheet
-from agentdiet.report.terminal import COLOURS, printable
+from agentdiet.report.terminal import COLOURS, no_command, printable
 from agentdiet.wording import counted, listed
 
 _GRADE_COLOURS = {"A": "green", "B": "green", "C": "yellow", "D": "red", "F": "red"}
@@ -38,12 +39,13 @@ def render(account: Account, columns: int, colour: bool) -> str:
     else:
         sections = [part(account) for part in (_headline, _agents, _changes, _files, _servers)]
         sections += map(sheet_parts, account.extras.sheets(account.top) if account.extras else ())
-        sections += (part(account) for part in (_personal, _left_out, _findings, _user_findings))
+        last = (_personal, _left_out, _findings, _fixes, _user_findings)
+        sections += (part(account) for part in last)
     for index, section in enumerate(filter(None, map(list, sections))):
         console.print(*[""][:index], end="\n" * bool(index))
         for renderable in section:
             console.print(renderable)
-    return "".join(f"{line.rstrip()}\n" for line in out.getvalue().split("\n")[:-1])
+    return "".join(f"{no_command(line.rstrip())}\n" for line in out.getvalue().split("\n")[:-1])
 
 
 def heading(title: str, note: str = "") -> Text:
@@ -221,6 +223,13 @@ def _findings(account: Account) -> Iterator[RenderableType]:
     yield from _finding_rows(findings[: account.top])
     if more := findings[account.top :]:
         yield note(f"and {len(more):,} more; `agentdiet check --info` shows them all.")
+
+
+def _fixes(account: Account) -> Iterator[RenderableType]:
+    if account.plan and account.plan.applied:
+        them = "them" if account.plan.applied[1:] else "it"
+        said = fix_summary.headline(account.plan)
+        yield Text.assemble((said, "bold green"), f"; `agentdiet fix` shows {them}.")
 
 
 def _user_findings(account: Account) -> Iterator[RenderableType]:

@@ -104,6 +104,8 @@ def report(account: Account) -> dict[str, Any]:
         document |= account.extras.document()
         if user := account.extras.user:
             document["user"]["findings"] = [finding(user.project, f) for f in user.findings]
+    if account.plan:
+        document["fixes"] = {"count": len(account.plan.applied), "saving": account.plan.saved}
     if outcome.before and (changes := outcome.changes()):
         document["comparison"] = {
             "with": outcome.before.name,

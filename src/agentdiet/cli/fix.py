@@ -1,0 +1,77 @@
+"""Print the safe fixes as a diff, or apply them.
+
+A fix is safe when every agent still gets each line that it got before, and no new warning appears.
+The diff goes to standard output, fit for `git apply`; the summary goes to standard error.
+Given files or folders, only the findings in them are fixed.
+"""
+
+import argparse
+import os
+import sys
+from functools import partial
+
+from agentdiet import paths
+from agentdiet.cli import flags, output
+from agentdiet.cli.session import Session
+from agentdiet.engine import fix
+from agentdiet.errors import Refusal
+from agentdiet.findings import Finding
+from agentdiet.report import diff, fix_summary
+from agentdiet.report.terminal import Paint, printable
+from agentdiet.sources import writing
+
+_MOVING_FAMILIES = ("scopable-section", "oversized-section")
+_COLOURS = {"+": "green", "-": "red", "@": "cyan", "d": "bold"}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("paths", nargs="*", metavar="PATH")
+    add("--write", action="store_true", help="apply the fixes instead of printing them")
+    add("--move", action="store_true", help="also move sections into folders and skills")
+    flags.add_out(parser)
+    flags.add_project(parser)
+    flags.add_rules(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    session = Session(args, args.paths[0] if args.paths else ".")
+    project = session.project()
+    within = {session.repository.relative(_existing(path)) for path in args.paths or ()} or {""}
+    within.update(filter(None, map(project.snapshot.resolve, list(within))))
+    selected = {selector.partition("/")[0] for selector in project.config.select}
+    moves = args.move or not selected.isdisjoint(_MOVING_FAMILIES)
+
+    def wanted(finding: Finding) -> bool:
+        return not within.isdisjoint(paths.lineage(finding.place.path))
+
+    result = fix.findings_of(project)
+    if result.crashes:
+        raise Refusal(f"{result.crashes[0]}; nothing was changed")
+    obstacle = partial(writing.obstacle, session.repository, project.snapshot)
+    plan = fix.plan(project, filter(wanted, result.findings), moves, obstacle, wanted)
+    unlocked = fix.unlocked(plan, moves, obstacle)
+    summary = fix_summary.render(plan, args.write, unlocked)
+    if args.out or not args.write:
+        output.write(_shown(diff.render(plan), args.out), args.out)
+    if args.write:
+        writing.write(session.repository.root, project.snapshot, plan.changes, plan.renames)
+    sys.stderr.write(summary)
+    return 0
+
+
+def _existing(path: str) -> str:
+    if not os.path.lexists(path):
+        raise Refusal(f"{path}: no such file or folder")
+    return path
+
+
+def _shown(patch: str, out: str | None) -> str:
+    """On a terminal, hidden characters are spelt out. Anywhere else the patch must stay exact."""
+    if out or not sys.stdout.isatty():
+        return patch
+    paint = Paint(output.has_colour())
+    lines = (printable(line.removesuffix("\r")) for line in patch.split("\n"))
+    return "\n".join(
+        paint(line, _COLOURS[line[0]]) if line[:1] in _COLOURS else line for line in lines
+    )

@@ -1,0 +1,89 @@
+"""What a plan does and what it leaves, in words."""
+
+from collections.abc import Iterator
+
+from agentdiet.agents import AGENTS
+from agentdiet.engine.fix import Plan
+from agentdiet.findings import Finding
+from agentdiet.report.terminal import line_start, printable
+from agentdiet.wording import counted, listed
+
+
+def fixes(count: int, kind: str = "") -> str:
+    return " ".join(filter(None, [f"{count:,}", kind, "fix" if count == 1 else "fixes"]))
+
+
+def headline(plan: Plan) -> str:
+    """As in "3 safe fixes save 1,200 tokens a turn"; "" if there are none."""
+    count = len(plan.applied)
+    if not plan.saved:
+        return f"{fixes(count, 'safe')} {'is' if count == 1 else 'are'} ready" if count else ""
+    verb = "saves" if count == 1 else "save"
+    return f"{fixes(count, 'safe')} {verb} {counted(plan.saved, 'token')} a turn"
+
+
+def render(
+    plan: Plan, is_written: bool, unlocked: tuple[tuple[str, ...], Plan] | None = None
+) -> str:
+    sections = (
+        _applied(plan, is_written),
+        _totals(plan),
+        _skipped(plan),
+        _next_steps(plan, is_written, unlocked),
+    )
+    return "\n".join(filter(None, ("".join(f"{line}\n" for line in part) for part in sections)))
+
+
+def _applied(plan: Plan, is_written: bool) -> Iterator[str]:
+    if not plan.applied:
+        yield "No fix can be applied safely." if plan.skipped or plan.held else "Nothing to fix."
+        return
+    files = counted(len(plan.changes) - len(plan.renames), "file")
+    yield f"{'Applied' if is_written else 'Would apply'} {fixes(len(plan.applied))} to {files}:"
+    for finding in plan.applied:
+        yield _line(finding)
+        if agents := plan.newcomers(finding):
+            yield f"    Newly seen by {listed((AGENTS[agent].title for agent in agents), 99)}."
+
+
+def _totals(plan: Plan) -> Iterator[str]:
+    rows = [row for row in plan.totals() if row.before or row.after] if plan.changes else []
+    if rows:
+        yield "Tokens on every turn, before and after:"
+    for row in rows:
+        change = f"  {row.growth:+,}" if row.growth else ""
+        yield f"  {row.name:<12} {row.before:>7,} -> {row.after:>7,}{change}"
+
+
+def _skipped(plan: Plan) -> Iterator[str]:
+    if plan.skipped:
+        yield f"Skipped {fixes(len(plan.skipped))}:"
+    for skipped in sorted(plan.skipped, key=lambda skipped: skipped.finding.place):
+        yield _line(skipped.finding)
+        yield f"    {line_start(skipped.reason)}."
+
+
+def _next_steps(
+    plan: Plan, is_written: bool, unlocked: tuple[tuple[str, ...], Plan] | None
+) -> Iterator[str]:
+    if unlocked:
+        agents, more = unlocked
+        saving = f", saving {counted(more.saved, 'token')} a turn" if more.saved else ""
+        yield (
+            f"If no other agent is used here, `--agents {','.join(agents)}` (or `agents` in the "
+            f"config) unlocks {fixes(len(more.applied), 'more')}{saving}."
+        )
+    if plan.held:
+        most = max(sum(f.saving for f in plan.held if a in f.agents) for a in plan.after.billed)
+        yield (
+            f"`--move` also tries to move {counted(len(plan.held), 'section')} into folders or "
+            f"skills, which would save up to {counted(most, 'token')} a turn."
+        )
+    if plan.applied and not is_written:
+        yield "Nothing was changed. Add `--write` to apply this."
+
+
+def _line(finding: Finding) -> str:
+    assert finding.fix
+    where = f"{line_start(finding.place.path)}:{finding.place.line}"
+    return f"  {where}: {printable(finding.fix.title)} [{finding.rule}]"

@@ -1,0 +1,243 @@
+from collections.abc import Iterator
+
+from agentdiet import paths, wording
+from agentdiet.documents.document import Document
+from agentdiet.documents.markdown import Kind
+from agentdiet.findings import Finding, Place, Related, Severity
+from agentdiet.project import Project
+from agentdiet.rules import snags
+from agentdiet.rules.duplicate import pairs, passages, trimming
+from agentdiet.rules.duplicate.pairs import Pair
+from agentdiet.rules.duplicate.passages import Line
+from agentdiet.rules.rule import LINK, Rule
+from agentdiet.text import Span
+
+DOC = """
+Text that stands in two files that one agent is sent on every turn is paid for twice. That is a
+warning, from about two sentences up. Other bullets, numbers, heading levels or line wrapping do
+not hide a copy.
+
+Where no agent in use pays twice on every turn, the copies can still drift apart. That is `info`,
+given for a file that is at least 60% contained in another, for text that a scoped file repeats
+from one that is loaded with it, and for passages that two always-loaded files share. Where copies
+already differ, the finding shows the lines that only one of them has.
+
+There is one finding for each file that repeats others, and one for a whole group where the copies
+are many or no fix applies. A symlink, an import and a pointer are not copies, nor are headings,
+short lines and parts of code examples that two files happen to share.
+"""
+FIX = """
+Removes the sections, paragraphs and bullets that every reader of the file gets from the other one,
+and leaves a pointer. A `CLAUDE.md` or `GEMINI.md` that copies `AGENTS.md` gets an import instead.
+"""
+_RULES = (
+    "- Store every time in UTC, and convert it only for display.\n"
+    "- Add a regression test with each bug fix, before changing the code.\n"
+    "- Never edit a database migration that has already been merged.\n"
+)
+FIRES = (
+    {"AGENTS.md": _RULES, "CLAUDE.md": f"@AGENTS.md\n\n{_RULES}"},
+    {"AGENTS.md": _RULES, ".cursor/rules/team.mdc": f"---\nalwaysApply: true\n---\n{_RULES}"},
+)
+QUIET = (
+    {"AGENTS.md": _RULES, "CLAUDE.md": "@AGENTS.md\n"},
+    {"AGENTS.md": _RULES, "CLAUDE.md": f"{LINK}AGENTS.md", ".github/copilot-instructions.md": "Hi"},
+    {
+        "AGENTS.md": f"# Rules\n\n{_RULES}\n## Testing\n\n```sh\nnpm test\n```\n",
+        ".cursorrules": "# Rules\n\nKeep each component in one file, with its styles beside it.\n\n"
+        "## Testing\n\n```sh\nnpm test\n```\n",
+    },
+)
+_CROWD = 5  # so many files with the same repeated text are one finding
+_SHOWN_DIFFERENCES = 4
+
+
+def check(project: Project) -> Iterator[Finding]:
+    paid: dict[tuple[str, ...], list[tuple[list[Pair], list[Line]]]] = {}
+    drifting: dict[object, list[Pair]] = {}
+    for found in pairs.by_copy(project):
+        if lines := _paid_twice(found):
+            paid.setdefault(tuple(line.key for line in lines), []).append((found, lines))
+        elif fix := trimming.fix(project, found):
+            pair = found[0] if trimming.can_import(found[0]) else _first_spare(found)
+            yield _drift(project, [pair])._replace(fix=fix)
+        elif worth := [pair for pair in found if pair.overlap.is_copy or _is_long(pair)]:
+            drifting.setdefault(_family(worth[0]), []).append(worth[0])
+    for group in paid.values():
+        findings = [_cost(project, *entry) for entry in group]
+        yield from [_crowd(findings)] if len(findings) >= _CROWD else findings
+    yield from (_drift(project, group) for group in drifting.values())
+
+
+def _first_spare(found: list[Pair]) -> Pair:
+    return next((pair for pair in found if pair.is_spare), found[0])
+
+
+def _is_long(pair: Pair) -> bool:
+    return not pair.payers and passages.weight(pair.overlap.lines) >= passages.WORTH_A_WARNING
+
+
+def _family(pair: Pair) -> object:
+    """Copies of one file belong together, and so do the files of two mirrored folders."""
+    copy, source = pair.copy.path.split("/"), pair.source.path.split("/")
+    stems = [paths.stem(file.path).partition(".")[0] for file in (pair.copy, pair.source)]
+    if stems[0] != stems[1] or min(len(copy), len(source)) < 3:
+        return pair.source.path
+    return tuple(source[:2])
+
+
+def _paid_twice(found: list[Pair]) -> list[Line]:
+    """The copy's lines that are also sent from elsewhere, for the agent that pays most."""
+    by_agent: dict[str, set[Line]] = {}
+    for pair in found:
+        for agent in pair.payers:
+            by_agent.setdefault(agent, set()).update(_sent_twice(pair, agent))
+    most = max(by_agent.values(), key=passages.weight, default=set())
+    return sorted(most, key=lambda line: line.start)
+
+
+def _sent_twice(pair: Pair, agent: str) -> list[Line]:
+    copy, source = pair.copy, pair.source
+    lines, end = pair.overlap.lines, source.sent_always(agent)
+    if end < len(source.document.content.rstrip()):  # the agent cuts the source
+        sent = [line for line in source.document.derived(passages.lines) if line.end <= end]
+        keys = {key for line in sent for key in (line.key, line.whole)}
+        lines = [line for line in lines if passages.is_among(line, keys)]
+    end = copy.sent_always(agent)
+    return [line for line in lines if line.end <= end]
+
+
+def _cost(project: Project, found: list[Pair], lines: list[Line]) -> Finding:
+    paying = [pair for pair in found if pair.payers]
+    first, document = paying[0], found[0].copy.document
+    payers = tuple(dict.fromkeys(agent for pair in paying for agent in pair.payers))
+    tokens, size = passages.tokens_of(document, lines), passages.weight(lines)
+    sources = wording.listed((pair.source.path for pair in paying), 3)
+    fix = trimming.fix(project, found)
+    is_warning = size >= passages.WORTH_A_WARNING or first.overlap.is_copy
+    return Finding(
+        _place(document, lines),
+        f"{wording.counted(tokens, 'token')} here{_share(first)} also stand in {sources}, so "
+        f"{snags.titles(payers)} {'pay' if payers[1:] else 'pays'} for them twice on every turn."
+        + _differences(first),
+        _advice(project, first),
+        "copy",
+        payers,
+        Severity.WARNING if is_warning else Severity.INFO,
+        (*(_original(pair) for pair in paying), *_differing_lines(first)),
+        saving=tokens,
+        size=size,
+        fix=fix,
+    )
+
+
+def _crowd(findings: list[Finding]) -> Finding:
+    first, fixes = findings[0], [found.fix for found in findings if found.fix]
+    others = (Related(found.place, "another copy") for found in findings[1:])
+    edits = tuple(edit for fix in fixes for edit in fix.edits)
+    return first._replace(
+        message=f"{first.message} {len(findings) - 1:,} more files repeat the same text.",
+        agents=tuple(dict.fromkeys(agent for found in findings for agent in found.agents)),
+        related=(first.related[0], *others),
+        saving=sum(found.saving for found in findings),
+        size=sum(found.size for found in findings),
+        fix=fixes[0]._replace(edits=edits) if fixes else None,
+    )
+
+
+def _drift(project: Project, group: list[Pair]) -> Finding:
+    """It speaks of a pair that has drifted already, if there is one."""
+    pair = next((pair for pair in group if _differences(pair)), group[0])
+    document, lines = pair.copy.document, pair.overlap.lines
+    others = [other for other in group if other is not pair]
+    tokens = wording.counted(passages.tokens_of(document, lines), "token")
+    if pair.is_spare:
+        effect = "which is loaded whenever this file is"
+    else:
+        effect = "and an edit to one does not reach the other"
+    more = f" {wording.counted(len(others), 'more file')} like it." if others else ""
+    return Finding(
+        _place(document, lines),
+        f"{tokens} here{_share(pair)} also stand in {pair.source.path}, {effect}."
+        + _differences(pair)
+        + more,
+        _advice(project, pair),
+        "copy",
+        severity=Severity.INFO,
+        related=(
+            _original(pair),
+            *_differing_lines(pair),
+            *(
+                Related(_place(p.copy.document, p.overlap.lines), f"repeats {p.source.path}")
+                for p in others
+            ),
+        ),
+        size=sum(passages.weight(pair.overlap.lines) for pair in group),
+    )
+
+
+def _share(pair: Pair) -> str:
+    share = pair.overlap.of_copy
+    if share < pairs.CONTAINED:
+        return ""
+    return f" ({'all' if share == 1 else f'{int(share * 100)}%'} of this file)"
+
+
+def _differences(pair: Pair) -> str:
+    overlap = pair.overlap
+    if min(overlap.of_copy, overlap.of_source) < pairs.CONTAINED / 2 or not overlap.is_copy:
+        return ""
+    count = max(len(overlap.only_in_copy), len(overlap.only_in_source))
+    return f" The copies differ in {wording.counted(count, 'line')}." if count else ""
+
+
+def _differing_lines(pair: Pair) -> Iterator[Related]:
+    overlap = pair.overlap
+    sides = ((pair.copy, overlap.only_in_copy), (pair.source, overlap.only_in_source))
+    for index in range(_SHOWN_DIFFERENCES if _differences(pair) else 0):
+        for file, lines in sides:
+            if index < len(lines):
+                span = Span(lines[index].start, lines[index].end)
+                text = wording.shortened(file.document.content[span.start : span.end], 120)
+                yield Related(file.document.place(span), f"only here: {text}")
+
+
+def _advice(project: Project, pair: Pair) -> str:
+    source = pair.source.path
+    if trimming.is_generated(project, pair):
+        return "One of the two is generated: have its tool write the text to one file only."
+    if trimming.can_import(pair):
+        return f"Replace the copied text with the line `{trimming.import_line(pair)}`."
+    if pair.is_spare:
+        return f"Remove it here: every agent in use that reads this file has {source} too."
+    if pair.overlap.of_copy == pair.overlap.of_source == 1 and not pair.payers:
+        return "Keep one, and make the other a symlink to it."
+    return "Keep the text in one file, and import it, link to it or point to it from the other."
+
+
+def _place(document: Document, lines: list[Line]) -> Place:
+    line = _telling_line(lines)
+    return document.place(Span(line.start, line.end))
+
+
+def _telling_line(lines: list[Line]) -> Line:
+    return next((line for line in lines if line.block.kind is not Kind.HEADING), lines[0])
+
+
+def _original(pair: Pair) -> Related:
+    document, wanted = pair.source.document, _telling_line(pair.overlap.lines)
+    keys = {wanted.key, wanted.whole}
+    same = [line for line in document.derived(passages.lines) if passages.is_among(line, keys)]
+    return Related(_place(document, same) if same else document.place(), "the same text")
+
+
+RULE = Rule(
+    "duplicate/across-files",
+    Severity.WARNING,
+    "The same text stands in several instruction files.",
+    DOC,
+    check,
+    FIRES,
+    QUIET,
+    FIX,
+)

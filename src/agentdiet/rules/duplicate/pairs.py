@@ -1,0 +1,170 @@
+"""Which file repeats which. The work grows with the text, not with the number of pairs."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from agentdiet.agents import reach
+from agentdiet.agents.model import Load, Role, Tier
+from agentdiet.documents.document import Document
+from agentdiet.project import Project
+from agentdiet.rules.duplicate import passages
+from agentdiet.rules.duplicate.passages import Line
+
+CONTAINED = 0.6
+_MOST_HOLDERS = 6  # of one line, and the most sources of one file
+_FEWEST_SHARED = 15  # characters, which may be a sentence in Chinese
+_SHARED_BY_MAIN_FILES = 80
+_SHARED_BY_ANY_FILES = 2000
+_SMALLEST_COPY = 80
+
+
+class File(NamedTuple):
+    document: Document
+    loads: list[Load]  # of its text, by any agent
+    used: list[Load]  # by the agents in use
+
+    @property
+    def path(self) -> str:
+        return self.document.path
+
+    @property
+    def tier(self) -> Tier:
+        return min(load.tier for load in self.used or self.loads)
+
+    @property
+    def is_main(self) -> bool:
+        return self.tier is Tier.ALWAYS
+
+    def sent_always(self, agent: str) -> int:
+        """How far an agent reads it on every turn."""
+        loads = (load for load in self.used if load.agent == agent and load.tier is Tier.ALWAYS)
+        return max((load.spans[-1].end for load in loads), default=0)
+
+
+class Overlap(NamedTuple):
+    """What two texts share, whoever reads them."""
+
+    lines: list[Line]  # of the copy
+    of_copy: float  # the share of each file that stands in the other
+    of_source: float
+    only_in_copy: list[Line]
+    only_in_source: list[Line]
+
+    @property
+    def is_copy(self) -> bool:
+        is_contained = max(self.of_copy, self.of_source) >= CONTAINED
+        return is_contained and passages.weight(self.lines) >= _SMALLEST_COPY
+
+
+class Pair(NamedTuple):
+    copy: File
+    source: File
+    overlap: Overlap
+    payers: tuple[str, ...]  # the agents in use that are sent both on every turn
+    is_spare: bool  # whoever is in use and reads the copy has the source too
+
+
+def by_copy(project: Project) -> Iterator[list[Pair]]:
+    """For each file that repeats others, its pairs, the largest overlap first."""
+    files = sorted(_files(project), key=_rank)
+    holders: dict[str, list[int]] = {}
+    for index, copy in enumerate(files):
+        keys = _keys(copy)
+        shared: Counter[int] = Counter()
+        for key in holders.keys() & keys:
+            for holder in holders[key]:
+                shared[holder] += len(key)
+            if len(holders[key]) < _MOST_HOLDERS:
+                holders[key].append(index)
+        holders.update((key, [index]) for key in keys if key not in holders)
+        likely = sorted(shared.items(), key=lambda entry: (-entry[1], entry[0]))[
+            : _MOST_HOLDERS * 4
+        ]
+        found = (_pair(copy, files[holder], size) for holder, size in likely)
+        if pairs := list(islice(filter(None, found), _MOST_HOLDERS)):
+            yield pairs
+
+
+def is_covered(load: Load, source: File) -> bool:
+    return any(other.agent == load.agent and reach.covers(other, load) for other in source.loads)
+
+
+def _files(project: Project) -> Iterator[File]:
+    for document in project.documents:
+        if loads := [load for load in project.readers[document.path] if load.spans]:
+            yield File(document, loads, [load for load in loads if load.agent in project.billed])
+
+
+def _rank(file: File) -> tuple[object, ...]:
+    """Of two copies, the one to keep comes first. No edit of their text changes the order."""
+    is_imported = any(load.via for load in file.used)
+    readers = (len({load.agent for load in loads}) for loads in (file.used, file.loads))
+    depth = min(len(load.scope.folder) + 1000 * bool(load.scope.globs) for load in file.loads)
+    order = (*(-count for count in readers), file.path.count("/"), file.path)
+    return not file.used, file.tier, depth, not is_imported, *order
+
+
+def _keys(file: File) -> set[str]:
+    is_central = file.is_main or any(load.role is Role.INSTRUCTIONS for load in file.loads)
+    return file.document.derived(_long_keys if is_central else passages.rough_keys)
+
+
+def _long_keys(document: Document) -> set[str]:
+    return {key for key in document.derived(passages.keys) if len(key) >= passages.SHORTEST_KEY}
+
+
+def _rough_size(document: Document) -> int:
+    return sum(map(len, document.derived(passages.rough_keys)))
+
+
+def _pair(copy: File, source: File, roughly_shared: int) -> Pair | None:
+    if roughly_shared < _FEWEST_SHARED:
+        return None
+    payers: tuple[str, ...] = ()
+    if copy.is_main and source.is_main:
+        agents = dict.fromkeys(load.agent for load in copy.used)
+        payers = tuple(a for a in agents if copy.sent_always(a) and source.sent_always(a))
+    is_spare = is_editable(copy) and all(is_covered(load, source) for load in copy.used)
+    least = _SHARED_BY_MAIN_FILES if copy.is_main and source.is_main else _SHARED_BY_ANY_FILES
+    least = 0 if payers or is_spare else least
+    smaller = min(file.document.derived(_rough_size) for file in (copy, source))
+    if roughly_shared < least / 2 and roughly_shared < smaller * CONTAINED * 0.8:
+        return None
+    found = overlap(copy.document, source.document)
+    if found.is_copy or (found.lines and passages.weight(found.lines) >= least):
+        return Pair(copy, source, found, payers, is_spare)
+    return None
+
+
+def is_editable(file: File) -> bool:
+    """Skills, commands and subagents are also run on their own, so they stay whole."""
+    whole = (Role.SKILL, Role.COMMAND, Role.SUBAGENT)
+    return bool(file.used) and not any(load.role in whole for load in file.loads)
+
+
+def overlap(copy: Document, source: Document) -> Overlap:
+    known = copy.derived(_overlaps)
+    if source.path not in known or known[source.path][0] is not source.content:
+        known[source.path] = source.content, _overlap(copy, source)
+    return known[source.path][1]
+
+
+def _overlaps(document: Document) -> dict[str, tuple[str, Overlap]]:
+    """The last comparison with each file, which an edit of a third does not change."""
+    return {}
+
+
+def _overlap(copy: Document, source: Document) -> Overlap:
+    mine, theirs = copy.derived(passages.lines), source.derived(passages.lines)
+    my_keys, their_keys = copy.derived(passages.keys), source.derived(passages.keys)
+    only_mine = [line for line in mine if not passages.is_among(line, their_keys)]
+    only_theirs = [line for line in theirs if not passages.is_among(line, my_keys)]
+    of_copy = 1 - passages.weight(only_mine) / max(passages.weight(mine), 1)
+    of_source = 1 - passages.weight(only_theirs) / max(passages.weight(theirs), 1)
+    runs = list(passages.runs(mine, lambda line: passages.is_among(line, their_keys)))
+    if max(of_copy, of_source) < CONTAINED or sum(map(passages.weight, runs)) < _SMALLEST_COPY:
+        runs = [run for run in runs if passages.is_telling(run, their_keys)]
+    lines = [line for run in runs for line in run]
+    return Overlap(lines, of_copy, of_source, only_mine, only_theirs)

@@ -1,0 +1,113 @@
+"""A file as the lines by which it is compared with others."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from agentdiet import tokens
+from agentdiet.documents.document import Document
+from agentdiet.documents.markdown import Block, Kind
+
+POINTER = "Shared instructions are in"
+SECTION_POINTER = "The same as under"
+SHORTEST_KEY = 12
+WORTH_A_WARNING = 120  # bytes, or about two sentences
+_MARKS = " \t-*+>#0123456789.)"  # a copy is still one with other bullets, numbers or levels
+_SENTENCE_BYTES = 45
+_SENTENCE_WORDS = 6
+_RUN_BYTES = 120
+_PART_OF_BLOCK_BYTES = 400
+
+
+class Line(NamedTuple):
+    key: str
+    whole: str  # the key of its block, which is the same however that is wrapped
+    start: int
+    end: int
+    block: Block
+
+
+def key_of(text: str) -> str:
+    return " ".join(text.split()).lstrip(_MARKS)
+
+
+def rough_keys(document: Document) -> set[str]:
+    """The keys of all but the shortest lines. It does not parse, so it suits many files."""
+    lines = document.content[document.front.end :].split("\n")
+    keys = {line.lstrip(_MARKS).rstrip() for line in lines}
+    return {key for key in keys if len(key) >= SHORTEST_KEY}
+
+
+def keys(document: Document) -> set[str]:
+    found = document.derived(lines)
+    return {line.key for line in found} | {line.whole for line in found}
+
+
+def lines(document: Document) -> list[Line]:
+    """Every line that says something. Comments, pointers and imports do not."""
+    content = document.content
+    found = []
+    for block in document.markdown.blocks:
+        source = content[block.start : block.end]
+        if source.startswith((POINTER, SECTION_POINTER, "<!--", "@")) and _is_aside(source):
+            continue
+        whole, at = key_of(source), block.start
+        for text in source.split("\n"):
+            if key := text.lstrip(_MARKS).rstrip():
+                found.append(Line(key, whole, at, at + len(text), block))
+            at += len(text) + 1
+    return found
+
+
+def is_among(line: Line, others: set[str]) -> bool:
+    return line.key in others or line.whole in others
+
+
+def _is_aside(source: str) -> bool:
+    return not source.startswith("@") or all(word[0] == "@" for word in source.split())
+
+
+def weight(found: Iterable[Line]) -> int:
+    """In bytes, which follow tokens across scripts better than characters do."""
+    return len("".join(line.key for line in found).encode(errors="replace"))
+
+
+def tokens_of(document: Document, found: Iterable[Line]) -> int:
+    content = document.content
+    return tokens.count("".join(f"{content[line.start : line.end]}\n" for line in found))
+
+
+def runs(found: Iterable[Line], is_repeated: Callable[[Line], bool]) -> Iterator[list[Line]]:
+    """Repeated lines that follow one another. A heading of their own does not part them."""
+    run: list[Line] = []
+    for line in found:
+        if is_repeated(line):
+            run.append(line)
+        elif run and line.block.kind is not Kind.HEADING:
+            yield run
+            run = []
+    if run:
+        yield run
+
+
+def is_telling(run: list[Line], others: set[str]) -> bool:
+    """Whether a run is more than two texts would share by chance, as two examples do."""
+    body = [line for line in run if line.block.kind is not Kind.HEADING]
+    complete = [line for line in body if line.whole in others or is_sentence(line, line.key)]
+    return (
+        any(is_sentence(line, line.whole) for line in complete)
+        or weight(complete) >= _RUN_BYTES
+        or weight(body) >= _PART_OF_BLOCK_BYTES
+    )
+
+
+def is_sentence(line: Line, text: str) -> bool:
+    return line.block.kind in (Kind.PARAGRAPH, Kind.ITEM) and is_long(text)
+
+
+def is_long(text: str) -> bool:
+    """Whether prose is a statement of its own, and too long to recur by chance."""
+    if text.rstrip("*_").endswith((":", "：")):
+        return False
+    size = len(text.encode(errors="replace"))
+    has_no_spaces = size > len(text) * 2  # as in Chinese
+    return size >= _SENTENCE_BYTES and (has_no_spaces or text.count(" ") >= _SENTENCE_WORDS - 1)

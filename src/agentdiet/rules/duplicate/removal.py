@@ -1,0 +1,249 @@
+"""Takes out of a file what stands elsewhere, so that what remains still reads well."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from agentdiet import wording
+from agentdiet.documents import generated
+from agentdiet.documents.document import Document
+from agentdiet.documents.markdown import Kind
+from agentdiet.rules import outline, splice
+from agentdiet.rules.duplicate.passages import POINTER, SECTION_POINTER
+from agentdiet.rules.outline import Group, Part, Piece
+from agentdiet.rules.splice import Cut
+
+_SHORTEST_ALONE = 30  # a shorter paragraph or bullet means little without its neighbours
+_NAMED_SECTIONS = 3
+
+
+class Source(NamedTuple):
+    document: Document
+    end: int  # how much of it is sure to be sent
+
+
+class _Original(NamedTuple):
+    path: str
+    part: Part
+    lead: str
+    end: int
+
+
+class Removal:
+    """`keeps` names the text that means something else where it stands."""
+
+    def __init__(
+        self,
+        document: Document,
+        sources: Sequence[Source],
+        keeps: Callable[[Piece], bool] = lambda _: False,
+    ) -> None:
+        self.document, self.sources, self.keeps = document, sources, keeps
+        self.cuts: list[Cut] = []
+        self.used: dict[str, None] = {}  # the sources that a pointer must name
+        self._titles: list[str] = []
+        self._is_piecemeal = False
+        self._cut_parts()
+
+    @property
+    def gain(self) -> int:
+        return sum(cut.end - cut.start - len(cut.paragraph) for cut in self.cuts)
+
+    def with_pointer(self) -> list[Cut]:
+        """The cuts, with one line on top that says where the text went."""
+        content = self.document.content
+        said = [line for line in content.split("\n") if line.startswith((POINTER, "@"))]
+        unnamed = [f"`{path}`" for path in self.used if not any(path in line for line in said)]
+        if not unnamed:
+            return self.cuts
+        titles = [f'"{title}"' for title in reversed(self._titles)]
+        is_brief = len(titles) <= _NAMED_SECTIONS and not self._is_piecemeal
+        which = f" ({wording.listed(titles)})" if titles and is_brief else ""
+        return [*self.cuts, self.on_top(f"{POINTER} {wording.listed(unnamed, 99)}{which}.")]
+
+    def on_top(self, paragraph: str) -> Cut:
+        """Below the file's title, if that remains, and outside any tool's marks."""
+        title = self.document.derived(outline.title_of)
+        at = splice.after_text(self.document, 0, title.end if title else self.document.front.end)
+        is_gone = any(cut.start < at <= cut.end for cut in self.cuts)
+        if is_gone or generated.is_managed(self.document, at, at):
+            at = self.document.front.end
+        return Cut(at, at, paragraph)
+
+    def drop_title(self) -> None:
+        """For a file of which nothing else remains, and whose title the source has too."""
+        parts = self.document.derived(outline.parts)
+        heading = parts[0].heading if parts else None
+        if heading and self._has_line(heading.text, parts[0]):
+            self.cuts.append(Cut(heading.start, heading.end))
+
+    def _cut_parts(self) -> None:
+        parts = self.document.derived(outline.parts)
+        title = self.document.derived(outline.title_of)
+        kept_level = next_level = 0  # of the nearest heading below that remains, and of any
+        for part in reversed(parts):
+            level = part.heading.first.level if part.heading else 0
+            is_needed = not part.heading or part.heading.first is title or kept_level > level
+            is_gone = self._cut_part(part, is_needed, has_subsections=next_level > level)
+            kept_level = min(kept_level, level) if is_gone else level
+            next_level = level
+
+    def _cut_part(self, part: Part, needs_heading: bool, has_subsections: bool) -> bool:
+        """Whether its heading went too."""
+        pieces = dict(self._spare_pieces(part))
+        is_emptied = all(group.whole in pieces for group in part.groups)
+        twin = None
+        if part.body and not is_emptied:
+            twin = next(self._originals(part.body), None)
+            if twin and twin.part.topics <= part.topics:
+                pieces, is_emptied = {part.body: twin}, True
+        is_bare = is_emptied and not needs_heading and bool(part.body or has_subsections)
+        if part.heading and is_bare and self._can_lose_heading(part, part.heading):
+            self._titles += [part.title]
+            self._take(part, pieces, part.heading.start)
+            return True
+        if part.body and (is_bare or (twin and not is_emptied)):
+            self._point_from(part, part.body, twin or next(iter(pieces.values())))
+        elif part.heading and is_bare and self.used:
+            self.cuts.append(Cut(part.heading.end, part.heading.end, self._general_pointer()))
+        elif pieces:
+            self._is_piecemeal = True
+            self._take(part, pieces, part.body.start if part.body and is_emptied else None)
+        return False
+
+    def _general_pointer(self) -> str:
+        return f"{POINTER} {wording.listed((f'`{path}`' for path in self.used), 99)}."
+
+    def _take(self, part: Part, pieces: dict[Piece, _Original], start: int | None) -> None:
+        """Cut the pieces or, given a start, all from there on."""
+        others = (found.path for found in pieces.values() if found.path != self.document.path)
+        self.used.update(dict.fromkeys(others))
+        self.cuts += [Cut(piece.start, piece.end) for piece in pieces]
+        if start is None:
+            return
+        if part.heading and start == part.heading.start:
+            self.cuts.append(Cut(start, part.heading.end))
+        spans = [group.whole for group in part.groups] or ([part.heading] if part.heading else [])
+        for piece, end in zip(spans, [*(s.start for s in spans[1:]), part.end], strict=True):
+            rule = self.document.content[piece.end : end].strip()
+            if rule and not rule.strip("-*_ ") and self._has_line(rule, part):
+                self.cuts.append(Cut(piece.end, splice.after_text(self.document, piece.end, end)))
+
+    def _point_from(self, part: Part, body: Piece, original: _Original) -> None:
+        """The heading says something of its own, so it stays, over a pointer."""
+        is_here = original.path == self.document.path
+        where = "above" if is_here else f"in `{original.path}`"
+        pointer = f'{SECTION_POINTER} "{original.part.title}" {where}.'
+        twin = original.part.body
+        if not original.part.title or not twin or twin.text != body.text:
+            pointer = "" if is_here else f"{POINTER} `{original.path}`."
+        if pointer and len(body.text) >= len(pointer) * 2:
+            self.cuts.append(Cut(body.start, body.end, pointer))
+
+    def _can_lose_heading(self, part: Part, heading: Piece) -> bool:
+        slug = re.sub(r"[^\w -]", "", part.title.lower()).replace(" ", "-")
+        is_linked = slug in self.document.derived(_anchors)
+        is_managed = generated.is_managed(self.document, heading.start, heading.end)
+        return not is_linked and not is_managed and self._has_line(heading.text, part)
+
+    def _has_line(self, text: str, part: Part) -> bool:
+        """Whether a source has these lines, before this part if it is the same file."""
+        start = part.heading.start if part.heading else 0
+        return all(
+            any(
+                source.document.derived(_line_ends).get(line.strip(), source.end + 1)
+                <= (start if source.document is self.document else source.end)
+                for source in self.sources
+            )
+            for line in text.split("\n")
+        )
+
+    def _spare_pieces(self, part: Part) -> Iterator[tuple[Piece, _Original]]:
+        spare = [self._spare_in(group, part) for group in part.groups]
+        if not all(group.whole in found for group, found in zip(part.groups, spare, strict=True)):
+            self._keep_what_is_leant_on(part.groups, spare)
+        for found in spare:
+            yield from found.items()
+
+    def _keep_what_is_leant_on(
+        self, groups: list[Group], spare: list[dict[Piece, _Original]]
+    ) -> None:
+        for index in reversed(range(len(groups))):
+            whole = groups[index].whole
+            is_bare = whole.first.is_code or whole.first.kind is Kind.HTML
+            if is_bare or len(whole.text) < _SHORTEST_ALONE:
+                spare[index] = {}
+            if index and outline.leans_back(whole):
+                is_gone = [groups[i].whole in spare[i] for i in (index - 1, index)]
+                for i in (index - 1, index) if is_gone[0] != is_gone[1] else ():
+                    spare[i].pop(groups[i].whole, None)
+
+    def _spare_in(self, group: Group, part: Part) -> dict[Piece, _Original]:
+        def fitting(piece: Piece, lead: str = "") -> _Original | None:
+            alike = (o for o in self._originals(piece) if o.part.topics <= part.topics)
+            return next((o for o in alike if o.lead in ("", lead)), None)
+
+        if original := fitting(group.whole):
+            return {group.whole: original}
+        lead = outline.governing(group)
+        items = {item: found for item in group.items if (found := fitting(item, lead))}
+        if items and len(items) == len(group.items) and group.is_only_items:
+            first = next(iter(items.values()))
+            if not group.lead or self._has_line(group.lead.text, part):
+                return {group.whole: first}
+            return {} if lead else items
+        leant_on = {a for a, b in pairwise(group.items) if outline.leans_back(b)}
+        return {
+            item: found
+            for item, found in items.items()
+            if len(item.text) >= _SHORTEST_ALONE
+            and item not in leant_on
+            and not outline.leans_back(item)
+        }
+
+    def _originals(self, piece: Piece) -> Iterator[_Original]:
+        for source in self.sources:
+            end = piece.start if source.document is self.document else source.end
+            for original in source.document.derived(_index).get(piece.text, ()):
+                if original.end <= end and self._is_movable(piece):
+                    yield original
+
+    def _is_movable(self, piece: Piece) -> bool:
+        text = piece.text
+        tags = re.findall(r"^[ \t]*<(/?)(?!br|hr|img)[A-Za-z]", text, re.MULTILINE)
+        closed = text.count("</") + text.count("/>")
+        return not (
+            (tags and closed != len(re.findall(r"<(?!br|hr|img)[A-Za-z]", text)))
+            or re.search(r"^ {0,3}\[[^\]\n]{1,200}\]:|^@|agentdiet-ignore", text, re.MULTILINE)
+            or text.startswith((POINTER, SECTION_POINTER))
+            or generated.is_managed(self.document, piece.start, piece.end)
+            or self.keeps(piece)
+        )
+
+
+def _index(document: Document) -> dict[str, list[_Original]]:
+    found: dict[str, list[_Original]] = {}
+    for part in document.derived(outline.parts):
+        pieces = [(part.body, "")] if part.body else []
+        for group in part.groups:
+            lead = outline.governing(group)
+            pieces += [(group.whole, ""), *((item, lead) for item in group.items)]
+        for piece, lead in pieces:
+            if len(like := found.setdefault(piece.text, [])) < 8:
+                like.append(_Original(document.path, part, lead, piece.end))
+    return found
+
+
+def _line_ends(document: Document) -> dict[str, int]:
+    """Where each line below the front matter first ends."""
+    ends: dict[str, int] = {}
+    at = document.front.end
+    for line in document.content[at:].split("\n"):
+        ends.setdefault(line.strip(), at + len(line))
+        at += len(line) + 1
+    return ends
+
+
+def _anchors(document: Document) -> set[str]:
+    return {link.target[1:].lower() for link in document.markdown.links if link.target[0] == "#"}

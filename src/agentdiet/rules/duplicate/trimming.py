@@ -1,0 +1,109 @@
+"""The fix for a file that repeats others: an import in its place, or a pointer."""
+
+import re
+from collections.abc import Callable
+
+from agentdiet import paths
+from agentdiet.agents import probes
+from agentdiet.agents.model import Role
+from agentdiet.documents import generated
+from agentdiet.findings import Fix
+from agentdiet.project import Project
+from agentdiet.rules import sections, splice
+from agentdiet.rules.duplicate import pairs
+from agentdiet.rules.duplicate.pairs import File, Pair
+from agentdiet.rules.duplicate.removal import Removal, Source
+from agentdiet.rules.outline import Piece
+
+_IMPORTED_SHARE = 0.9  # of the source that the copy must have, since an import brings all of it
+_LEAST_GAIN = 40
+_HERE = (
+    r"(?i)\bthis (?:package|folder|directory|module|crate|app|service|library)\b|(?<![\w.])\.\.?/"
+)
+
+
+def fix(project: Project, found: list[Pair]) -> Fix | None:
+    copy = found[0].copy
+    if not pairs.is_editable(copy) or sections.is_for_people(copy.path):
+        return None
+    # A generated file may be made from the very text that would go.
+    usable = [pair for pair in found if not is_generated(project, pair)]
+    if usable and can_import(usable[0]):
+        return _import(project, usable[0])
+    # Where only some readers have the source, the proof will say who stands in the way.
+    chosen = [pair for pair in usable if pair.is_spare] or [pair for pair in usable if pair.payers]
+    sources = [_source(copy, pair.source) for pair in chosen]
+    if not sources:
+        return None
+    removal = Removal(copy.document, sources, _is_local(project, copy, chosen))
+    if not removal.cuts:
+        return None
+    edits = splice.edits(copy.document, removal.with_pointer())
+    if sum(edit.end - edit.start - len(edit.text) for edit in edits) < _LEAST_GAIN:
+        return None
+    return Fix(f"Remove what {sources[0].document.path} already says", edits, trims=True)
+
+
+def is_generated(project: Project, pair: Pair) -> bool:
+    files = (pair.copy, pair.source)
+    return any(generated.is_generated(project.library, file.document) for file in files)
+
+
+def can_import(pair: Pair) -> bool:
+    """Whether every agent in use that lacks the source would get it from an import line."""
+    copy, source = pair.copy, pair.source
+    lacking = [load for load in copy.used if not pairs.is_covered(load, source)]
+    folders = {load.scope.folder for load in (*copy.used, *source.used)}
+    return (
+        bool(lacking)
+        and pair.overlap.of_source >= _IMPORTED_SHARE
+        and len(folders) == 1
+        and not any(character.isspace() for character in source.path)
+        and any(load.role is Role.INSTRUCTIONS for load in source.used)
+        and all(
+            load.name == load.path
+            and probes.follows_imports(load.agent, paths.relative(load.name, load.scope.folder))
+            for load in lacking
+        )
+    )
+
+
+def import_line(pair: Pair) -> str:
+    return f"@{paths.relative(pair.source.path, paths.parent(pair.copy.path))}"
+
+
+def _import(project: Project, pair: Pair) -> Fix | None:
+    copy, source = pair.copy.document, pair.source.document
+    line = import_line(pair)
+    if copy.content[copy.body.start :].split() == source.content[source.body.start :].split():
+        cuts = [splice.Cut(copy.body.start, len(copy.content), line)]
+    else:
+        removal = Removal(copy, [Source(source, len(source.content))])
+        # What could not be taken out would be sent twice.
+        if removal.gain < len(source.content) * _IMPORTED_SHARE / 2:
+            return None
+        if not pair.overlap.only_in_copy:
+            removal.drop_title()
+        cuts = [*removal.cuts, removal.on_top(line)]
+    return Fix(f"Replace the copy with `{line}`", splice.edits(copy, cuts), trims=True)
+
+
+def _source(copy: File, source: File) -> Source:
+    readers = {load.agent for load in copy.loads}
+    ends = (load.spans[-1].end for load in source.loads if load.agent in readers)
+    return Source(source.document, min(ends))
+
+
+def _is_local(project: Project, copy: File, found: list[Pair]) -> Callable[[Piece], bool]:
+    """In a subfolder's file, "this package" and `src/` are other things than at the root."""
+    folder = copy.used[0].scope.folder
+    if all(load.scope.folder == folder for pair in found for load in pair.source.used):
+        return lambda _: False
+
+    def is_local(piece: Piece) -> bool:
+        named = re.findall(r"`([\w.-][^`\s]{0,200})`|\]\(([^)\s#]{1,200})", piece.text)
+        return bool(re.search(_HERE, piece.text)) or any(
+            project.snapshot.exists(paths.join(folder, code or link)) for code, link in named
+        )
+
+    return is_local

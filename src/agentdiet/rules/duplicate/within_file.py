@@ -1,0 +1,170 @@
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from agentdiet import tokens, wording
+from agentdiet.agents.model import Role, Tier
+from agentdiet.documents import generated
+from agentdiet.documents.document import Document
+from agentdiet.documents.markdown import Kind
+from agentdiet.findings import Finding, Fix, Related, Severity
+from agentdiet.project import Project
+from agentdiet.rules import outline, snags, splice
+from agentdiet.rules.duplicate import passages
+from agentdiet.rules.duplicate.removal import Removal, Source
+from agentdiet.rules.outline import Part, Piece
+from agentdiet.rules.rule import Rule
+from agentdiet.text import Span
+
+DOC = """
+A section, paragraph or bullet that a file says twice, usually after a merge or because a tool or
+an agent appended it again. It is a warning when the file is sent to an agent in use on every turn
+and about two sentences or more are repeated, and `info` otherwise.
+
+A short passage that recurs under different subjects, such as a note for each command of a
+reference, is needed in each place and is left alone. So are steps of a numbered list, table rows,
+lines of code examples, and skills, commands and subagents.
+"""
+FIX = "Removes the later copy. A heading of its own stays, over a pointer to the first copy."
+_TESTING = (
+    "## Testing\n\n"
+    "- Add a regression test with each bug fix, before changing the code.\n"
+    "- Run the slow tests only when the timetable import has changed.\n\n"
+)
+_NOTE = "- `--file` names the tasks file, which is found by itself if it is left out.\n\n"
+FIRES = ({"AGENTS.md": f"# Ferry\n\n{_TESTING}## Style\n\nKeep functions short.\n\n{_TESTING}"},)
+QUIET = (
+    {"AGENTS.md": "".join(f"## `tasks {name}`\n\n{_NOTE}" for name in ("add", "list", "move"))},
+    {"AGENTS.md": f"# Ferry\n\n{_TESTING}"},
+)
+_WHATEVER_THE_SUBJECT = 400  # bytes from which a passage is better referred to than repeated
+_MOST_SHOWN = 10
+
+
+class Repeat(NamedTuple):
+    piece: Piece
+    first: Piece
+    is_plain: bool  # nothing about its place gives it a purpose
+
+
+def check(project: Project) -> Iterator[Finding]:
+    for document in project.documents:
+        loads = [load for load in project.readers[document.path] if load.spans]
+        whole = (Role.SKILL, Role.COMMAND, Role.SUBAGENT)
+        sent = [load for load in loads if load.tier <= Tier.SCOPED]
+        if not sent or any(load.role in whole for load in loads):
+            continue
+        always = [
+            load for load in sent if load.tier is Tier.ALWAYS and load.agent in project.billed
+        ]
+        end = max(load.spans[-1].end for load in always or sent)
+        repeats = [repeat for repeat in document.derived(_repeats) if repeat.piece.end <= end]
+        if repeats:
+            payers = tuple(dict.fromkeys(load.agent for load in always))
+            yield _finding(project, document, repeats, payers)
+
+
+def _finding(
+    project: Project, document: Document, repeats: list[Repeat], payers: tuple[str, ...]
+) -> Finding:
+    def place(piece: Piece, note: str) -> Related:
+        return Related(document.place(Span(piece.start, piece.end)), note)
+
+    count = tokens.count("".join(f"{repeat.piece.text}\n" for repeat in repeats))
+    size = sum(_size(repeat.piece) for repeat in repeats if repeat.is_plain)
+    is_generated = generated.is_generated(project.library, document)
+    cost = f", and {snags.titles(payers)} {'pay' if payers[1:] else 'pays'} for both on every turn"
+    return Finding(
+        place(repeats[0].piece, "").place,
+        f"{wording.counted(count, 'token')} repeat what this file has already said"
+        f"{cost if payers else ''}.",
+        "Have the tool that writes this file say it once." if is_generated else "Say it once.",
+        "repeat",
+        payers,
+        Severity.WARNING if payers and size >= passages.WORTH_A_WARNING else Severity.INFO,
+        (
+            place(repeats[0].first, "first said here"),
+            *(
+                place(r.piece, f"repeats line {document.text.position(r.first.start)[0]}")
+                for r in repeats[1:_MOST_SHOWN]
+            ),
+        ),
+        saving=count if payers else 0,
+        size=size,
+        fix=None if is_generated else document.derived(_fix),
+    )
+
+
+def _fix(document: Document) -> Fix | None:
+    repeated = [repeat.piece for repeat in document.derived(_repeats) if repeat.is_plain]
+    starts = {piece.start for piece in repeated}
+    removal = Removal(
+        document,
+        [Source(document, len(document.content))],
+        keeps=lambda piece: piece.start not in starts and _size(piece) < passages.WORTH_A_WARNING,
+    )
+    edits = splice.edits(document, removal.cuts)
+    return Fix("Remove the repeated text", edits, trims=True) if repeated and edits else None
+
+
+def _repeats(document: Document) -> list[Repeat]:
+    if not _has_a_repeated_line(document):
+        return []
+    firsts: dict[str, tuple[Piece, Part, str]] = {}
+    found: list[Repeat] = []
+    for part in document.derived(outline.parts):
+        for piece, lead in _pieces(part):
+            if found and piece.start < found[-1].piece.end:
+                continue
+            key = passages.key_of(piece.text)
+            first, home, its_lead = firsts.setdefault(key, (piece, part, lead))
+            if first.end > piece.start or not _says_something(piece):
+                continue
+            is_related = home.topics <= part.topics or part.topics <= home.topics
+            is_plain = (is_related and lead == its_lead) or _size(piece) >= _WHATEVER_THE_SUBJECT
+            found.append(Repeat(piece, first, is_plain))
+    # What recurs under several subjects is the pattern of a reference, not an oversight.
+    counts = Counter(repeat.first for repeat in found if not repeat.is_plain)
+    return [r for r in found if r.is_plain or (counts[r.first] == 1 and _is_prose(r.piece))]
+
+
+def _pieces(part: Part) -> Iterator[tuple[Piece, str]]:
+    """The larger before those within it, each with the words that introduce it."""
+    if part.body:
+        yield part.body, ""
+    for group in part.groups:
+        yield group.whole, ""
+        yield from ((item, outline.governing(group)) for item in group.items)
+
+
+def _has_a_repeated_line(document: Document) -> bool:
+    lines = (line.lstrip(" -*+").rstrip() for line in document.content.split("\n"))
+    long = [line for line in lines if len(line) >= 30 or (len(line) > 14 and not line.isascii())]
+    return len(long) > len(set(long))
+
+
+def _says_something(piece: Piece) -> bool:
+    if piece.text.startswith((passages.POINTER, passages.SECTION_POINTER, "<!--", "@")):
+        return False
+    return _is_prose(piece) or _size(piece) >= passages.WORTH_A_WARNING
+
+
+def _is_prose(piece: Piece) -> bool:
+    is_text = piece.first.kind in (Kind.PARAGRAPH, Kind.ITEM)
+    return is_text and "```" not in piece.text and passages.is_long(passages.key_of(piece.text))
+
+
+def _size(piece: Piece) -> int:
+    return len(piece.text.encode(errors="replace"))
+
+
+RULE = Rule(
+    "duplicate/within-file",
+    Severity.WARNING,
+    "A file says the same thing twice.",
+    DOC,
+    check,
+    FIRES,
+    QUIET,
+    FIX,
+)

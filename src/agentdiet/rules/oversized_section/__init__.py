@@ -1,0 +1,1 @@
+"""Large sections that could load on demand."""

@@ -1,0 +1,113 @@
+"""Finds the large sections, for the two rules of this family."""
+
+import re
+from typing import NamedTuple
+
+from agentdiet.documents.markdown import Kind
+from agentdiet.project import Project
+from agentdiet.rules import outline, sections
+from agentdiet.rules.sections import Paid
+
+_LETTERS = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+# What a heading names, and when an agent should reach for the skill.
+_TASKS = {
+    r"releas(?:e|es|ing)(?! notes)|publish(?:ing)?|hotfix(?:es)?": "making a release",
+    r"deploy(?:s|ing|ments?)?|roll ?(?:outs?|backs?)": "deploying or rolling back",
+    r"set ?up|setting up|install(?:ation|ing)?|onboarding|getting started|bootstrap(?:ping)?"
+    r"|provisioning": "setting up or installing",
+    r"migrating|upgrad(?:e|es|ing)|migration (?:guide|steps)": "migrating or upgrading",
+    r"troubleshoot(?:ing)?|runbooks?|incidents?|recovery": "something has failed",
+    r"procedures?|playbooks?|step[- ]by[- ]step|how to|^(?:add|creat|writ)ing (?:an?|new)": "",
+}
+_STANDING_RULES = (
+    r"\b(?:rules?|principles?|conventions?|guidelines?|standards?|constraints?|practices|policy"
+    r"|policies|requirements?|gotchas|pitfalls|dos?)\b"
+)
+_EVERY_TASK = (
+    r"\b(?:critical|mandatory|non-negotiables?|always|never|must|forbidden|every|each task"
+    r"|read (?:this )?first)\b"
+)
+_FEWEST_STEPS = 4
+
+
+class Large(NamedTuple):
+    found: Paid
+    tokens: int
+    is_procedure: bool
+
+
+def find(project: Project) -> list[Large]:
+    """Procedures whole, and otherwise the innermost sections that reach the threshold."""
+    least = project.config.section_tokens
+    chosen: list[Large] = []
+    topics: list[Paid] = []
+    taken: Paid | None = None  # with all of its subsections
+    for found in sections.paid(project, least):
+        if (taken and taken.holds(found)) or _most_tokens(found) < least:
+            continue
+        if found.is_whole_file and not (found.is_rule and names_a_task(found.title)):
+            continue
+        if re.search(_EVERY_TASK, found.title.lower()):
+            taken = found
+        elif _is_procedure(found):
+            taken = found
+            if (tokens := found.tokens(project)) >= least:
+                chosen.append(Large(found, tokens, True))
+        elif not found.is_title and not _holds_general_rules(found.title):
+            topics.append(found)
+    inner: Paid | None = None
+    procedures = [one.found for one in chosen]
+    for found in reversed(topics):
+        if (inner and found.holds(inner)) or any(map(found.holds, procedures)):
+            continue
+        if (tokens := found.tokens(project)) >= least:
+            inner = found
+            chosen.append(Large(found, tokens, False))
+    return sorted(chosen, key=lambda one: (one.found.document.path, one.found.section.start))
+
+
+def _most_tokens(found: Paid) -> int:
+    """A ceiling for real text, which spares counting most sections."""
+    data = found.document.content[found.section.start : found.section.end].encode(errors="replace")
+    others = data.translate(None, _LETTERS)
+    marks = others.replace(b" ", b"")
+    return (len(data) - len(others)) // 3 + (len(marks) + len(marks.decode())) // 2
+
+
+def _holds_general_rules(title: str) -> bool:
+    return bool(re.search(_STANDING_RULES, title.lower())) and not outline.topic_of(title)
+
+
+def names_a_task(title: str) -> bool:
+    title = title.lower()
+    is_task = any(re.search(rf"\b(?:{words})\b", title) for words in _TASKS)
+    return is_task and not re.search(_STANDING_RULES, title)
+
+
+def occasion(title: str) -> str:
+    """Completes "use when ...", if the heading names a known task."""
+    found = (
+        when for words, when in _TASKS.items() if re.search(rf"\b(?:{words})\b", title.lower())
+    )
+    return next(found, "")
+
+
+def _is_procedure(found: Paid) -> bool:
+    if names_a_task(found.title):
+        return True
+    if re.search(_STANDING_RULES, found.title.lower()):
+        return False
+    document, section = found.document, found.section
+    blocks = document.markdown.blocks_in(section.heading.end, section.end)
+    items = (block for block in blocks if block.kind is Kind.ITEM and not block.nested)
+    steps = [
+        b.outer_end - b.start
+        for b in items
+        if document.content[b.start : b.end].lstrip()[:1].isdigit()
+    ]
+    subsections = (s for s in document.markdown.sections if s.heading.heading is section.heading)
+    stages = [s.end - s.start for s in subsections if re.match(r"(?i)\W*step \d", s.title)]
+    size = section.end - section.start
+    return any(
+        len(parts) >= _FEWEST_STEPS and sum(parts) * 3 > size * 2 for parts in (steps, stages)
+    )

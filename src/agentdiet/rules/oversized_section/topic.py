@@ -1,0 +1,90 @@
+from collections.abc import Iterator
+
+from agentdiet import wording
+from agentdiet.findings import Finding, Related, Severity
+from agentdiet.project import Project
+from agentdiet.rules import snags
+from agentdiet.rules.oversized_section import large
+from agentdiet.rules.oversized_section.large import Large
+from agentdiet.rules.rule import Rule
+from agentdiet.rules.scopable_section import folder
+
+DOC = """
+A long section on one topic, such as an API reference or a set of examples, is seldom needed on
+every turn. In a skill, or in a file that one line points to, it costs almost nothing until it is.
+
+A section counts from 600 tokens (`--section-tokens`, or `section-tokens` under `[thresholds]`).
+The innermost one that is so large is named. More than five are grouped by file, into five findings
+at most. Left alone are a file's general rules, a heading that marks its text as critical or
+mandatory, and procedures and sections about one folder, which have rules of their own.
+"""
+_CODES = "".join(f"| {400 + n} | The booking was refused for reason {n}. |\n" for n in range(6))
+_TABLE = f"| Code | Meaning |\n|---|---|\n{_CODES}"
+_LOW = {".agentdiet.toml": "[thresholds]\nsection-tokens = 60\n"}
+FIRES = (
+    {"AGENTS.md": f"# Ferry\n\nStore every time in UTC.\n\n## Error codes\n\n{_TABLE}", **_LOW},
+)
+QUIET = (
+    {
+        "AGENTS.md": "# Ferry\n\nError codes are in `docs/errors.md`.\n",
+        "docs/errors.md": _TABLE,
+        **_LOW,
+    },
+    {"AGENTS.md": f"# Ferry\n\n## Critical: error codes\n\n{_TABLE}", **_LOW},
+)
+_MOST_FINDINGS = 5
+_POINTER_TOKENS = 25
+
+
+def check(project: Project) -> Iterator[Finding]:
+    found = (one for one in project.derived(large.find) if not one.is_procedure)
+    topics = sorted(
+        (t for t in found if not _is_about_a_folder(project, t)), key=lambda t: -t.tokens
+    )
+    if len(topics) <= _MOST_FINDINGS:
+        groups = [[one] for one in topics]
+    else:
+        by_file: dict[str, list[Large]] = {}
+        for one in topics:
+            by_file.setdefault(one.found.document.path, []).append(one)
+        groups = sorted(by_file.values(), key=lambda group: -sum(one.tokens for one in group))
+        groups[_MOST_FINDINGS - 1 :] = [
+            [one for group in groups[_MOST_FINDINGS - 1 :] for one in group]
+        ]
+    yield from map(_finding, filter(None, groups))
+
+
+def _is_about_a_folder(project: Project, one: Large) -> bool:
+    return any(found.holds(one.found) for found, _, _ in project.derived(folder.scopable))
+
+
+def _finding(group: list[Large]) -> Finding:
+    first, others = group[0].found, group[1:]
+    agents = tuple(dict.fromkeys(agent for one in group for agent in one.found.agents))
+    paid = {a: sum(one.tokens for one in group if a in one.found.agents) for a in agents}
+    total = max(paid.values())
+    payers = [agent for agent in agents if paid[agent] == total]
+    which = f'"{wording.shortened(first.title, 60)}"'
+    which += f" and {wording.counted(len(others), 'more large section')} add" if others else " adds"
+    return Finding(
+        first.place,
+        f"{which} {wording.counted(total, 'token')} to every turn of {snags.titles(payers)}.",
+        "If only some tasks need it, move it into a skill or a file of its own, and leave a line "
+        "that says when to read it.",
+        first.title,
+        agents,
+        Severity.INFO,
+        tuple(Related(one.found.place, wording.counted(one.tokens, "token")) for one in others),
+        saving=max(total - _POINTER_TOKENS * len(group), 0),
+    )
+
+
+RULE = Rule(
+    "oversized-section/topic",
+    Severity.INFO,
+    "A long section on one topic is loaded on every turn.",
+    DOC,
+    check,
+    FIRES,
+    QUIET,
+)

@@ -1,0 +1,1 @@
+"""Sections that every turn pays for, though they concern one folder."""

@@ -1,0 +1,220 @@
+import bisect
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from agentdiet import paths, references, wording
+from agentdiet.documents.markdown import Kind
+from agentdiet.findings import Edit, Finding, Fix, Severity
+from agentdiet.project import Project
+from agentdiet.references import Target
+from agentdiet.rules import sections, snags, splice
+from agentdiet.rules.rule import Rule
+from agentdiet.rules.scopable_section import homes
+from agentdiet.rules.scopable_section.homes import Home
+from agentdiet.rules.sections import Paid
+
+DOC = """
+A section about one folder is paid for on every turn, though it matters only when the agent works
+there. Most agents can load it just then, from a file in that folder or from a rule with a glob.
+The finding names the place that suits the agents in use, and those that would not look there.
+
+A section counts when at least four in five of the paths that it names lie in one existing folder,
+and either its heading names that folder or its paths run through most of its text. Left alone are
+short sections, maps of the repository, the folder that holds nearly all of the code, and folders
+such as `docs`, `scripts`, `tests` and `.github`, whose files are used from everywhere.
+"""
+FIX = """
+With `--move`, moves the section and its subsections there. A section with imports or relative
+links stays.
+"""
+_MAP = (
+    "## Map package\n\n"
+    "- `packages/map/tiles.ts` must make no network calls, since the offline build imports it.\n"
+    "- `packages/map/labels.ts` measures text with the bundled font metrics, not the browser's.\n"
+    "- `packages/map/routes.ts` expects longitude before latitude, unlike the other packages.\n"
+    "- Every colour in `packages/map/theme.ts` needs both a day value and a night value, and the\n"
+    "  legend is built from that list at start-up, so never write a colour's name into it.\n"
+)
+_CODE = {
+    **{f"packages/map/{name}.ts": "" for name in ("tiles", "labels", "routes", "theme")},
+    "packages/tickets/index.ts": "",
+}
+FIRES = ({"CLAUDE.md": f"# Ferry\n\nStore every time in UTC.\n\n{_MAP}", **_CODE},)
+QUIET = (
+    {"CLAUDE.md": "# Ferry\n\nStore every time in UTC.\n", "packages/map/CLAUDE.md": _MAP, **_CODE},
+    {"CLAUDE.md": f"# Ferry\n\n{_MAP.replace('Map package', 'Project structure')}", **_CODE},
+)
+_SMALLEST = 400  # bytes
+_SHARE_OF_PATHS = 0.8
+_FEWEST_PATHS = 3
+_SHARE_OF_TEXT = 0.5
+_USED_FROM_EVERYWHERE = frozenset({"bin", "doc", "docs", "documentation", "script", "scripts"})
+_CONTAINERS = frozenset({
+    "src", "lib", "app", "apps", "packages", "crates", "internal", "pkg", "source", "sources",
+    "test", "tests", "spec",
+})  # fmt: skip
+_FOR_EVERY_TASK = frozenset({
+    "structure", "layout", "overview", "organization", "organisation", "directories", "directory",
+    "locations", "files", "reference", "references", "resources", "critical", "mandatory",
+})  # fmt: skip
+
+
+def check(project: Project) -> Iterator[Finding]:
+    for found, folder, home in project.derived(scopable):
+        tokens = found.tokens(project)
+        yield Finding(
+            found.place,
+            f'"{wording.shortened(found.title, 60)}" is about {folder}/, yet adds '
+            f"{wording.counted(tokens, 'token')} to every turn of {snags.titles(found.agents)}.",
+            _advice(found, folder, home),
+            found.title,
+            found.agents,
+            Severity.INFO,
+            saving=tokens,
+            fix=_fix(project, found, home) if sections.can_move(project, found) else None,
+        )
+
+
+def scopable(project: Project) -> list[tuple[Paid, str, Home]]:
+    chosen: list[tuple[Paid, str, Home]] = []
+    targets: dict[str, list[Target]] = {}
+    for found in sections.paid(project, _SMALLEST):
+        document, section = found.document, found.section
+        if (chosen and chosen[-1][0].holds(found)) or (found.is_whole_file and not found.is_rule):
+            continue
+        if "/" not in document.content[section.start : section.end]:
+            continue
+        if document.path not in targets:
+            targets[document.path] = references.targets(project, document)
+        first, last = (
+            bisect.bisect_left(targets[document.path], at, key=lambda target: target.span.start)
+            for at in (section.start, section.end)
+        )
+        folder = _subject(project, found, targets[document.path][first:last])
+        if folder and (home := homes.best(project, found, folder)):
+            chosen.append((found, folder, home))
+    return chosen
+
+
+def _subject(project: Project, found: Paid, targets: list[Target]) -> str:
+    """The folder that a section is about, or ""."""
+    words = _words(found.title)
+    if not targets or words & _FOR_EVERY_TASK:
+        return ""
+    folders = project.snapshot.tree.folders
+    named = {target.path for target in targets}
+    counts = Counter(step for path in named for step in paths.lineage(path)[1:] if step in folders)
+    # Root files, such as package.json, are named in passing everywhere.
+    total = sum("/" in path or path in folders for path in named)
+    common = sorted((f for f, count in counts.items() if count >= total * _SHARE_OF_PATHS), key=len)
+    if not common or "/." in f"/{common[-1]}" or common[0] in _USED_FROM_EVERYWHERE:
+        return ""
+    specific = [folder for folder in common if paths.name(folder).lower() not in _CONTAINERS]
+    titled = [folder for folder in specific if _is_named(folder, words)]
+    folder = (titled or specific or [""])[-1]
+    if not folder or not project.library.is_searched(folder):
+        return ""
+    share = len(project.snapshot.tree.below(folder)) / len(project.snapshot.tree.files)
+    if titled:
+        return folder if share < 0.9 and not _has_other_subjects(found, folder, targets) else ""
+    is_dense = (
+        counts[folder] >= _FEWEST_PATHS and _density(found, folder, targets) >= _SHARE_OF_TEXT
+    )
+    is_a_part = share < 0.5 and ("/" in folder or (share < 0.25 and "architecture" not in words))
+    return folder if is_dense and is_a_part else ""
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"[^\W_]+", text.lower()))
+
+
+def _is_named(folder: str, words: set[str]) -> bool:
+    plain = {word.removesuffix("s") for word in words}
+    return {word.removesuffix("s") for word in _words(paths.name(folder))} <= plain
+
+
+def _has_other_subjects(found: Paid, folder: str, targets: list[Target]) -> bool:
+    """One path in a long section says little about the rest of it."""
+    inside = sum(paths.is_within(target.path, folder) for target in targets)
+    return len(found.text) > inside * 1000
+
+
+def _density(found: Paid, folder: str, targets: list[Target]) -> float:
+    """The share of a section's text that stands in blocks which name the folder."""
+    markdown = found.document.markdown
+    blocks = markdown.blocks_in(found.section.start, found.section.end)
+    naming = {markdown.block_at(t.span.start) for t in targets if paths.is_within(t.path, folder)}
+    sizes = {block: block.end - block.start for block in blocks if block.kind is not Kind.HEADING}
+    about = (
+        size for block, size in sizes.items() if block in naming or block.lead in naming - {None}
+    )
+    return sum(about) / max(sum(sizes.values()), 1)
+
+
+def _advice(found: Paid, folder: str, home: Home) -> str:
+    if found.is_whole_file:
+        return f"Scope this rule to `{folder}/**` in its front matter."
+    advice = f"Move it to {home.path}"
+    if home.header:
+        advice += f", with `{home.header.replace(chr(10), '` and `')}`"
+    elif home.bridges:
+        advice += f", and import that from {wording.listed(home.bridges)}"
+    late = [agent for agent in found.agents if agent in home.on_start]
+    never = [agent for agent in found.agents if agent not in home.serves | home.on_start]
+    advice += "."
+    if late:
+        advice += f" {snags.titles(late)} would read it only when started in that folder."
+    if never:
+        advice += f" {snags.titles(never)} would not read it there."
+    return advice
+
+
+def _fix(project: Project, found: Paid, home: Home) -> Fix:
+    document, section = found.document, found.section
+    pointer = f"See `{home.path}`." if _is_only_child(found) else ""
+    edits = splice.edits(document, [splice.Cut(section.start, section.end, pointer)])
+    new_files: list[tuple[str, str]] = []
+    additions = {home.path: found.text} | dict.fromkeys(home.bridges, f"@{paths.name(home.path)}\n")
+    for path, text in additions.items():
+        there = project.library.get(path)
+        if there is None:
+            header = f"---\n{home.header}\n---\n\n" if home.header else ""
+            new_files.append((path, header + text))
+        elif path == home.path or not _leads_to(project, path, home.path):
+            end = len(there.content)
+            ending = there.content[-2:]
+            gap = "\n" * (2 - len(ending) + len(ending.rstrip("\n"))) if end else ""
+            edits += (Edit(there.path, end, end, gap + text),)
+    title = f'Move "{wording.shortened(found.title, 60)}" to {home.path}'
+    return Fix(title, edits, new_files=tuple(new_files), moves_to=home.path)
+
+
+def _leads_to(project: Project, bridge: str, home: str) -> bool:
+    document = project.library[bridge]
+    imports = {f"@{paths.name(home)}", f"@./{paths.name(home)}"}
+    return document.path == project.snapshot.resolve(home) or bool(
+        imports.intersection(document.content.split())
+    )
+
+
+def _is_only_child(found: Paid) -> bool:
+    """Whether the heading above it would be left over nothing."""
+    outer = found.section.heading.heading
+    if outer is None or found.document.content[outer.end : found.section.start].strip():
+        return False
+    return any(
+        s.heading is outer and s.end == found.section.end for s in found.document.markdown.sections
+    )
+
+
+RULE = Rule(
+    "scopable-section/folder",
+    Severity.INFO,
+    "An always-loaded section is about one folder.",
+    DOC,
+    check,
+    FIRES,
+    QUIET,
+    FIX,
+)

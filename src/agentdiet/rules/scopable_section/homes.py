@@ -1,0 +1,87 @@
+"""Where text about one folder can go, so that the agents which read it now still find it."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from agentdiet import paths
+from agentdiet.agents import AGENTS, probes
+from agentdiet.agents.model import Role, Tier
+from agentdiet.project import Project
+from agentdiet.rules import sections
+from agentdiet.rules.sections import Paid
+
+_SHARED = "AGENTS.md"
+
+
+class Home(NamedTuple):
+    path: str
+    serves: frozenset[str]  # the agents that would load it as they work in the folder
+    on_start: frozenset[str] = frozenset()  # those that load it only when started there
+    header: str = ""  # of a scoped rule
+    bridges: tuple[str, ...] = ()  # files beside it that must import it
+
+
+def best(project: Project, found: Paid, folder: str) -> Home | None:
+    """The home that most of the readers in use would find, and then the most familiar one."""
+    loads = project.readers[found.document.path]
+    readers = list(dict.fromkeys(load.agent for load in loads if load.spans))
+    nested, rules = (list(kind(project, found, folder, readers)) for kind in (_nested, _rules))
+    used = set(found.agents)
+    homes = [
+        home
+        for home in ([*rules, *nested] if found.is_rule else [*nested, *rules])
+        if used & (home.serves | home.on_start)
+        and project.snapshot.resolve(home.path) != found.document.path
+    ]
+    return max(
+        homes,
+        key=lambda home: (used <= home.serves, len(used & (home.serves | home.on_start))),
+        default=None,
+    )
+
+
+def _nested(project: Project, found: Paid, folder: str, readers: list[str]) -> Iterator[Home]:
+    def names(agent: str) -> tuple[str, ...]:
+        loads = project.loaders[agent].loads
+        own = (
+            load for load in loads if load.tier is Tier.ALWAYS and load.role is Role.INSTRUCTIONS
+        )
+        return tuple(dict.fromkeys(load.name for load in own))
+
+    at_root = {agent: names(agent) for agent in readers}
+
+    def home(name: str) -> Home:
+        scopes = {agent: probes.nested(agent, name, at_root[agent]) for agent in readers}
+        late = frozenset(agent for agent, scope in scopes.items() if scope and scope.needs_start)
+        return Home(f"{folder}/{name}", frozenset(a for a in readers if scopes[a]) - late, late)
+
+    own = (paths.name(load.name) for load in found.loads if load.role is Role.INSTRUCTIONS)
+    others = (paths.name(name) for agent in found.agents for name in at_root[agent])
+    plain = (name for name in (*own, _SHARED, *others) if not name.startswith("."))
+    by_name = {name: home(name) for name in dict.fromkeys(plain)}
+    shared = by_name[_SHARED]
+    yield from by_name.values()
+    for name, other in by_name.items():
+        gained = {a for a in other.serves - shared.serves if probes.follows_imports(a, name)}
+        if gained.intersection(found.agents) and shared.serves.intersection(found.agents):
+            shared = shared._replace(
+                serves=shared.serves | gained, bridges=(*shared.bridges, other.path)
+            )
+    if shared.bridges:
+        yield shared
+
+
+def _rules(project: Project, found: Paid, folder: str, readers: list[str]) -> Iterator[Home]:
+    if any(character in folder for character in '*?[]{},"\\!'):
+        return
+    name = sections.slug(paths.name(folder)) or "folder"
+    for rule in dict.fromkeys(filter(None, (AGENTS[agent].scoped_rule for agent in found.agents))):
+        trial = rule.path.format(name="trial"), rule.header.format(glob="folder/**")
+        serves = frozenset(agent for agent in readers if probes.scopes_by(agent, *trial))
+        header = rule.header.format(glob=f"{folder}/**")
+        for title in (name, sections.slug(f"{folder} folder")):
+            path = rule.path.format(name=title)
+            there = project.library.get(path)
+            if not there or there.content.startswith(f"---\n{header}\n---\n"):
+                yield Home(path, serves, header=header)
+                break

@@ -1,0 +1,127 @@
+"""The sections that every turn pays for, and what the two rules that move them share."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from agentdiet import paths
+from agentdiet.agents.model import Load, Role, Tier
+from agentdiet.documents import generated
+from agentdiet.documents.document import Document
+from agentdiet.documents.markdown import Section
+from agentdiet.findings import Place
+from agentdiet.project import Project
+from agentdiet.rules import outline, splice
+from agentdiet.text import Span
+
+_FOR_PEOPLE = ("readme", "contributing", "changelog", "security", "code_of_conduct")
+_LONGEST_NAME = 48
+
+
+class Paid(NamedTuple):
+    """A section that agents in use are sent whole on every turn."""
+
+    document: Document
+    section: Section
+    loads: list[Load]
+
+    @property
+    def agents(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(load.agent for load in self.loads))
+
+    @property
+    def place(self) -> Place:
+        return self.document.place(Span(self.section.start, self.section.end))
+
+    @property
+    def title(self) -> str:
+        """Without emphasis, emoji and numbering."""
+        plain = re.sub(r"[*`]|\s\{#.*", "", self.section.title[:200])
+        return re.sub(r"^[^\w.\"'(]*(?:\d[\d.]*[.)]?\s+)?", "", plain).strip(" :") or plain
+
+    @property
+    def text(self) -> str:
+        """To its last words, without a closing thematic break."""
+        text = self.document.content[self.section.start : self.section.end].rstrip()
+        above, _, last = text.rpartition("\n\n")
+        return f"{above.rstrip() if above and not last.strip('-*_ ') else text}\n"
+
+    @property
+    def is_title(self) -> bool:
+        return self.section.heading is self.document.derived(outline.title_of)
+
+    @property
+    def is_whole_file(self) -> bool:
+        return self.is_title and self.section.end == len(self.document.content)
+
+    @property
+    def is_rule(self) -> bool:
+        return all(load.role is Role.RULE for load in self.loads)
+
+    def holds(self, other: "Paid") -> bool:
+        start, end = self.section.start, self.section.end
+        return self.document is other.document and start <= other.section.start < end
+
+    def tokens(self, project: Project) -> int:
+        start, end = self.section.start, self.section.end
+        spans = (s for s in self.loads[0].spans if s.start < end and start < s.end)
+        inside = (Span(max(start, span.start), min(end, span.end)) for span in spans)
+        return project.tokens_in(self.document, inside)
+
+
+def paid(project: Project, least: int) -> Iterator[Paid]:
+    """Those of at least `least` bytes, in the order of their files, the outer before the inner."""
+    for document in project.documents:
+        loads = [
+            load
+            for load in project.readers[document.path]
+            if load.tier is Tier.ALWAYS and load.spans and load.agent in project.billed
+        ]
+        if not loads or len(document.text.raw) < least:
+            continue
+        for section in document.markdown.sections:
+            text = document.content[section.start : section.end]
+            whole = [load for load in loads if load.spans[-1].end >= section.end]
+            if whole and len(text.encode(errors="replace")) >= least:
+                yield Paid(document, section, whole)
+
+
+def can_move(project: Project, found: Paid) -> bool:
+    """Whether its text would mean the same in another file, and nothing here depends on it."""
+    document, start, end = found.document, found.section.start, found.section.end
+    if found.is_whole_file or is_for_people(document.path):
+        return False
+    if generated.is_managed(document, start, end) or generated.is_generated(
+        project.library, document
+    ):
+        return False
+    for link in document.markdown.links:
+        is_inside, is_defined_inside = (
+            start <= s.start < end for s in (link.span, link.target_span)
+        )
+        is_relative = ":" not in link.target and not link.target.startswith("/")
+        if is_inside != is_defined_inside or (is_inside and is_relative):
+            return False
+    imports = (load for loads in project.readers.values() for load in loads if load.via)
+    return not re.search(r"(?<![\w./])\.\./|agentdiet-ignore", found.text) and not any(
+        load.via == document.path and load.via_span and start <= load.via_span.start < end
+        for load in imports
+    )
+
+
+def is_for_people(path: str) -> bool:
+    """A file that an agent only borrows, and that must stay complete for its other readers."""
+    return paths.stem(path).lower() in _FOR_PEOPLE
+
+
+def end_of_text(found: Paid) -> int:
+    start = found.section.start
+    return splice.after_text(found.document, start, start + len(found.text))
+
+
+def slug(text: str) -> str:
+    """A name for a file or a skill; "" if the text has no Latin letters."""
+    plain = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode().lower()
+    name = "-".join(re.findall(r"[a-z0-9]+", plain))
+    return name if len(name) <= _LONGEST_NAME else name[:_LONGEST_NAME].rpartition("-")[0]
