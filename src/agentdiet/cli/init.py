@@ -4,10 +4,8 @@ The hook and the workflow point at the place that this copy was installed from, 
 """
 
 import argparse
-import contextlib
 import os
 import re
-import shutil
 from typing import NamedTuple
 
 from agentdiet import config, paths
@@ -20,9 +18,8 @@ from agentdiet.engine.check import Result, check, open_project
 from agentdiet.engine.compare import compare
 from agentdiet.errors import BadFile, Refusal, Unreadable
 from agentdiet.findings import Severity
-from agentdiet.project import Project
 from agentdiet.report.terminal import printable
-from agentdiet.sources import disk, origin, refs
+from agentdiet.sources import disk, origin, refs, writing
 from agentdiet.sources.origin import Origin
 from agentdiet.text import Text
 from agentdiet.wording import counted, listed
@@ -61,11 +58,10 @@ def run(args: argparse.Namespace) -> int:
     session.tell(compare(result, None))
     if result.crashes:
         return 2
-    for step in setup.steps:
-        if step.content is not None and not args.dry_run:
-            _write(session.repository.root, step.path, step.content)
-        output.write(_account(step, args.dry_run))
-    written = [step.path for step in setup.steps if step.content is not None]
+    written = setup.planned()
+    if not args.dry_run:
+        writing.write(setup.root, setup.snapshot.overlay(setup.seen), written, {})
+    output.write("".join(_account(step, args.dry_run) for step in setup.steps))
     if written and not args.dry_run:
         output.write("\nNext, commit these files and run `pre-commit install`.\n")
     if ignored := list(filter(result.project.snapshot.is_ignored, written)):
@@ -81,11 +77,10 @@ class _Setup:
         self.root = session.repository.root
         self.snapshot = session.repository.work_tree()
         self.steps: list[_Step] = []
+        self.seen: dict[str, bytes] = {}
 
-    def project(self) -> Project:
-        """The repository as the hook will find it."""
-        planned = {step.path: step.content for step in self.steps if step.content is not None}
-        return open_project(self.snapshot.overlay(planned))
+    def planned(self) -> dict[str, bytes]:
+        return {step.path: step.content for step in self.steps if step.content is not None}
 
     def add_hook(self, source: Origin | None) -> None:
         path = hook_config.FILE
@@ -127,7 +122,7 @@ class _Setup:
         self._plan(config.FILE, starter.settings(project.in_use, headline).encode(), note)
 
     def add_baseline(self) -> Result:
-        result = check(self.project())
+        result = check(open_project(self.snapshot.overlay(self.planned())))  # as the hook will
         existing = self._existing(baseline.FILE)
         kept = baseline.loads(existing) if existing and not self.force else None
         count = sum(f.severity > Severity.INFO for f in compare(result, kept).findings)
@@ -162,8 +157,11 @@ class _Setup:
             if disk.link_target(self.root, step):
                 raise Refusal(f"{step} is a symlink, and init writes through none")
         where = disk.location(self.root, path)
+        if not os.path.exists(where):
+            return None
         try:
-            return Document(path, Text(disk.read(where))) if os.path.exists(where) else None
+            self.seen[path] = disk.read(where)
+            return Document(path, Text(self.seen[path]))
         except Unreadable as error:
             raise BadFile(path, 1, f"it {error}") from None
 
@@ -189,23 +187,6 @@ def _source(address: str | None, rev: str | None) -> Origin | None:
     if not (rev := rev or (installed.rev if installed else "")):
         raise Refusal("this copy was not installed from git, so --source needs --rev")
     return Origin(address, rev)
-
-
-def _write(root: str, path: str, content: bytes) -> None:
-    """Whole or not at all, since pre-commit's config is the user's own."""
-    target = disk.location(root, path)
-    draft = b"%s.%d.tmp" % (target, os.getpid())
-    try:
-        os.makedirs(os.path.dirname(target), exist_ok=True)
-        with open(draft, "xb") as file:
-            file.write(content)
-        if os.path.exists(target):
-            shutil.copymode(target, draft)
-        os.replace(draft, target)
-    except OSError as error:
-        with contextlib.suppress(OSError):
-            os.unlink(draft)
-        raise Refusal(f"cannot write {path}: {error.strerror}") from None
 
 
 def _account(step: _Step, is_dry: bool) -> str:

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from agentdiet import credentials
-from agentdiet.report.terminal import printable
+from agentdiet.report.terminal import no_command, printable
 
 _SPECIAL = re.compile(r"[\\`*_\[\]<>&~|$#]|:(?=\S)|(?<=www)\.", re.IGNORECASE)
 # GitHub looks for mentions and issue numbers after it has undone every escape.
@@ -39,9 +38,8 @@ def table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 
 def fenced(block: str, language: str) -> str:
-    lines = [printable(line.removesuffix("\r")) for line in credentials.mask(block).split("\n")]
-    # A runner takes a line of its log that starts with "::" for a command, even if indented.
-    body = "\n".join(re.sub(r"^(\s*)::", r"\1\\::", line) for line in lines).rstrip("\n")
+    lines = (no_command(printable(line.removesuffix("\r"))) for line in block.split("\n"))
+    body = "\n".join(lines).rstrip("\n")
     fence = "`" * max(3, 1 + max(map(len, re.findall("`+", body)), default=0))
     return f"{fence}{language}\n{body}\n{fence}"
 

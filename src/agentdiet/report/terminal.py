@@ -25,6 +25,11 @@ def line_start(text: str) -> str:
     return f"./{printable(text)}" if text.lstrip().startswith("::") else printable(text)
 
 
+def no_command(line: str) -> str:
+    """A finished line that no CI runner takes for a command, wherever it was wrapped."""
+    return line.replace("::", "\\::", 1) if line.lstrip().startswith("::") else line
+
+
 def width(text: str) -> int:
     if text.isascii():
         return len(text)
