@@ -5,6 +5,7 @@ import re
 import sys
 from pathlib import Path
 
+import attrs
 from lsprotocol import types
 from pytest_lsp import ClientServerConfig, client_capabilities
 
@@ -12,6 +13,13 @@ from agentdiet.lsp import uris
 
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 _PATIENCE = 60
+
+
+@attrs.define
+class _Actions:
+    id: str
+    jsonrpc: str
+    result: list[types.CodeAction]
 
 
 def capabilities(encoding):
@@ -52,6 +60,11 @@ class Editor:
         def apply(params):
             return types.ApplyWorkspaceEditResult(applied=self.apply(params.edit))
 
+        # lsprotocol takes any action that has a command for a bare command.
+        usual = client.protocol.get_result_type
+        client.protocol.get_result_type = lambda method: (
+            _Actions if method == types.TEXT_DOCUMENT_CODE_ACTION else usual(method)
+        )
         await client.start_io(*command)
         folders = [self.root] if folders is None else folders
         self.server = await client.initialize_session(

@@ -45,9 +45,9 @@ async def test_ranges_are_exact_in_the_negotiated_encoding(repo, start, encoding
 async def test_the_findings_are_those_of_check(repo, start):
     repo.commit({"src/old/gone.py": "x = 1\n" * 9, "src/kept.py": ""})
     repo.git("mv", "src/old/gone.py", "src/new.py")
-    for rule in RULES.values():
-        if rule.fires and rule.family not in ("budget",):
-            repo.write({k: v for k, v in rule.fires[0].items() if not (repo.root / k).exists()})
+    for number, rule in enumerate(RULES.values()):
+        for example in rule.fires[:1]:
+            repo.write({f"part{number}/{path}": text for path, text in example.items()})
     repo.commit({"AGENTS.md": "😀 See `src/old/gone.py`, and [this](docs/none.md).\n\n" + TWICE})
     editor = await start(encoding="utf-32")
     await editor.settle()

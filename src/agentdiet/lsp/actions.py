@@ -39,27 +39,39 @@ class Order(NamedTuple):
     fingerprint: str = ""
 
 
+class Delivery(enum.Enum):
+    """How an action's edit reaches the editor."""
+
+    INLINE = enum.auto()
+    RESOLVE = enum.auto()
+    COMMAND = enum.auto()  # for editors that compare versions only in edits that the server pushes
+
+
 class Abilities(NamedTuple):
     """What the editor can do with an action."""
 
-    resolves: bool = False
+    delivery: Delivery = Delivery.INLINE
     shows_disabled: bool = False
     takes_versions: bool = False
     operations: frozenset[str] = frozenset()  # of "create", "rename" and "delete"
 
 
+def is_asked(params: types.CodeActionParams) -> bool:
+    """An editor also asks by itself at every move of the cursor, to show a light bulb."""
+    return params.context.trigger_kind != types.CodeActionTriggerKind.Automatic
+
+
 def listed(
     view: View, document: Document, params: types.CodeActionParams, abilities: Abilities
 ) -> list[types.CodeAction]:
-    # An editor asks by itself at every move of the cursor, to know whether to show a light bulb.
-    is_asked = params.context.trigger_kind != types.CodeActionTriggerKind.Automatic
     wanted = [getattr(kind, "value", kind) for kind in params.context.only or ()]
     actions = []
     for action, order in _offers(view, document, params):
         if wanted and not any(f"{action.kind}.".startswith(f"{kind}.") for kind in wanted):
             continue
-        is_costly = order.job is not Job.FIX and not wanted
-        if is_asked and not (is_costly and abilities.resolves):
+        is_inline = abilities.delivery is Delivery.INLINE
+        is_for_saving = order.job is Job.FIX_FILE and bool(wanted)  # and must fail in silence
+        if is_for_saving or (is_asked(params) and (is_inline or order.job is Job.FIX)):
             try:
                 edit = edit_for(view, order, abilities)
             except Refusal as refusal:
@@ -67,8 +79,8 @@ def listed(
                     action.disabled = types.CodeActionDisabled(reason=printable(str(refusal)))
                     actions.append(action)
                 continue
-            action.edit = None if abilities.resolves else edit
-        if abilities.resolves:
+            action.edit = edit if is_inline else None
+        if abilities.delivery is Delivery.RESOLVE:
             action.data = order._asdict()
         elif action.edit is None:
             arguments = [order._asdict()]

@@ -10,7 +10,7 @@ from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 
 from agentdiet.errors import Refusal
 from agentdiet.lsp import actions, completion, edits, hover, lenses, links, summary
-from agentdiet.lsp.actions import Job, Order
+from agentdiet.lsp.actions import Delivery, Job, Order
 from agentdiet.lsp.root import Root
 from agentdiet.lsp.server import Server
 from agentdiet.lsp.view import View
@@ -183,8 +183,8 @@ async def _complete(ls: Server, params: types.CompletionParams) -> types.Complet
 )
 async def _actions(ls: Server, params: types.CodeActionParams) -> list[types.CodeAction]:
     uri, seen = params.text_document.uri, ls.edits
-    if not ls.abilities.resolves:  # then the answer holds edits, which must fit the disk
-        ls.tell(lambda: ls.space.look(uri))
+    if ls.abilities.delivery is Delivery.INLINE and actions.is_asked(params):
+        ls.tell(lambda: ls.space.look(uri))  # the answer holds edits, which must fit the disk
     found = await ls.ask_about(uri, lambda v, file: actions.listed(v, file, params, ls.abilities))
     return found if found and ls.edits == seen else []
 
@@ -212,7 +212,9 @@ async def _apply(ls: Server, *arguments: Any) -> bool:
         return False
     params = types.ApplyWorkspaceEditParams(edit=edit, label="agentdiet")
     applied: bool = (await ls.workspace_apply_edit_async(params)).applied
-    if applied and order.job is Job.FIX_REPOSITORY:
+    if not applied:
+        ls.show("the editor did not take the edit; the text may have changed meanwhile.")
+    elif order.job is Job.FIX_REPOSITORY:
         ls.show(done, types.MessageType.Info)
     return applied
 

@@ -2,10 +2,9 @@
 
 import threading
 from collections.abc import Callable, Collection, Hashable
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, TypeVar
 
-from agentdiet import paths
-from agentdiet.snapshot import History, Removal
+from agentdiet.snapshot import History, Removal, Removals
 
 K = TypeVar("K", bound=Hashable)
 A = TypeVar("A")
@@ -20,11 +19,6 @@ class _Question(Generic[K, A]):
         self.wanted: set[K] = set()  # since the analysis began
 
 
-class _Removals(NamedTuple):
-    every: list[Removal]
-    by_name: dict[str, list[int]]
-
-
 class PatientHistory(History):
     def __init__(self, on_arrival: Callable[[], None]) -> None:
         self.version = 0
@@ -32,7 +26,7 @@ class PatientHistory(History):
         self._on_arrival = on_arrival
         self._source = self._answered_by = History()
         self._complete = False
-        self._removals = _Question[bool, _Removals](_all_removals, _Removals([], {}))
+        self._removals = _Question[bool, Removals](lambda h, _: h.removals(), Removals())
         self._successors = _Question[Removal, dict[str, str]](lambda h, k: h.successors(k), {})
         self._lines = _Question[str, list[tuple[Removal, str]]](lambda h, k: h.removed_lines(k), [])
         self._questions = (self._removals, self._successors, self._lines)
@@ -42,11 +36,8 @@ class PatientHistory(History):
     def complete(self) -> bool:
         return self._complete
 
-    def removals(self, names: Collection[str] | None) -> list[Removal]:
-        every, by_name = self._recall(self._removals, [True])
-        if names is None:
-            return every
-        return [every[i] for i in sorted({i for name in names for i in by_name.get(name, ())})]
+    def removals(self) -> Removals:
+        return self._recall(self._removals, [True])
 
     def successors(self, removals: Collection[Removal]) -> dict[str, str]:
         known = self._recall(self._successors, removals)
@@ -99,12 +90,3 @@ class PatientHistory(History):
         earlier = question.answer
         question.answer = question.ask(source, keys) if keys else earlier
         return question.answer != earlier
-
-
-def _all_removals(history: History, _: set[bool]) -> _Removals:
-    """Indexed once, so that each half-typed name is answered from memory."""
-    found = _Removals(history.removals(None), {})
-    for index, removal in enumerate(found.every):
-        for name in paths.composed(removal.path).split("/"):
-            found.by_name.setdefault(name, []).append(index)
-    return found

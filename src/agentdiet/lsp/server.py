@@ -17,7 +17,7 @@ from pygls.lsp.server import LanguageServer
 from agentdiet import __version__
 from agentdiet.documents.document import Document
 from agentdiet.errors import Refusal
-from agentdiet.lsp.actions import Abilities
+from agentdiet.lsp.actions import Abilities, Delivery
 from agentdiet.lsp.diagnostics import Publisher
 from agentdiet.lsp.root import Root
 from agentdiet.lsp.view import View
@@ -56,8 +56,13 @@ class Server(LanguageServer):
         self._encoding: str = getattr(encoding, "value", encoding)
         resolved = self.can("text_document.code_action.resolve_support.properties") or ()
         operations = self.can("workspace.workspace_edit.resource_operations") or ()
+        delivery = Delivery.INLINE
+        if options.get("applyByCommand") is True:
+            delivery = Delivery.COMMAND
+        elif "edit" in resolved and self.can("text_document.code_action.data_support"):
+            delivery = Delivery.RESOLVE
         self.abilities = Abilities(
-            "edit" in resolved and bool(self.can("text_document.code_action.data_support")),
+            delivery,
             bool(self.can("text_document.code_action.disabled_support")),
             bool(self.can("workspace.workspace_edit.document_changes")),
             frozenset(getattr(kind, "value", kind) for kind in operations),

@@ -1,0 +1,35 @@
+local files = require('agentdiet.files')
+
+--- Neovim compares the version of an edit's first file only, and never a version of 0.
+local function is_outdated(change)
+  local document = change.textDocument
+  if not document then
+    return false
+  end
+  local buf = vim.uri_to_bufnr(document.uri)
+  if type(document.version) == 'number' then
+    return vim.lsp.util.buf_versions[buf] ~= document.version
+  end
+  return vim.bo[buf].modified -- the server read this one from disk
+end
+
+return {
+  cmd = { 'agentdiet', 'lsp' },
+  -- Buffers are chosen by path, so there is no list of filetypes.
+  root_dir = function(buf, on_dir)
+    local root = files.root(vim.api.nvim_buf_get_name(buf))
+    if root then
+      on_dir(root)
+    end
+  end,
+  -- Neovim already gathers keystrokes before it sends them.
+  init_options = { applyByCommand = true, debounceMs = 50 },
+  handlers = {
+    ['workspace/applyEdit'] = function(err, params, ctx)
+      if vim.iter(params.edit.documentChanges or {}):any(is_outdated) then
+        return { applied = false, failureReason = 'a buffer has changed' }
+      end
+      return vim.lsp.handlers['workspace/applyEdit'](err, params, ctx)
+    end,
+  },
+}

@@ -1,0 +1,59 @@
+import os
+import shutil
+import sys
+
+import pytest
+
+from tests.helpers import ROOT
+
+GUIDE = """\
+# Guide
+
+😀 é Read `docs/Style.md` first.
+
+See [how to name things](docs/style.md#naming).
+
+The program starts in `src/main.py`.
+"""
+
+
+@pytest.fixture
+def project(repo):
+    """The repository that both editors' sessions work in."""
+    repo.commit(
+        {
+            "CLAUDE.md": GUIDE,
+            "docs/style.md": "# Style\n\nBe brief.\n",
+            "src/main.py": "print('hello')\n",
+            ".cursor/rules/tabs.md": "---\nalwaysApply: true\n---\nKeep commits small.\n",
+            ".gitignore": ".venv/\n",
+        }
+    )
+    return repo
+
+
+@pytest.fixture
+def program(missing):
+    """Finds a program on PATH, or where .ci/setup/editors puts it."""
+    tools = os.path.join(os.environ.get("AGENTDIET_TOOLS", ROOT / ".tools"), "bin")
+
+    def find(name):
+        found = shutil.which(name, path=tools) or shutil.which(name)
+        return found or missing(f"{name} is not installed; .ci/setup/editors installs it")
+
+    return find
+
+
+@pytest.fixture
+def launcher():
+    """Writes an `agentdiet` program into a folder."""
+
+    def write(folder, first=""):
+        folder.mkdir(parents=True)
+        (folder / "agentdiet").write_text(
+            f'#!/bin/sh\n{first}\nexec "{sys.executable}" -m agentdiet "$@"\n'
+        )
+        (folder / "agentdiet").chmod(0o755)
+        return folder
+
+    return write

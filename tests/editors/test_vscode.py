@@ -1,0 +1,47 @@
+import json
+import os
+import shutil
+import subprocess
+
+from agentdiet import __version__, globs
+from tests.editors import instruction_files
+from tests.helpers import ROOT
+
+EXTENSION = ROOT / "editors/vscode"
+# With only loopback, neither the editor nor the browser can call home.
+OFFLINE = ["unshare", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
+
+
+def can_go_offline():
+    return shutil.which("unshare") and not subprocess.run([*OFFLINE, "true"]).returncode
+
+
+def test_a_session(program, missing, project, launcher, tmp_path):
+    node, npm, browser, editor = map(program, ("node", "npm", "chromium", "code-server"))
+    if not (EXTENSION / "node_modules").exists():
+        missing("the extension's packages are not installed; run `npm ci` in editors/vscode")
+    subprocess.run([npm, "run", "--silent", "package"], cwd=EXTENSION, check=True)
+
+    launcher(project.root / ".venv/bin", f'echo >> "{tmp_path}/starts"')
+    folders = [os.path.dirname(editor), *os.get_exec_path()]
+    path = os.pathsep.join(f for f in folders if not shutil.which("agentdiet", path=f))
+    session = [node, "test/session.mjs", EXTENSION / "agentdiet.vsix", browser, tmp_path]
+    done = subprocess.run(
+        [*(OFFLINE if can_go_offline() else ()), *session, project.root],
+        cwd=EXTENSION,
+        env=os.environ | {"PATH": path},
+        capture_output=True,
+        text=True,
+    )
+    assert done.stdout == "done\n", f"{done.stderr}\nSee {tmp_path}/failure.png"
+
+
+def test_every_instruction_file_is_handed_to_the_server():
+    groups = json.loads((EXTENSION / "src/files.json").read_text())
+    patterns = [pattern for group in groups.values() for pattern in group]
+    files = [*instruction_files.of_the_rules_examples(), "src/main.py"]
+    assert [f for f in files if not any(globs.matches(p, f) for p in patterns)] == ["src/main.py"]
+
+
+def test_the_extension_has_the_version_of_the_package():
+    assert json.loads((EXTENSION / "package.json").read_text())["version"] == __version__
