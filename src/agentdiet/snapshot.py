@@ -2,14 +2,19 @@
 
 import bisect
 import enum
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+import itertools
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
+from unicodedata import normalize
 
 from agentdiet import globs, limits, paths
 from agentdiet.errors import Unreadable
 from agentdiet.ignore_rules import IgnoreRules
 from agentdiet.text import Text
+
+_MOST_REMOVALS = 3000
+_MOST_REMEMBERED = 5000
 
 
 class Presence(enum.Enum):
@@ -25,6 +30,40 @@ class Removal(NamedTuple):
     commit: str
 
 
+class Removals:
+    """Every file that was ever removed, kept as one text: there can be a hundred thousand."""
+
+    def __init__(self, commits: Sequence[tuple[str, str]] = ()) -> None:
+        """Commits, newest first, each with its removed paths, each of those followed by NUL."""
+        self._commits = [commit for commit, _ in commits]
+        self._starts = list(itertools.accumulate((len(gone) for _, gone in commits), initial=1))
+        self._text = "".join(["\0", *(gone for _, gone in commits)])
+        self._known: dict[str, list[Removal]] = {}
+
+    def containing(self, part: str) -> list[Removal]:
+        """The newest of those whose path holds `part`, however its accents are stored."""
+        if part not in self._known:
+            if len(self._known) > _MOST_REMEMBERED:
+                self._known.clear()
+            forms = {part} if part.isascii() else {normalize(f, part) for f in ("NFC", "NFD")}
+            starts = (itertools.islice(self._find(form), _MOST_REMOVALS) for form in forms)
+            self._known[part] = [self._at(at) for at in sorted(itertools.chain(*starts))]
+        return self._known[part]
+
+    def age(self, commit: str) -> int:
+        return self._commits.index(commit)
+
+    def _find(self, part: str) -> Iterator[int]:
+        text, at = self._text, 1
+        while 0 < (at := text.find(part, at)) < len(text):
+            yield text.rfind("\0", 0, at) + 1
+            at = text.index("\0", at) + 1
+
+    def _at(self, start: int) -> Removal:
+        commit = self._commits[bisect.bisect_right(self._starts, start) - 1]
+        return Removal(self._text[start : self._text.index("\0", start)], commit)
+
+
 class History:
     """What version control knows. This base class knows nothing, as in a plain folder."""
 
@@ -32,9 +71,8 @@ class History:
     def complete(self) -> bool:
         return False
 
-    def removals(self, names: Collection[str] | None) -> list[Removal]:
-        """Removed files, newest first: all, or those with one of `names` in their path."""
-        return []
+    def removals(self) -> Removals:
+        return Removals()
 
     def successors(self, removals: Collection[Removal]) -> dict[str, str]:
         """The last known path of each file that was renamed rather than deleted."""
@@ -54,6 +92,7 @@ class Tree:
         self.files = frozenset(files)  # symlinks included
         self.links = links
         self.submodules = frozenset(submodules)
+        self.first_matches: dict[str, str | None] = {}  # by pattern; kept for the language server
 
     @cached_property
     def ordered(self) -> list[str]:
@@ -78,9 +117,8 @@ class Tree:
         return index
 
     @cached_property
-    def listing(self) -> str:
-        """Every file and folder, each followed by NUL, for quick searches by substring."""
-        return "\0".join([*self.ordered, *sorted(self.folders)[1:], ""])
+    def suffixes(self) -> set[str]:
+        return {name[name.rfind(".") :] for name in self.by_name}
 
     def below(self, folder: str) -> list[str]:
         if not folder:

@@ -1,6 +1,7 @@
 """Finds what a mention means, trying each place that a reader would."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from agentdiet import globs, paths
@@ -8,7 +9,7 @@ from agentdiet.agents.model import Role
 from agentdiet.documents.document import Document, Memo
 from agentdiet.project import Project
 from agentdiet.references.mentions import Mention, Source, mentions
-from agentdiet.snapshot import Snapshot
+from agentdiet.snapshot import Snapshot, Tree
 
 _OMITTED_SUFFIXES = (
     ".ts", ".tsx", ".js", ".jsx", ".mjs", ".py", ".rb", ".go", ".rs", ".cs", ".java", ".kt", ".php",
@@ -122,18 +123,27 @@ def ending_in(snapshot: Snapshot, tail: str, any_case: bool = False) -> Iterator
 
 
 def first_match(snapshot: Snapshot, pattern: str) -> str | None:
-    """A file or folder that a pattern matches. Only paths with its literal parts are tried."""
-    listing = snapshot.tree.listing
-    for plain in globs.expand_braces(pattern) or ():
-        literal, at = longest_literal(plain), 0
-        while 0 <= (at := listing.find(literal, at)) < len(listing) - 1:
-            start, at = listing.rfind("\0", 0, at) + 1, listing.find("\0", at) + 1
-            if globs.compiled(plain).fullmatch(listing[start : at - 1]):
-                return listing[start : at - 1]
-    return None
+    """A file that a pattern matches, or else a folder. Only likely paths meet the slow test."""
+    tree = snapshot.tree
+    if pattern not in tree.first_matches:
+        found = (
+            path for plain in globs.expand_braces(pattern) or () for path in _matches(tree, plain)
+        )
+        tree.first_matches[pattern] = next(found, None)
+    return tree.first_matches[pattern]
 
 
-def longest_literal(pattern: str) -> str:
-    """The longest text that every match holds. The pattern's braces are expanded."""
-    certain = pattern.partition("[")[0].partition("\\")[0]
-    return max(certain.replace("?", "*").replace("**/", "*").split("*"), key=len)
+def _matches(tree: Tree, pattern: str) -> Iterator[str]:
+    parts = sorted(literals(pattern), key=len, reverse=True)[:3]
+    for every in (tree.below(globs.fixed_folder(pattern)), tree.folders):
+        likely: Iterable[str] = every
+        for part in parts:
+            likely = [path for path in likely if part in path]
+        if likely:
+            ordered = sorted(likely) if every is tree.folders else likely
+            yield from filter(globs.compiled(pattern).fullmatch, ordered)
+
+
+def literals(pattern: str) -> list[str]:
+    """Texts that every match holds. The pattern's braces are expanded."""
+    return re.split(r"(?:\*\*/|[*?]|\[.*\]|\\.)+", pattern)

@@ -26,13 +26,12 @@ class Footprint:
 
     def __init__(self, answers: tuple[str, ...]) -> None:
         self.answers = answers
-        self.is_complete = True  # nothing else was looked at
         self.files: dict[str, bytes | None] = {}  # None for one that could not be read from disk
         self.links: dict[str, str | None] = {}  # None for what turned out to be no symlink
 
     def proof(self) -> Proof | None:
         """None without git, and in a shallow clone, which can be deepened unnoticed."""
-        if not self.answers or self.answers[-1].startswith("true") or not self.is_complete:
+        if not self.answers or self.answers[-1].startswith("true"):
             return None
         files = {path: _digest(data) for path, data in self.files.items()}
         return _digest_of_text(self.answers), files, self.links

@@ -4,8 +4,7 @@ import re
 from collections.abc import Callable, Collection, Iterator
 from functools import cached_property
 
-from agentdiet import paths
-from agentdiet.snapshot import History, Removal
+from agentdiet.snapshot import History, Removal, Removals
 from agentdiet.sources.cache import Cache
 from agentdiet.sources.git import Git
 
@@ -14,7 +13,7 @@ _PATCH = ("-p", "-U0", "--no-renames", "--no-ext-diff", "--no-textconv", "--src-
 _MOST_RENAME_COMMITS = 200
 _MOST_RENAME_HOPS = 8
 
-Deletions = list[tuple[str, list[str]]]  # commits, newest first, with the files that each deleted
+Deletions = list[tuple[str, str]]  # as `Removals` takes them
 
 
 class Log:
@@ -28,12 +27,14 @@ class Log:
         if commit not in self._deletions:
             # A shallow clone can be deepened under the same commit, so it is never cached.
             cache = Cache() if self.git.is_shallow else self.cache
-            known = next(iter(self._deletions.items()), None) or cache.get("gone", self.git.root)
+            known = next(iter(self._deletions.items()), None) or cache.get(
+                "deletions", self.git.root
+            )
             found = self._carried_over(commit, *known) if known else None
             if found is None:
                 found = self._walk(commit)
             if found is not None and not self._deletions and not (known and known[0] == commit):
-                cache.put((commit, found), "gone", self.git.root)
+                cache.put((commit, found), "deletions", self.git.root)
             self._deletions[commit] = found or []
         return self._deletions[commit]
 
@@ -58,8 +59,8 @@ class Log:
         out = self.git.attempt(*_WALK, *only_deleted, *revisions, "--")
         if out is None:
             return None
-        entries = (entry.replace("\0\n", "\0", 1).split("\0") for entry in out.split("\x01")[1:])
-        return [(commit, list(filter(None, files))) for commit, *files in entries]
+        entries = (entry.partition("\0") for entry in out.split("\x01")[1:])
+        return [(commit, gone.removeprefix("\n")) for commit, _, gone in entries]
 
     def renames(self, commits: Collection[str]) -> dict[str, dict[str, str]]:
         """For each commit, the new path of every file that it renamed."""
@@ -95,12 +96,12 @@ class GitHistory(History):
         self,
         log: Log,
         ref: str,
-        pending: tuple[str, ...] | None = None,
-        moved: Callable[[dict[str, str]], dict[str, str]] | None = None,
+        with_index: bool = False,
+        unstaged: Callable[[], dict[str, str]] | None = None,
     ) -> None:
-        """`pending` holds options for `git diff-index`. `moved` finds renames git cannot see."""
+        """`unstaged` gives the files gone from the work tree, each with its new path or ""."""
         self.log, self.git = log, log.git
-        self._ref, self._pending_options, self._moved = ref, pending, moved
+        self._ref, self._with_index, self._unstaged = ref, with_index, unstaged
 
     @cached_property
     def _commit(self) -> str | None:
@@ -113,28 +114,20 @@ class GitHistory(History):
     @cached_property
     def _pending(self) -> dict[str, str]:
         """Files gone since the commit, each with its new path or ""."""
-        if self._pending_options is None or self._commit is None:
+        if not self._with_index or self._commit is None:
             return {}
-        command = ("diff-index", *self._pending_options, self._commit)
-        gone = dict(_changes(_with_renames(self.git, *command, kinds="DR")))
-        return gone | self._moved(gone) if gone and self._moved else gone
+        staged = _with_renames(self.git, "diff-index", "--cached", self._commit, kinds="DR")
+        return dict(_changes(staged)) | (self._unstaged() if self._unstaged else {})
 
-    def _all(self) -> Deletions:
+    @cached_property
+    def _removals(self) -> Removals:
         committed = self.log.deletions(self._commit) if self._commit else []
-        return [("", list(self._pending)), *committed]
+        return Removals([("", "".join(f"{path}\0" for path in self._pending)), *committed])
 
-    def removals(self, names: Collection[str] | None) -> list[Removal]:
-        wanted = set(names or ())
-        return [
-            Removal(path, commit)
-            for commit, files in self._all()
-            for path in files
-            if names is None or not wanted.isdisjoint(paths.composed(path).split("/"))
-        ]
+    def removals(self) -> Removals:
+        return self._removals
 
     def successors(self, removals: Collection[Removal]) -> dict[str, str]:
-        order = {commit: age for age, (commit, _) in enumerate(self._all())}
-        last_removal = {path: commit for commit, files in reversed(self._all()) for path in files}
         found: dict[str, str] = {}
         following = {removal.path: removal for removal in removals}
         for _ in range(_MOST_RENAME_HOPS):
@@ -145,16 +138,22 @@ class GitHistory(History):
                 found.pop(origin, None)
                 if new := renames.get(step.commit, {}).get(step.path):
                     found[origin] = new
-                    if new in last_removal and order[last_removal[new]] < order[step.commit]:
-                        following[origin] = Removal(new, last_removal[new])
+                    if later := self._removal_after(new, step.commit):
+                        following[origin] = later
         return found
+
+    def _removal_after(self, path: str, commit: str) -> Removal | None:
+        gone = self._removals
+        last = next((found for found in gone.containing(path) if found.path == path), None)
+        return last if last and gone.age(last.commit) < gone.age(commit) else None
 
     def removed_lines(self, files: Collection[str]) -> list[tuple[Removal, str]]:
         if self._commit is None or not files:
             return []
         found = self.log.removed_lines(self._commit, sorted(files))
-        if self._pending_options is not None:
-            command = ("diff-index", *self._pending_options, *_PATCH, self._commit, "--", *files)
+        if self._with_index:
+            source = () if self._unstaged else ("--cached",)
+            command = ("diff-index", *source, *_PATCH, self._commit, "--", *files)
             found = [*_removed_lines(self.git.attempt(*command) or ""), *found]
         return [(Removal(path, commit), line) for path, commit, line in found]
 

@@ -83,7 +83,7 @@ class Repository:
         git = self.needs_git()
         intended = git.start("diff-files", "--diff-filter=A", "--name-only", "-z")
         listing = Listing(git.run("ls-files", "-s", "-z"))
-        history = GitHistory(self.log, "HEAD", ("--cached",))
+        history = GitHistory(self.log, "HEAD", with_index=True)
         return self._stored(git, listing, history, intended.fields())
 
     def at(self, commit: str) -> Snapshot:
@@ -117,7 +117,8 @@ class Repository:
         untracked = [path for path in untracked if path[-1] != "/"]
         files = set(listing.paths)
         deleted = [path for path, kind in changes.items() if kind == "D"]
-        files.difference_update(submodules, _once_checked_out(git, listing, deleted))
+        deleted = _once_checked_out(git, listing, deleted)
+        files.difference_update(submodules, deleted)
         files.update(untracked)
         folders.refuse_too_many(self.root, len(files))
         tracked_links = [path for path in listing.with_mode(_LINK) if path in files]
@@ -133,15 +134,12 @@ class Repository:
             self.footprint.files[path] = None
             return git.blob(object_id)
 
-        def moved(gone: dict[str, str]) -> dict[str, str]:
-            # To tell a rename from a deletion, git reads files that we do not.
-            self.footprint.is_complete = files.issuperset(gone)
-            missing = [path for path, new in gone.items() if not new and path not in files]
-            return self._moved_unstaged(listing, missing, untracked)
+        def unstaged() -> dict[str, str]:
+            return dict.fromkeys(deleted, "") | self._moved_unstaged(listing, deleted, untracked)
 
         sparse_links = (path for path in tracked_links if path not in links and is_sparse(path))
         links |= _stored_links(git, listing, sparse_links)
-        history = GitHistory(self.log, "HEAD", (), moved)
+        history = GitHistory(self.log, "HEAD", True, unstaged)
         return Snapshot(Tree(files, links, submodules), read, history)
 
     def _moved_unstaged(

@@ -37,7 +37,7 @@ class Dead(NamedTuple):
 
 def check(project: Project) -> Iterator[Finding]:
     dead = [found for document in project.documents for found in _dead(project, document)]
-    past = Past(project.snapshot, {found.anchored for found in dead})
+    past = Past(project.snapshot)
     traces = {found: trace for found in dead if (trace := past.matched(found.anchored))}
     new_paths = past.new_paths(traces.values())
     for found in dead:

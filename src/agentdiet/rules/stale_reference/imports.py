@@ -40,7 +40,7 @@ def check(project: Project) -> Iterator[Finding]:
             ):
                 lost.setdefault((snag.path, snag.span), {})[agent] = snag
     names = {snag.subject for group in lost.values() for snag in group.values()}
-    past = Past(project.snapshot, names)
+    past = Past(project.snapshot)
     traces = {name: t for name in names for t in past.traces(name) if t.path == name}
     new_paths = past.new_paths(traces.values())
     for (path, span), group in lost.items():

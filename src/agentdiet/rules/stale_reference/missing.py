@@ -30,7 +30,7 @@ def _suspects(project: Project) -> Iterator[Suspect]:
 
 def findings(project: Project) -> list[tuple[Source, Finding]]:
     suspects = list(_suspects(project))
-    past = Past(project.snapshot, {suspect.tail for suspect in suspects})
+    past = Past(project.snapshot)
     judged = [(s, verdict) for s in suspects if (verdict := s.judge(past))]
     new_paths = past.new_paths(verdict.trace for _, verdict in judged if verdict.trace)
     reported = {(s.resolver, s.mention.block, s.tail) for s, _ in judged}

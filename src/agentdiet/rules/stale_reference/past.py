@@ -1,11 +1,12 @@
-"""What git history knows of paths that are not there. It is asked once, about all of them."""
+"""What git history knows of paths that are not there. It is read once, if a rule asks."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
+from functools import cached_property
 from typing import NamedTuple
 
 from agentdiet import globs, paths
-from agentdiet.references.resolver import is_pattern, longest_literal
-from agentdiet.snapshot import Removal, Snapshot
+from agentdiet.references.resolver import is_pattern, literals
+from agentdiet.snapshot import Removal, Removals, Snapshot
 
 _FILES_FOLLOWED = 3
 
@@ -22,16 +23,13 @@ class Trace(NamedTuple):
 
 
 class Past:
-    def __init__(self, snapshot: Snapshot, wanted: Collection[str]) -> None:
-        """`wanted` are the paths, tails of paths and patterns that will be asked about."""
+    def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
-        self._by_name: dict[str, list[Removal]] = {}
         self._traces: dict[str, list[Trace]] = {}
-        names = {_key(path) for path in wanted}
-        removals = snapshot.history.removals(None if "" in names else names) if names else []
-        for removal in removals:
-            for name in names.intersection(["", *paths.composed(removal.path).split("/")]):
-                self._by_name.setdefault(name, []).append(removal)
+
+    @cached_property
+    def _removals(self) -> Removals:
+        return self.snapshot.history.removals()
 
     def traces(self, tail: str) -> list[Trace]:
         """The gone paths that end in `tail`, the last to go first."""
@@ -43,7 +41,7 @@ class Past:
         if is_pattern(tail):
             return [trace] if (trace := self.matched(f"**/{tail}")) else []
         found: dict[str, list[Removal]] = {}
-        for removal in self._by_name.get(_key(tail), ()):
+        for removal in self._removals.containing(tail):
             if path := _part_named(removal.path, tail):
                 found.setdefault(path, []).append(removal)
         return [
@@ -54,13 +52,11 @@ class Past:
 
     def matched(self, pattern: str) -> Trace | None:
         """The last file to go that a pattern, anchored at the root, matched."""
-        removals = self._by_name.get(_key(pattern), ())
-        plain = [(longest_literal(each), each) for each in globs.expand_braces(pattern) or ()]
         matching = (
             removal
-            for removal in removals
-            for literal, each in plain
-            if literal in removal.path and globs.compiled(each).fullmatch(removal.path)
+            for plain in globs.expand_braces(pattern) or ()
+            for removal in self._removals.containing(max(literals(plain), key=len))
+            if globs.compiled(plain).fullmatch(removal.path)
         )
         last = next(matching, None)
         return Trace(last.path, (last,)) if last else None
@@ -83,12 +79,6 @@ class Past:
 def fate(trace: Trace, new: str | None) -> str:
     when = f"in {trace.commit[:7]}" if trace.commit else "by this change"
     return f"renamed to {new} {when}" if new else f"deleted {when}"
-
-
-def _key(path: str) -> str:
-    """The last part of a path that is no pattern, or "" if all are."""
-    parts = reversed(paths.composed(path).split("/"))
-    return next((part for part in parts if not is_pattern(part) and "?" not in part), "")
 
 
 def _part_named(path: str, tail: str) -> str | None:

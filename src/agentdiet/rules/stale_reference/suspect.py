@@ -44,7 +44,16 @@ class Suspect:
         self.is_path_like = mention.has_suffix or mention.is_folder
 
     def judge(self, past: Past) -> Verdict | None:
-        now, then = self._by_present(), self._by_history(past.traces(self.tail))
+        # History is slow to read, and has nothing to say of `object.method` or `/route`.
+        is_askable = (
+            self.is_link
+            or self.tail[0] == "."
+            or self.mention.is_folder
+            or self._is_file_name
+            or (self.has_slash and not self._is_route)
+        )
+        now = self._by_present()
+        then = self._by_history(past.traces(self.tail)) if is_askable else None
         if then and now:
             severity = max(now.severity, then.severity)
             then = now._replace(
@@ -127,6 +136,10 @@ class Suspect:
         if is_vague or (self._close | self._above) & _EXCUSES or Cue.EXAMPLE in self._around:
             return None
         return Verdict(_level(exact or mention.has_suffix), trace, needs_history=True)
+
+    @property
+    def _is_file_name(self) -> bool:
+        return self.mention.has_suffix and paths.suffix(self.tail) in self.snapshot.tree.suffixes
 
     @property
     def _is_route(self) -> bool:
