@@ -92,7 +92,9 @@ class Context:
         if colon and len(cues.words(label)) <= 5:
             return len(cues.words(rest)) <= 8
         is_entry = self.block.kind in (Kind.ITEM, Kind.ROW)
-        return is_entry and not any(word.isalpha() for word in cues.words(self.before))
+        earlier = [word for word in cues.words(self.before) if word.isalpha()]
+        follows_one = self.before.rstrip(" *`").endswith((",", "+", "·", "•")) and len(earlier) < 5
+        return is_entry and (follows_one or not earlier)
 
     @property
     def is_prescribed(self) -> bool:
@@ -141,7 +143,7 @@ class Context:
             return True
         # "npm is not supported", but not "use pnpm, not npm".
         rest = cues.words(re.split(r"[,(—–|]| - | and | but ", self.after, maxsplit=1)[0])
-        if not cues.NEGATIONS.isdisjoint(rest[1:] if rest[:1] == ["not"] else rest):
+        if any(word in ("not", "never", "nicht") or word.endswith("n't") for word in rest[1:5]):
             return True
         if self.words & cues.BANS or _holds(self.sentence, cues.UNSPACED_NEGATIONS):
             return True
@@ -154,7 +156,13 @@ class Context:
         return any(map(_forbids, [*leads, *self.headings[:1]]))
 
     def _is_aside(self) -> bool:
-        if self.words & cues.ASIDES or self.heading_words & cues.OTHER_HEADINGS:
+        if cues.ASIDES.intersection(cues.words(self.before) + cues.words(self.after)[:8]):
+            return True
+        # A file's title is often the project's name, which may hold a word such as "template".
+        sections = [title for title in self.headings if not title.startswith("# ")]
+        if cues.OTHER_HEADINGS.intersection(cues.words(" ".join(sections))):
+            return True
+        if self.heading_words & cues.OTHER_TITLES:
             return True
         if _holds(self.before, cues.EXAMPLE_MARKS) or _holds(self.sentence, cues.UNSPACED_ASIDES):
             return True

@@ -55,6 +55,7 @@ OTHER_HEADINGS = of(
     "history changelog roadmap future planned legacy deprecated troubleshooting alternatives "
     "comparison exception exceptions consumers"
 )
+OTHER_TITLES = of("upgrade upgrading migrating changelog roadmap")
 PRESCRIBING = of(
     "use uses using used require requires required prefer always must built written based powered "
     "run runs target targets targeting with via install stack framework runtime language platform "

@@ -1,3 +1,4 @@
+import itertools
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -40,12 +41,13 @@ _FILES = {
     "rust": ("rustfmt.toml", ".rustfmt.toml"),
     "": (".editorconfig",),
 }
+_MOST_CONFIGS = 40
 _KEYS = {
     INDENT: "useTabs|tabWidth|indentStyle|indentWidth|indent[-_](?:style|width|size)|hard_tabs"
     "|tab_spaces",
     QUOTES: "singleQuote|quoteStyle|quote-style",
     SEMICOLONS: "semi|semicolons",
-    WIDTH: "printWidth|lineWidth|line[-_]length|max_width|max_line_length",
+    WIDTH: "printWidth|lineWidth|line[-_]length|max_width|max[-_]line[-_]length",
 }
 _MEANINGS = {
     INDENT: {"true": "tabs", "tab": "tabs", "false": "spaces", "space": "spaces"},
@@ -64,7 +66,8 @@ _MEANINGS = {
 class Choice(NamedTuple):
     fact: Fact
     value: str
-    language: str  # empty for all
+    language: str  # empty for .editorconfig
+    governs: bool  # it holds for all that the statement is about
 
 
 def check(project: Project) -> Iterator[Finding]:
@@ -77,27 +80,32 @@ def gainsaid(project: Project) -> list[Dispute]:
 
 
 def _judge(project: Project, style: Style) -> Dispute | None:
-    languages = reach.languages(project, style.context)
+    about = reach.languages(project, style.context)
     choices: list[Choice] = []
     for language, names in _FILES.items():
-        if language and languages and language not in languages:
+        if about and (language not in about if language else choices):
             continue
-        if not language and languages and choices:
-            break
         files = manifests.by_folder(project, names)
-        places = reach.places(project, style.context, files)
-        for folder in [*places.around, *places.below[:40]] if places else ():
-            for document in manifests.read(project, files[folder]):
-                choices += _choices(document, style.setting, language, languages)
-    if not choices or any(styles.agree(choice.value, style.value) for choice in choices):
+        if places := reach.places(project, style.context, files):
+            for folder in [*places.around, *places.below[:_MOST_CONFIGS]]:
+                governs = folder in places.around or len(files) == 1
+                for document in manifests.read(project, files[folder]):
+                    found = _choices(document, style.setting, language, about)
+                    choices += [c._replace(governs=c.governs and governs) for c in found]
+    if any(styles.agree(choice.value, style.value) for choice in choices):
         return None
-    fact, _, language = choices[0]
-    written = " ".join(fact.document.text.line(fact.document.place(fact.span).line).split())
-    is_covered = bool(languages) or not language or _ecosystems(project) <= {language}
+    choice = next((choice for choice in choices if choice.governs), None)
+    if choice is None:
+        return None
+    fact = choice.fact
+    if choice.language:
+        is_covered = bool(about) or manifests.ecosystems(project) <= {choice.language}
+    else:  # a language's own formatter may pass over .editorconfig
+        is_covered = (about or manifests.ecosystems(project)) <= {"js", "csharp"}
     return Dispute(
         style.context,
         style.words,
-        f"This asks for {style.words}, but {fact.path} sets {_setting(written, fact.value)}.",
+        f"This asks for {style.words}, but {fact.path} sets {_key(fact)} to {fact.value}.",
         "Remove the statement, since the formatter settles it, or make the two agree.",
         (fact.related("the formatter's setting"),),
         is_covered and "overrides" not in fact.document.content,
@@ -109,12 +117,13 @@ def _choices(
 ) -> list[Choice]:
     pattern = rf"""(?<![\w-])(?:{_KEYS[setting]})["']?\s*[:=]\s*["']?(\w+)"""
     found = []
-    for fact in manifests.search(document, pattern):
+    for fact in itertools.islice(manifests.search(document, pattern), 50):
         value = _MEANINGS[setting].get(fact.value.lower())
         if fact.value.isdigit():
             value = f"{fact.value} spaces" if setting == INDENT else fact.value
-        if value and (language or _covers(fact, about)):
-            found.append(Choice(fact, value, language))
+        section = set() if language or not value else _section(fact)
+        if value and (not section or not about or section & about):
+            found.append(Choice(fact, value, language, not section or bool(about)))
     values = {choice.value for choice in found}
     if "tabs" in values and "spaces" not in values:  # a width is then only that of a tab
         return [choice for choice in found if choice.value == "tabs"]
@@ -125,22 +134,18 @@ def _choices(
     return [choice for choice in found if choice.value != "spaces" or not sized]
 
 
-def _covers(fact: Fact, about: frozenset[str]) -> bool:
-    """Whether the section of .editorconfig that holds a setting is for these languages."""
-    above = fact.document.content[: fact.span.start if fact.span else 0]
-    section = f"\n{above}".rpartition("\n[")[2].partition("\n")[0]
-    named = {cues.TOPIC_OF.get("golang" if w == "go" else w) for w in cues.words(section)}
-    return not about or not named or bool(named & about)
+def _section(fact: Fact) -> set[str]:
+    """The languages of the .editorconfig section that holds a setting. Empty for `[*]`."""
+    header = f"\n{_before(fact)}".rpartition("\n[")[2].partition("\n")[0]
+    return {cues.TOPIC_OF.get("golang" if w == "go" else w, w) for w in cues.words(header)}
 
 
-def _ecosystems(project: Project) -> set[str]:
-    kinds = manifests.BY_ECOSYSTEM.items()
-    return {kind for kind, names in kinds if manifests.by_folder(project, names)}
+def _before(fact: Fact) -> str:
+    return fact.document.content[max(0, fact.span.start - 20_000) : fact.span.start]
 
 
-def _setting(line: str, value: str) -> str:
-    key = re.search(rf"""([\w-]+)["']?\s*[:=]\s*["']?{value}\b""", line[:2000])
-    return f"{key[1]} to {value}" if key else value
+def _key(fact: Fact) -> str:
+    return str(re.findall(r"[\w-]+", _before(fact)[-80:] or "it")[-1])
 
 
 RULE = Rule(

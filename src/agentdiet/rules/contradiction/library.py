@@ -2,9 +2,11 @@ import re
 from collections.abc import Iterator
 
 from agentdiet import paths
+from agentdiet.documents.document import Document
 from agentdiet.findings import Finding, Place, Related, Severity
 from agentdiet.project import Project
 from agentdiet.rules.contradiction import context, disputes, manifests, named_libraries, reach
+from agentdiet.rules.contradiction.context import Stance
 from agentdiet.rules.contradiction.disputes import Dispute
 from agentdiet.rules.contradiction.manifests import Fact
 from agentdiet.rules.contradiction.named_libraries import Library, Named
@@ -40,6 +42,10 @@ QUIET = (
     },
 )
 _MOST_MANIFESTS = 600  # with more, a library cannot be shown absent in good time
+# Packages that are named after a library and do not bring it.
+_NAMESAKES = (
+    "jest-dom", "jest-axe", "@types/jest", "plugin-jest", "config-prettier", "blacksmith",
+)  # fmt: skip
 _LOCKFILES = (
     "package-lock.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock", "uv.lock", "poetry.lock",
     "Gemfile.lock", "composer.lock",
@@ -64,7 +70,9 @@ def _disputes(project: Project) -> Iterator[Dispute]:
         for named in document.derived(named_libraries.find):
             if named.name not in absent:
                 absent[named.name] = _is_absent(project, named)
-            if not absent[named.name] or not named_libraries.is_meant(named):
+            if not absent[named.name] or named.context.stance is not Stance.MEANT:
+                continue
+            if named.library and named_libraries.is_a_choice(named):
                 continue
             if named.library and (rival := _rival(project, named, named.library)):
                 yield _outrivalled(named, rival)
@@ -92,7 +100,7 @@ def _is_absent(project: Project, named: Named) -> bool:
         return False
     for group in (manifests.read(project, files), manifests.automation(project)):
         for document in group:
-            if any(name in document.derived(context.lowered) for name in spellings):
+            if any(name in document.derived(_listed) for name in spellings):
                 return False
     own = paths.name(package)
     starts = (f"{own}.", f".{own}", f"{own}config")
@@ -100,6 +108,13 @@ def _is_absent(project: Project, named: Named) -> bool:
         name in spellings or name == own or (name.startswith(starts) and ".md" not in name)
         for name in project.snapshot.tree.by_name
     )
+
+
+def _listed(document: Document) -> str:
+    text = document.derived(context.lowered)
+    for name in _NAMESAKES:
+        text = text.replace(name, " ")
+    return text
 
 
 def _rival(project: Project, named: Named, library: Library) -> Fact | None:

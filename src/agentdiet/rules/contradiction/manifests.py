@@ -35,7 +35,7 @@ class Fact(NamedTuple):
     """What a file of the repository says, and where."""
 
     document: Document
-    span: Span | None
+    span: Span
     value: str
 
     @property
@@ -53,6 +53,10 @@ def by_folder(project: Project, names: Iterable[str]) -> dict[str, list[str]]:
         for path in _named(project, name):
             found.setdefault(paths.parent(path), []).append(path)
     return found
+
+
+def ecosystems(project: Project) -> set[str]:
+    return {kind for kind, names in BY_ECOSYSTEM.items() if by_folder(project, names)}
 
 
 def read(project: Project, files: Iterable[str]) -> Iterator[Document]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import Kind
 from agentdiet.rules.contradiction import context, cues
-from agentdiet.rules.contradiction.context import Context, Stance
+from agentdiet.rules.contradiction.context import Context
 from agentdiet.text import Span
 
 # Libraries that do one job, so that a project that has one seldom wants another. "name=package"
@@ -16,7 +16,7 @@ from agentdiet.text import Span
 # itself missed: it comes with the language or with a rival, or its name is a common word.
 _RIVALS = {
     "js": (
-        "jest vitest mocha jasmine *ava", "cypress playwright", "webpack vite *rspack",
+        "jest vitest mocha jasmine *ava", "cypress *playwright", "vite *webpack *rspack",
         "prisma drizzle typeorm sequelize *kysely *knex", "eslint biome oxlint",
         "prettier biome *oxfmt *dprint", "redux zustand jotai mobx recoil", "vuex pinia",
         "moment.js=moment day.js=dayjs dayjs date-fns luxon", "zod yup joi valibot",
@@ -25,7 +25,8 @@ _RIVALS = {
     ),
     "python": (
         "*pytest nosetests=nose", "black *ruff", "flake8 *ruff", "isort *ruff", "pylint *ruff",
-        "mypy pyright *pyrefly", "python-jose pyjwt", "flask fastapi django",
+        "mypy *pyright *pyrefly", "python-jose pyjwt",
+        "passlib *bcrypt *pwdlib *argon2", "flask fastapi django",
     ),
     "csharp": ("xunit nunit mstest tunit", "moq nsubstitute fakeiteasy"),
     "java": ("*junit testng",),
@@ -87,13 +88,11 @@ def find(document: Document) -> list[Named]:
     return [found[start] for start in sorted(found)]
 
 
-def is_meant(named: Named) -> bool:
+def is_a_choice(named: Named) -> bool:
+    """Whether it is one of several on offer, as in "Jest or Vitest"."""
     around = named.context
-    if around.stance is not Stance.MEANT:
-        return False
-    # "Jest or Vitest" leaves the choice open, and "Jest-style" names a manner.
-    choice = "or" in cues.words(around.before)[-4:] + cues.words(around.after)[:4]
-    return not (choice or around.before.endswith("/") or around.after.startswith("/"))
+    has_or = "or" in cues.words(around.before)[-4:] + cues.words(around.after)[:4]
+    return has_or or around.before.endswith("/") or around.after.startswith("/")
 
 
 def _well_known(document: Document) -> Iterator[Named]:

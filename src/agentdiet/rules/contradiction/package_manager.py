@@ -1,8 +1,9 @@
+from collections import Counter
 from collections.abc import Iterator
 
 from agentdiet.findings import Finding, Place, Related, Severity
 from agentdiet.project import Project
-from agentdiet.rules.contradiction import declared_managers, disputes, managers, reach
+from agentdiet.rules.contradiction import context, declared_managers, disputes, managers, reach
 from agentdiet.rules.contradiction.disputes import Dispute
 from agentdiet.rules.contradiction.managers import Mention, Use
 from agentdiet.rules.rule import Rule
@@ -14,8 +15,8 @@ and the lockfiles of the nearest package. It knows npm, pnpm, Yarn and Bun; uv, 
 PDM; and Maven and Gradle. It follows `cd`, and a folder that the sentence or a heading names.
 
 Bans, global installs, publishing, `pip`, and lists of one command for each manager are left alone.
-It is `info` for a command that works all the same, such as `npm run` or `uv run`, for installing
-a named package, which may be meant for users, and in skills and commands.
+It is `info` in skills and commands. So is a stray command that works all the same (`npm run`,
+`uv run`) or installs a named package, unless the file has three and never names the right manager.
 """
 _PNPM = {"package.json": '{"packageManager": "pnpm@10.0.0"}\n', "pnpm-lock.yaml": ""}
 FIRES = (
@@ -28,6 +29,7 @@ QUIET = (
     {"AGENTS.md": "**Never:**\n\n- Run `npm install`\n", **_PNPM},
     {"AGENTS.md": "Run `cd site && npm ci`.\n", "site/package-lock.json": "{}\n", **_PNPM},
 )
+_A_HABIT = 3
 _RUN_ANYWHERE = ("npm", "bun", "uv")
 
 
@@ -44,12 +46,18 @@ def _disputes(project: Project) -> Iterator[Dispute]:
         if verdict.is_elsewhere
         or (verdict.against and reach.names_unknown_folder(project, mention.context))
     }
+    counts = Counter((m.context.document, m.manager) for m, verdict in verdicts if verdict.against)
     for mention, verdict in verdicts:
         sign = verdict.against
         if sign is None or not managers.is_meant(mention):
             continue
-        if mention.use < Use.ORDERS and (mention.context.document, mention.manager) in elsewhere:
+        key = (document := mention.context.document, mention.manager)
+        if mention.use < Use.ORDERS and key in elsewhere:
             continue
+        # A file that shows only the wrong manager teaches it, even with commands that work.
+        teaches = counts[key] >= _A_HABIT and sign.manager not in document.derived(
+            context.vocabulary
+        )
         if sign.span:
             place, proof = project.library[sign.path].place(sign.span), f"{sign.path} declares"
         else:
@@ -58,9 +66,9 @@ def _disputes(project: Project) -> Iterator[Dispute]:
             mention.context,
             mention.manager,
             f"This says to use {mention.manager}, but {proof} {sign.manager}.",
-            f"Give the commands for {sign.manager}.",
+            f"Give the commands for {sign.manager}, or switch the repository to {mention.manager}.",
             (Related(place, f"the repository uses {sign.manager}"),),
-            verdict.is_sure and _does_harm(mention),
+            verdict.is_sure and (teaches or _does_harm(mention)),
         )
 
 

@@ -6,7 +6,7 @@ from agentdiet import paths
 from agentdiet.documents.document import Document
 from agentdiet.findings import Finding, Severity
 from agentdiet.project import Project
-from agentdiet.rules.contradiction import context, cues, disputes, manifests, reach
+from agentdiet.rules.contradiction import context, cues, disputes, manifests, ranges, reach
 from agentdiet.rules.contradiction.context import Context, Stance
 from agentdiet.rules.contradiction.disputes import Dispute
 from agentdiet.rules.contradiction.manifests import Fact
@@ -120,8 +120,8 @@ def _judge(project: Project, quoted: Quoted) -> Dispute | None:
     if not facts or any(fact.value.lower() == quoted.value.lower() for fact in facts):
         return None
     fact = facts[0]
-    if quoted.key == "version" and (fact.value.startswith("0.0.") or "." not in fact.value):
-        return None  # a stand-in, which the release process replaces
+    if quoted.key == "version" and not _is_other_release(fact.value, quoted.value):
+        return None
     return Dispute(
         around,
         f"{quoted.key} {quoted.value}",
@@ -129,6 +129,14 @@ def _judge(project: Project, quoted: Quoted) -> Dispute | None:
         f"Point to {paths.name(fact.path)} rather than copy the value, or bring it up to date.",
         (fact.related(f"{quoted.key} is set here"),),
         is_sure=bool(quoted.files),
+    )
+
+
+def _is_other_release(declared: str, stated: str) -> bool:
+    """Not a stand-in that the release process replaces, nor a preview of the stated version."""
+    return not declared.startswith("0.0.") and ranges.parse(declared) not in (
+        (),
+        ranges.parse(stated),
     )
 
 

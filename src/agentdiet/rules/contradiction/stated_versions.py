@@ -19,7 +19,7 @@ _OR_NEWER = (
     r"(?:later|newer|higher|above|up|greater)| \(?min(?:imum)?\b"
     r"| ?(?:-|–|to|through) ?(?:python )?[0-9]+(?:\.[0-9]+)?)"
 )
-_ANOTHER = r"[*`]*(?: ?[/,&]| or| and|, or|, and) ?[*`v]*[0-9]"
+_ANOTHER = r"[*`]*(?: ?[/,&→]| ->| or| and|, or|, and) ?[*`v]*[0-9]"
 _FLOOR_WORDS = cues.of("minimum min msrv least")
 # "React 19 hooks" names what a release brought, which later releases have too.
 _FEATURES = cues.of(

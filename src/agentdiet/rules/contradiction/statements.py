@@ -11,6 +11,7 @@ from agentdiet.rules.contradiction import (
     disputes,
     formatter,
     managers,
+    manifests,
     ranges,
     reach,
     styles,
@@ -37,7 +38,7 @@ FIRES = (
 )
 QUIET = (
     {"AGENTS.md": "## PHP\n\nIndent with tabs.\n\n## YAML\n\nIndent with 2 spaces.\n"},
-    {"CLAUDE.md": "Use single quotes.\n", "GEMINI.md": "Use double quotes.\n"},
+    {"web/AGENTS.md": "Use single quotes.\n", "cli/AGENTS.md": "Use double quotes.\n"},
     {"AGENTS.md": "Use single quotes, not double quotes.\n"},
 )
 _MOST_OF_A_VALUE = 12  # keeps the pairs few, however often a thing is said
@@ -54,7 +55,8 @@ class Statement(NamedTuple):
     value: str
     words: str
     context: Context
-    is_sure: bool
+    is_firm: bool = True  # one of two statements must be, for a warning
+    is_borne_out: bool = False  # by some package; if both are, each is about its own
     languages: frozenset[str] = frozenset()
 
 
@@ -65,25 +67,29 @@ def check(project: Project) -> Iterator[Finding]:
         values.setdefault(statement.value, []).append(statement)
     for values in by_setting.values():
         groups = [
-            sorted(group, key=lambda s: not s.is_sure)[:_MOST_OF_A_VALUE]
+            sorted(group, key=lambda s: not s.is_firm)[:_MOST_OF_A_VALUE]
             for group in list(values.values())[:_MOST_OF_A_VALUE]
         ]
         for ones, others in itertools.combinations(groups, 2):
             if _differ(ones[0], others[0]):
-                found = (_clash(project, a, b) for a in ones for b in others)
+                # The finding goes to what is said less often, or else later.
+                usual, odd = sorted((ones, others), key=len, reverse=True)
+                found = (_clash(project, a, b) for b in odd for a in usual)
                 if worst := max(filter(None, found), key=lambda f: f.severity, default=None):
                     yield worst
 
 
 def _versions(project: Project) -> Iterator[Statement]:
     for stated, verdict in project.derived(declared_versions.verdicts):
-        if stated.is_plain and stated.sense is not Sense.FEATURES and not verdict.is_sure:
-            # Each of two versions may be right for one package of a monorepo.
-            is_sure = stated.product.is_runtime or not verdict.is_confirmed
-            if stated.sense is Sense.EXACT or stated.product.is_runtime:
-                setting = f"{stated.product.title} {stated.sense.name}"
-                value = ranges.written(stated.release)
-                yield Statement(setting, value, stated.words, stated.context, is_sure)
+        is_floor = stated.sense is Sense.FLOOR and stated.product.is_runtime
+        if stated.is_plain and (is_floor or stated.sense is Sense.EXACT) and not verdict.is_sure:
+            yield Statement(
+                f"{stated.product.title} {stated.sense.name}",
+                ranges.written(stated.release),
+                stated.words,
+                stated.context,
+                is_borne_out=verdict.is_confirmed,
+            )
 
 
 def _managers(project: Project) -> Iterator[Statement]:
@@ -91,11 +97,12 @@ def _managers(project: Project) -> Iterator[Statement]:
     if len({mention.manager for mention, _ in verdicts}) < 2:
         return
     for mention, verdict in verdicts:
-        if mention.use >= Use.INSTALLS and not verdict.against and managers.is_meant(mention):
-            setting = f"{MANAGERS[mention.manager].ecosystem} manager"
-            if not mention.context.working_folder:
-                is_sure = not verdict.is_mixed
-                yield Statement(setting, mention.manager, mention.manager, mention.context, is_sure)
+        name, around = mention.manager, mention.context
+        if mention.use < Use.INSTALLS or verdict.against or around.working_folder:
+            continue
+        if not verdict.is_mixed and managers.is_meant(mention):
+            setting = f"{MANAGERS[name].ecosystem} manager"
+            yield Statement(setting, name, f"to use {name}", around, mention.use is Use.ORDERS)
 
 
 def _styles(project: Project) -> Iterator[Statement]:
@@ -104,7 +111,9 @@ def _styles(project: Project) -> Iterator[Statement]:
         for style in document.derived(styles.find):
             if style.is_general and style.context not in settled:
                 about = reach.languages(project, style.context)
-                yield Statement(style.setting, style.value, style.words, style.context, True, about)
+                yield Statement(
+                    style.setting, style.value, style.words, style.context, languages=about
+                )
 
 
 def _differ(one: Statement, other: Statement) -> bool:
@@ -114,11 +123,14 @@ def _differ(one: Statement, other: Statement) -> bool:
 
 
 def _clash(project: Project, one: Statement, other: Statement) -> Finding | None:
-    one, other = sorted((one, other), key=lambda s: (s.context.document.path, s.context.span))
     a, b = one.context, other.context
-    if (one.languages or other.languages) and not one.languages & other.languages:
+    if one.is_borne_out and other.is_borne_out:
         return None
-    if a.block is b.block and b.span.start - a.span.start < len(a.sentence):
+    if a.block is b.block and a.sentence == b.sentence:
+        return None
+    same_files = _are_for_one_language(project, one, other)
+    # A language in a statement's own words makes it an exception; one in a glob may be chance.
+    if not same_files and (a.topics or b.topics or (one.languages and other.languages)):
         return None
     if a.areas != b.areas or _folders(project, a) != _folders(project, b):
         return None
@@ -127,8 +139,8 @@ def _clash(project: Project, one: Statement, other: Statement) -> Finding | None
     if not agents or not any(standing):
         return None
     is_sure = (
-        one.is_sure
-        and other.is_sure
+        (one.is_firm or other.is_firm)
+        and same_files
         and all(standing)
         and reach.home(project, a.document) == reach.home(project, b.document)
         and not _are_parted(a, b)
@@ -144,6 +156,14 @@ def _clash(project: Project, one: Statement, other: Statement) -> Finding | None
         Severity.WARNING if is_sure else Severity.INFO,
         (Related(first, f"this says {one.words}"),),
     )
+
+
+def _are_for_one_language(project: Project, one: Statement, other: Statement) -> bool:
+    if not one.languages and not other.languages:
+        return True
+    present = manifests.ecosystems(project)
+    sole = present if len(present) == 1 else set()
+    return bool((one.languages or sole) & (other.languages or sole))
 
 
 def _folders(project: Project, around: Context) -> set[str]:

@@ -1,5 +1,6 @@
 """What a file says about indentation, quotes, semicolons and line length."""
 
+import itertools
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -21,8 +22,16 @@ _PLAIN = cues.of(
     "limit limited char chars character characters column columns col cols to under keep wrap "
     "below up most long longer exceed enforced by default config configured trailing comma commas "
     "lf endings print wide size two four eight everywhere throughout project without follow s "
-    "einrückung keine"
+    "einrückung keine linter linting lint standard standards proper recommended ensure maintain "
+    "preference convention conventions rule rules enforce enforces as it stick them put no"
 )
+_PREPOSITIONS = cues.of("for in within inside on when around of between after before")
+_NARROWING = cues.of(
+    "comment comments docstring docstrings commit subject body message messages description title "
+    "output log logs continuation list lists nested content text align alignment soft aim summary "
+    "markdown prose docs documentation around about approximately"
+)
+_NOT_CODE = ("prose", "commit")
 
 
 class Style(NamedTuple):
@@ -61,19 +70,26 @@ def find(document: Document) -> list[Style]:
 
 def _prose(document: Document, start: int, end: int) -> Context | None:
     around = context.at(document, start, end)
-    if around is None or around.block.is_code or document.markdown.code_span_at(start):
+    if around is None or around.block.is_code:
         return None
     return around
 
 
 def _style(setting: str, value: str, around: Context) -> Style:
     before, after = re.split("[,;]", around.before)[-1], re.split("[,;]", around.after)[0]
-    opening = (
-        around.before.partition(":")[0] if ":" in around.before else around.before.partition(",")[0]
-    )
-    words = cues.words(f"{opening} {before} {after}")
-    is_general = all(w in _PLAIN or w in cues.TOPIC_OF or w.isdigit() for w in words)
-    return Style(setting, value, around, is_general)
+    opening = around.before.partition(":" if ":" in around.before else ",")[0]
+    clauses = [cues.words(part) for part in (opening, before, after)]
+    others = {w for words in clauses for w in words if not _is_plain(w)}
+    if setting in (INDENT, WIDTH) and not others & _NARROWING:
+        # These are seldom about anything but code, so only "for X" or "in X" narrows them.
+        tails = (itertools.dropwhile(lambda w: w not in _PREPOSITIONS, words) for words in clauses)
+        label = cues.words(opening) if ":" in around.before else []
+        others &= {*itertools.chain(*tails), *label}
+    return Style(setting, value, around, not others)
+
+
+def _is_plain(word: str) -> bool:
+    return word in _PLAIN or word.isdigit() or cues.TOPIC_OF.get(word, "prose") not in _NOT_CODE
 
 
 def _is_on_indents(around: Context) -> bool:
@@ -91,10 +107,14 @@ def _spaces(document: Document, text: str, start: int, end: int) -> Iterator[Sty
         return
     if count:
         style = _style(INDENT, f"{_COUNTS.get(count[1], count[1])} spaces", around)
-        if style.is_general or _is_on_indents(around):
+        if _is_on_indents(around) or all(map(_is_plain, around.words)):
             yield style
-    elif (style := _style(INDENT, "spaces", around)).is_general and not re.search(r"\d", head):
+    elif (style := _style(INDENT, "spaces", around)).is_general and _is_bare(around):
         yield style
+
+
+def _is_bare(around: Context) -> bool:
+    return all(_is_plain(word) and not word.isdigit() for word in around.words)
 
 
 def _tabs(document: Document, text: str, start: int, end: int) -> Iterator[Style]:
@@ -118,7 +138,7 @@ def _quotes(document: Document, text: str, start: int, end: int) -> Iterator[Sty
 
 def _semicolons(document: Document, text: str, start: int, end: int) -> Iterator[Style]:
     around = _prose(document, start, end)
-    if around is None or around.stance is Stance.ASIDE:
+    if around is None or around.stance is Stance.ASIDE or around.words & {"colons", "dashes"}:
         return
     before, after = cues.words(around.before), cues.words(around.after)
     if "omit" in before[-2:] or after[:1] in (["no"], ["never"], ["none"], ["false"], ["off"]):

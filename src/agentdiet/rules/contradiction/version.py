@@ -48,6 +48,7 @@ def _disputes(project: Project) -> Iterator[Dispute]:
         if verdict.is_confirmed and stated.is_plain and reach.is_standing(project, around.document):
             place = around.document.place(around.span)
             right.setdefault(stated.product.title, Related(place, f"this says {stated.words}"))
+    known = {(s.context.document, s.product.title) for s, v in verdicts if v.is_confirmed}
     for stated, verdict in verdicts:
         if verdict.against is None:
             continue
@@ -55,9 +56,13 @@ def _disputes(project: Project) -> Iterator[Dispute]:
         verb = "requires" if verdict.against.floors else "has"
         is_floor = stated.sense is Sense.FLOOR and stated.product.is_runtime
         # Even in passing, a release that the project has not reached misleads, unless it is a
-        # runtime's, which a tool may need for itself, or the right one is stated too.
-        is_ahead = stated.release > verdict.against.range.low and title not in right
-        misleads = is_ahead and (title == ".NET" or not stated.product.is_runtime)
+        # runtime's, which a tool may need for itself, or the file has the right one too.
+        is_ahead = stated.release > verdict.against.range.low
+        misleads = (
+            is_ahead
+            and (stated.context.document, title) not in known
+            and (title == ".NET" or not stated.product.is_runtime)
+        )
         yield Dispute(
             stated.context,
             stated.words,
