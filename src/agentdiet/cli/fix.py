@@ -13,7 +13,7 @@ from functools import partial
 from agentdiet import paths
 from agentdiet.cli import flags, output
 from agentdiet.cli.session import Session
-from agentdiet.engine import fix
+from agentdiet.engine import fix, trial
 from agentdiet.errors import Refusal
 from agentdiet.findings import Finding
 from agentdiet.report import diff, fix_summary
@@ -45,13 +45,12 @@ def run(args: argparse.Namespace) -> int:
     def wanted(finding: Finding) -> bool:
         return not within.isdisjoint(paths.lineage(finding.place.path))
 
-    result = fix.findings_of(project)
-    if result.crashes:
-        raise Refusal(f"{result.crashes[0]}; nothing was changed")
+    if crashes := project.derived(trial.guarded).crashes:
+        raise Refusal(f"{crashes[0]}; nothing was changed")
     obstacle = partial(writing.obstacle, session.repository, project.snapshot)
-    plan = fix.plan(project, filter(wanted, result.findings), moves, obstacle, wanted)
-    unlocked = fix.unlocked(plan, moves, obstacle)
-    summary = fix_summary.render(plan, args.write, unlocked)
+    plan = fix.of_all(project, moves, obstacle, wanted)
+    held = [] if moves else list(filter(wanted, plan.moves_left()))
+    summary = fix_summary.render(plan, args.write, held, fix.unlocked(plan, moves, obstacle))
     if args.out or not args.write:
         output.write(_shown(diff.render(plan), args.out), args.out)
     if args.write:

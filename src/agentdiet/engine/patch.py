@@ -90,19 +90,25 @@ def created(fix: Fix) -> list[str]:
     return [*(new for _, new in fix.renames), *(path for path, _ in fix.new_files)]
 
 
-def clash(one: Fix, other: Fix) -> bool:
-    """Whether one of the two must wait until the other is applied."""
-    if not {*map(paths.folded, created(one))}.isdisjoint(map(paths.folded, created(other))):
+class Claimed:
+    """What the fixes of one round touch. A fix that touches the same must wait for the next."""
+
+    def __init__(self) -> None:
+        self._whole: set[str] = set()  # renamed or created
+        self._edits: dict[str, list[Edit]] = {}
+
+    def take(self, fix: Fix) -> bool:
+        whole = {*(old for old, _ in fix.renames), *map(paths.folded, created(fix))}
+        if not self._whole.isdisjoint((*whole, *existing(fix))) or whole & self._edits.keys():
+            return False
+        for edit in fix.edits:
+            others = self._edits.get(edit.path, ())
+            if any(edit.start <= other.end and other.start <= edit.end for other in others):
+                return False
+        self._whole |= whole
+        for edit in fix.edits:
+            self._edits.setdefault(edit.path, []).append(edit)
         return True
-    shared = set(existing(one)).intersection(existing(other))
-    if any(old in shared for old, _ in (*one.renames, *other.renames)):
-        return True
-    return any(
-        a.path == b.path and a.start <= b.end and b.start <= a.end
-        for a in one.edits
-        if a.path in shared
-        for b in other.edits
-    )
 
 
 def objections(project: Project, fix: Fix, obstacle: Obstacle | None = None) -> Iterator[str]:

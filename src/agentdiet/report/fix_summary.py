@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from agentdiet.agents import AGENTS
-from agentdiet.engine.fix import Plan
+from agentdiet.engine.fix import Plan, Unlocked
 from agentdiet.findings import Finding
 from agentdiet.report.terminal import line_start, printable
 from agentdiet.wording import counted, listed
@@ -22,21 +22,20 @@ def headline(plan: Plan) -> str:
     return f"{fixes(count, 'safe')} {verb} {counted(plan.saved, 'token')} a turn"
 
 
-def render(
-    plan: Plan, is_written: bool, unlocked: tuple[tuple[str, ...], Plan] | None = None
-) -> str:
+def render(plan: Plan, is_written: bool, held: list[Finding], unlocked: Unlocked | None) -> str:
+    """`held` are the moves that were not asked for."""
     sections = (
         _applied(plan, is_written),
         _totals(plan),
         _skipped(plan),
-        _next_steps(plan, is_written, unlocked),
+        _next_steps(plan, is_written, held, unlocked),
     )
     return "\n".join(filter(None, ("".join(f"{line}\n" for line in part) for part in sections)))
 
 
 def _applied(plan: Plan, is_written: bool) -> Iterator[str]:
     if not plan.applied:
-        yield "No fix can be applied safely." if plan.skipped or plan.held else "Nothing to fix."
+        yield "There is no safe fix to apply."
         return
     files = counted(len(plan.changes) - len(plan.renames), "file")
     yield f"{'Applied' if is_written else 'Would apply'} {fixes(len(plan.applied))} to {files}:"
@@ -64,7 +63,7 @@ def _skipped(plan: Plan) -> Iterator[str]:
 
 
 def _next_steps(
-    plan: Plan, is_written: bool, unlocked: tuple[tuple[str, ...], Plan] | None
+    plan: Plan, is_written: bool, held: list[Finding], unlocked: Unlocked | None
 ) -> Iterator[str]:
     if unlocked:
         agents, more = unlocked
@@ -73,10 +72,10 @@ def _next_steps(
             f"If no other agent is used here, `--agents {','.join(agents)}` (or `agents` in the "
             f"config) unlocks {fixes(len(more.applied), 'more')}{saving}."
         )
-    if plan.held:
-        most = max(sum(f.saving for f in plan.held if a in f.agents) for a in plan.after.billed)
+    if held:
+        most = max(sum(f.saving for f in held if a in f.agents) for a in plan.after.billed)
         yield (
-            f"`--move` also tries to move {counted(len(plan.held), 'section')} into folders or "
+            f"`--move` also tries to move {counted(len(held), 'section')} into folders or "
             f"skills, which would save up to {counted(most, 'token')} a turn."
         )
     if plan.applied and not is_written:

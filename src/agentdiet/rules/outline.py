@@ -60,6 +60,8 @@ def parts(document: Document) -> list[Part]:
     blocks = document.markdown.blocks
     openings = [i for i, b in enumerate(blocks) if b.kind is Kind.HEADING and not b.nested]
     bounds = [*([] if openings[:1] == [0] else [0]), *openings, len(blocks)]
+    if _has_footer(document):
+        bounds.insert(-1, len(blocks) - 1)
     labels = Counter(_label(document.markdown.source(b)) for b in blocks if b.kind is Kind.ITEM)
     fields = {label for label, count in labels.items() if label and count >= _FIELD_REPEATS}
     found = []
@@ -69,6 +71,14 @@ def parts(document: Document) -> list[Part]:
         if first < last:
             found.append(_part(document, blocks[first:last], end, fields))
     return found
+
+
+def _has_footer(document: Document) -> bool:
+    """A last paragraph below a thematic break closes the file, not its last section."""
+    blocks = document.markdown.blocks
+    if len(blocks) < 2 or blocks[-1].kind is not Kind.PARAGRAPH or blocks[-1].nested:
+        return False
+    return document.content[blocks[-2].outer_end : blocks[-1].start].strip()[:3] in ("---", "***")
 
 
 def title_of(document: Document) -> Block | None:
@@ -98,6 +108,8 @@ def _part(document: Document, blocks: list[Block], end: int, fields: set[str]) -
     title = document.derived(title_of)
     titles = (document.markdown.title(block) for block in chain if block is not title)
     groups = _groups(document, below, fields)
+    if heading and _names_steps(document.markdown.title(heading)):
+        groups = [group._replace(items=[], is_only_items=False) for group in groups]
     return Part(
         _piece(document, heading, heading.end) if heading else None,
         document.markdown.title(heading) if heading else "",
@@ -105,6 +117,13 @@ def _part(document: Document, blocks: list[Block], end: int, fields: set[str]) -
         _piece(document, below[0], groups[-1].whole.end) if below else None,
         end,
         groups,
+    )
+
+
+def _names_steps(text: str) -> bool:
+    """Whether the bullets below such a heading or lead are a sequence, which stays in one piece."""
+    return bool(
+        re.search(r"(?i)\b(?:steps?|process|procedure|in (?:this )?order|\w+ workflow)\b", text)
     )
 
 
@@ -139,10 +158,13 @@ def _continues(document: Document, last: Block, block: Block) -> bool:
 
 def _group(document: Document, run: list[Block], fields: set[str]) -> Group:
     has_lead = len(run) > 1 and run[0].kind is Kind.PARAGRAPH
+    is_sequence = has_lead and _names_steps(document.markdown.source(run[0])[-80:])
     items = [
         _piece(document, block, block.outer_end)
         for block, following in zip(run, [*run[1:], None], strict=True)
-        if _stands_alone(document, block, fields) and not (following and following.is_code)
+        if not is_sequence
+        and _stands_alone(document, block, fields)
+        and not (following and following.is_code)
     ]
     return Group(
         _piece(document, run[0], run[-1].outer_end),

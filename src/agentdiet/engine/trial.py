@@ -1,0 +1,178 @@
+"""Tries fixes on an overlay: each must lose nothing, raise no warning and mend its fault."""
+
+import copy
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from agentdiet import wording
+from agentdiet.agents import AGENTS
+from agentdiet.config import Config
+from agentdiet.engine import patch, proof, suppress
+from agentdiet.engine.check import Result, check, variant
+from agentdiet.engine.compare import as_before, compare
+from agentdiet.engine.patch import Obstacle, Patch
+from agentdiet.findings import Finding, Fix, Severity
+from agentdiet.project import Project
+from agentdiet.rules import RULES, snags
+
+
+class Skipped(NamedTuple):
+    finding: Finding
+    reason: str  # a clause without a full stop
+    agents: tuple[str, ...] = ()  # those that it would harm, if that is the reason
+
+
+class Round:
+    """Fixes of one state that are applied together, so that their offsets all hold."""
+
+    def __init__(self, project: Project, obstacle: Obstacle | None = None) -> None:
+        self.project, self.obstacle = project, obstacle
+        self.accepted: list[Finding] = []
+        self.skipped: list[Skipped] = []
+        self.patch = Patch({}, {})
+        self.after = project
+
+    def take(self, findings: Sequence[Finding]) -> None:
+        """Accept or skip each, or leave it for a later round if it must wait for one accepted."""
+        waiting = []
+        for finding in findings:
+            fix = patch.completed(self.project, fix_of(finding))
+            if objection := next(patch.objections(self.project, fix, self.obstacle), ""):
+                self.skipped.append(Skipped(finding, objection))
+            else:
+                waiting.append(finding._replace(fix=fix))
+        while waiting:
+            batch = self._next_batch(waiting)
+            if not batch:
+                return
+            self._settle(batch)
+            settled = set(map(id, batch))
+            waiting = [finding for finding in waiting if id(finding) not in settled]
+
+    def _next_batch(self, waiting: list[Finding]) -> list[Finding]:
+        claimed = patch.Claimed()
+        for finding in self.accepted:
+            claimed.take(fix_of(finding))
+        stage = stage_of((self.accepted or waiting)[0])
+        return [f for f in waiting if stage_of(f) == stage and claimed.take(fix_of(f))]
+
+    def _settle(self, batch: list[Finding]) -> None:
+        """Checking is the costly part, so a batch is tried whole and halved only if it fails."""
+        refusal = self._try([*self.accepted, *batch])
+        if refusal and len(batch) == 1:
+            self.skipped.append(refusal)
+        elif refusal:
+            self._settle(batch[: len(batch) // 2])
+            self._settle(batch[len(batch) // 2 :])
+
+    def _try(self, findings: list[Finding]) -> Skipped | None:
+        changes, after = self._applied(findings)
+        if harms := proof.harms(self.project, after, findings, covered(self.project)):
+            alike = [harm.agent for harm in harms if harm.what == harms[0].what]
+            reason = f"{snags.titles(alike)} would {harms[0].what}"
+            return Skipped(findings[-1], reason, tuple(harm.agent for harm in harms))
+        base, result = self.project.derived(guarded), after.derived(guarded)
+        if reason := _worsening(base, result) or _futility(base, result, findings):
+            return Skipped(findings[-1], reason)
+        self.accepted, self.patch, self.after = findings, changes, after
+        return None
+
+    def is_harmless_alone(self, finding: Finding) -> bool:
+        """Among others, a fix may have leant on one of them."""
+        if self.accepted == [finding]:
+            return True
+        _, after = self._applied([finding])
+        return not proof.harms(self.project, after, [finding], covered(self.project))
+
+    def _applied(self, findings: list[Finding]) -> tuple[Patch, Project]:
+        changes = patch.of(self.project, map(fix_of, findings))
+        return changes, variant(self.project, self.project.snapshot.overlay(changes.changes))
+
+
+def covered(project: Project) -> tuple[str, ...]:
+    """The agents that the proof is about, those in use first."""
+    others = () if project.config.agents else AGENTS
+    return tuple(dict.fromkeys((*project.in_use, *others)))
+
+
+def guarded(project: Project) -> Result:
+    """What a fix must not make worse, be it found by a rule that this run leaves out."""
+    config = project.config
+    plain = config._replace(select=(), ignore=())
+    # Whether a suppression is still used shows only if every rule runs.
+    marked = config.suppressions or any(suppress.MARK in d.content for d in project.documents)
+    running = (rule for rule in RULES if config.runs(rule) or plain.runs(rule))
+    return _checked(project, [rule for rule in running if marked or not _is_advice(config, rule)])
+
+
+def proposals(project: Project, moves: bool) -> list[Finding]:
+    """The findings with a fix, of the rules that this run asks for."""
+    results = [project.derived(guarded), *([project.derived(advised)] if moves else [])]
+    found = {f.fingerprint: f for result in results for f in result.findings if f.fix}
+    return [finding for finding in found.values() if project.config.runs(finding.rule)]
+
+
+def advised(project: Project) -> Result:
+    """The advice that comes with a fix, which is always a move."""
+    config = project.config
+    fixing = (rule.id for rule in RULES.values() if rule.fix and config.runs(rule.id))
+    return _checked(project, [rule for rule in fixing if _is_advice(config, rule)])
+
+
+def _is_advice(config: Config, rule: str) -> bool:
+    raised = config.severities.get(config.setting(rule) or "") or Severity.INFO
+    return max(RULES[rule].severity, raised) is Severity.INFO
+
+
+def _checked(project: Project, rules: list[str]) -> Result:
+    if not rules:
+        return Result(project, [])
+    project.derived(_loaded)
+    twin = copy.copy(project)  # it shares all that the project has worked out, or will
+    twin.config = project.config._replace(select=tuple(rules), ignore=())
+    return check(twin)
+
+
+def _loaded(project: Project) -> object:
+    return project.documents, project.in_use
+
+
+def _worsening(base: Result, result: Result) -> str:
+    if crashes := [crash for crash in result.crashes if crash not in base.crashes]:
+        return crashes[0]
+    for new in compare(result, as_before("the fix", base)).findings:
+        if new.severity > Severity.INFO:
+            said = wording.shortened(new.message.removesuffix("."), 160)
+            return f"{new.rule} would then report in {new.place.path}: {said}"
+    return ""
+
+
+def _futility(base: Result, result: Result, findings: list[Finding]) -> str:
+    """A fix that leaves its finding as it was would be applied again on every run."""
+    before, after = _weights(base), _weights(result)
+    keys = map(identity, findings)
+    is_futile = any(after.get(key, 0) >= before.get(key, 1) for key in keys)
+    return "it would not mend the fault" if is_futile else ""
+
+
+def _weights(result: Result) -> dict[tuple[str, ...], int]:
+    weights: dict[tuple[str, ...], int] = {}
+    for finding in result.findings:
+        if finding.fix:
+            weights[identity(finding)] = weights.get(identity(finding), 0) + 1 + finding.size
+    return weights
+
+
+def stage_of(finding: Finding) -> int:
+    """Corrections come first, since they decide what is loaded; then copies go; then text moves."""
+    fix = fix_of(finding)
+    return 2 if fix.moves_to else int(fix.trims)
+
+
+def identity(finding: Finding) -> tuple[str, ...]:
+    return finding.rule, finding.subject, finding.place.path
+
+
+def fix_of(finding: Finding) -> Fix:
+    assert finding.fix
+    return finding.fix
