@@ -192,12 +192,6 @@ def lowered(document: Document) -> str:
     return document.content.replace("İ", "I").lower()
 
 
-def vocabulary(document: Document) -> frozenset[str]:
-    """A file's ASCII words in lower case: a quick way to rule out what it does not mention."""
-    table = bytes(c | 32 if chr(c).isalnum() else 32 for c in range(128)) + b" " * 128
-    return frozenset(document.content.encode("ascii", "replace").translate(table).decode().split())
-
-
 def occurrences(text: str, word: str, joined: bool = False) -> Iterator[Span]:
     """Where a word stands alone: not in a path or a longer name, unless it may be `joined`."""
     marks = "_" if joined else "_-@."

@@ -35,6 +35,7 @@ def verdicts(project: Project) -> list[tuple[Mention, Verdict]]:
     return [
         (mention, signs.judge(mention))
         for document in reach.documents(project)
+        if not all(map(signs.is_the_only, managers.named_in(document)))
         for mention in document.derived(managers.find)
     ]
 
@@ -46,6 +47,12 @@ class _Signs:
         self._with_files: dict[str, set[str]] = {}
         self._read: dict[tuple[str, str], list[Sign]] = {}
 
+    def is_the_only(self, manager: str) -> bool:
+        """Whether no other manager has left a trace, as is usual. Then any mention is right."""
+        ecosystem = MANAGERS[manager].ecosystem
+        at_root = {sign.manager for sign in self.read(ecosystem, "")}
+        return at_root == {manager} and self._with_files[ecosystem] <= {manager}
+
     def judge(self, mention: Mention) -> Verdict:
         manager, ecosystem = mention.manager, MANAGERS[mention.manager].ecosystem
         files = self.files(ecosystem)
@@ -53,9 +60,7 @@ class _Signs:
         def signed(folders: list[str]) -> Iterator[list[Sign]]:
             return filter(None, (self.read(ecosystem, folder) for folder in folders))
 
-        # Most mentions are of the one manager that has left any file, and need no reading.
-        at_root = {sign.manager for sign in self.read(ecosystem, "")}
-        if at_root == {manager} and self._with_files[ecosystem] <= {manager}:
+        if self.is_the_only(manager):
             return Verdict()
         places = reach.places(self.project, mention.context, files)
         if places is None:

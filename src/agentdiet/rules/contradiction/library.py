@@ -1,3 +1,4 @@
+import itertools
 import re
 from collections.abc import Iterator
 
@@ -54,7 +55,8 @@ _LOCKFILES = (
 _DEPENDENCY = (
     r"""(?i)(?:^\s*["']?|gem ["']|Include="|<artifactId>|\{{:|\[["']|, ["']"""
     r"""|^\s*(?:require )?[\w.]+\.\w+/(?:[\w.-]+/)?){}(?:/v\d+)?"""
-    r"""(?:"\s*:\s*"(?:[~^<>=*\d]|latest|catalog:)|\s*[=~<>!]=|\[[\w,-]+\]| v\d| = (?:"[~^\d*]|\{{)"""
+    r"""(?:"\s*:\s*"(?:[~^<>=*\d]|latest|catalog:)|\s*[=~<>!]=|\[[\w,-]+\]| v\d"""
+    r"""| = (?:"[~^\d*]|\{{)"""
     r"""|["'],? *(?:$|["'][~>\d]|Version)|</|, "~>|: \^)"""
 )
 
@@ -66,19 +68,25 @@ def check(project: Project) -> Iterator[Finding]:
 def _disputes(project: Project) -> Iterator[Dispute]:
     absent: dict[str, bool] = {}
     unexplained = []
-    for document in reach.documents(project):
-        for named in document.derived(named_libraries.find):
-            if named.name not in absent:
-                absent[named.name] = _is_absent(project, named)
-            if not absent[named.name] or named.context.stance is not Stance.MEANT:
-                continue
-            if named.library and named_libraries.is_a_choice(named):
-                continue
-            if named.library and (rival := _rival(project, named, named.library)):
-                yield _outrivalled(named, rival)
-            elif disputes.speaks_for_project(project, named.context):
-                unexplained.append(named)
+    for named in _prescribed(project):
+        if named.name not in absent:
+            absent[named.name] = _is_absent(project, named)
+        if not absent[named.name] or named.context.stance is not Stance.MEANT:
+            continue
+        if named.library and named_libraries.is_a_choice(named):
+            continue
+        if named.library and (rival := _rival(project, named, named.library)):
+            yield _outrivalled(named, rival)
+        elif disputes.speaks_for_project(project, named.context):
+            unexplained.append(named)
     yield from _dropped(project, unexplained)
+
+
+def _prescribed(project: Project) -> Iterator[Named]:
+    for document in reach.documents(project):
+        yield from document.derived(named_libraries.well_known)
+        if reach.is_standing(project, document):
+            yield from document.derived(named_libraries.in_code_spans)
 
 
 def _package(named: Named) -> str:
@@ -92,22 +100,16 @@ def _manifests(project: Project, named: Named) -> dict[str, list[str]]:
 
 def _is_absent(project: Project, named: Named) -> bool:
     package = _package(named)
-    spellings = {package, package.replace("-", "_"), package.replace("_", "-")}
-    files = sorted(
-        (path for found in _manifests(project, named).values() for path in found), key=len
-    )
+    own = paths.name(package)
+    own_files = (own, own.replace("-", "_"), f"{own}.*", f".{own}*", f"{own}config*")
+    if any(manifests.names_like(project, name) for name in own_files):
+        return False
+    files = sorted(itertools.chain(*_manifests(project, named).values()), key=len)
     if not 0 < len(files) <= _MOST_MANIFESTS:
         return False
-    for group in (manifests.read(project, files), manifests.automation(project)):
-        for document in group:
-            if any(name in document.derived(_listed) for name in spellings):
-                return False
-    own = paths.name(package)
-    starts = (f"{own}.", f".{own}", f"{own}config")
-    return not any(
-        name in spellings or name == own or (name.startswith(starts) and ".md" not in name)
-        for name in project.snapshot.tree.by_name
-    )
+    spellings = {package, package.replace("-", "_"), package.replace("_", "-")}
+    documents = itertools.chain(manifests.read(project, files), manifests.automation(project))
+    return not any(name in file.derived(_listed) for file in documents for name in spellings)
 
 
 def _listed(document: Document) -> str:

@@ -5,6 +5,7 @@ import re
 from typing import NamedTuple
 
 from agentdiet.documents.document import Document
+from agentdiet.rules import glance
 from agentdiet.rules.contradiction import context, cues
 from agentdiet.rules.contradiction.context import Context, Stance
 
@@ -54,9 +55,13 @@ class Mention(NamedTuple):
     context: Context
 
 
+def named_in(document: Document) -> set[str]:
+    return {_COMMANDS[word] for word in document.derived(glance.vocabulary).intersection(_COMMANDS)}
+
+
 def find(document: Document) -> list[Mention]:
     text, found = document.derived(context.lowered), []
-    for command in sorted(_COMMANDS.keys() & document.derived(context.vocabulary)):
+    for command in sorted(document.derived(glance.vocabulary).intersection(_COMMANDS)):
         for span in context.occurrences(text, command):
             around = context.at(document, *span)
             if around and not around.after.startswith(("/", ":")) and (use := _use(around)):

@@ -78,27 +78,38 @@ def automation(project: Project) -> Iterator[Document]:
         "noxfile.py", "mise.toml", "lefthook.yml", ".gitlab-ci.yml", "devcontainer.json",
     )  # fmt: skip
     files = [path for found in by_folder(project, names).values() for path in found]
-    return read(project, [*files[:60], *project.snapshot.tree.below(".github/workflows")[:100]])
+    yield from read(project, [*files[:60], *project.snapshot.tree.below(".github/workflows")[:100]])
+
+
+def names_like(project: Project, name: str) -> list[str]:
+    """The last parts of paths, in lower case, that fit a name with a star at either end."""
+    if "*" not in name:
+        return [name.lower()] if name.lower() in project.snapshot.tree.by_name else []
+    names, found = project.derived(_all_names), []
+    part = f"/{name.lower()}/".removeprefix("/*").removesuffix("*/")
+    at = names.find(part)
+    while at >= 0:
+        start, end = names.rfind("/", 0, at + 1) + 1, names.find("/", at + 1)
+        found.append(names[start:end])
+        at = names.find(part, end)
+    return [name for name in found if not name.endswith((".md", ".mdc"))]
 
 
 def _named(project: Project, name: str) -> list[str]:
-    known = project.derived(_known)
+    known, tree = project.derived(_known), project.snapshot.tree
     if name not in known:
-        index, stem = project.snapshot.tree.by_name, name.lower().strip("*")
-        if name.startswith("*"):
-            keys = [key for key in index if key.endswith(stem)]
-        elif name.endswith("*"):
-            keys = [key for key in index if key.startswith(stem) and not key.endswith(".md")]
-        else:
-            keys = [stem]
-        files = project.snapshot.tree.files
         known[name] = [
             path
-            for key in keys
-            for path in index.get(key, ())
-            if path in files and project.library.is_searched(paths.parent(path))
+            for key in names_like(project, name)
+            for path in tree.by_name[key]
+            if path in tree.files and project.library.is_searched(paths.parent(path))
         ]
     return known[name]
+
+
+def _all_names(project: Project) -> str:
+    """One string, since searching it is much faster than a loop over a large tree's names."""
+    return f"/{'/'.join(project.snapshot.tree.by_name)}/"
 
 
 def _known(project: Project) -> dict[str, list[str]]:

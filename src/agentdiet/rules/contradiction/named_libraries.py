@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import Kind
+from agentdiet.rules import glance
 from agentdiet.rules.contradiction import context, cues
 from agentdiet.rules.contradiction.context import Context
 from agentdiet.text import Span
@@ -82,12 +83,6 @@ def catalogue() -> dict[str, Library]:
     return known
 
 
-def find(document: Document) -> list[Named]:
-    found = {named.context.span.start: named for named in _in_code_spans(document)}
-    found |= {named.context.span.start: named for named in _well_known(document)}
-    return [found[start] for start in sorted(found)]
-
-
 def is_a_choice(named: Named) -> bool:
     """Whether it is one of several on offer, as in "Jest or Vitest"."""
     around = named.context
@@ -95,15 +90,29 @@ def is_a_choice(named: Named) -> bool:
     return has_or or around.before.endswith("/") or around.after.startswith("/")
 
 
+def well_known(document: Document) -> list[Named]:
+    return list(_well_known(document))
+
+
+def in_code_spans(document: Document) -> list[Named]:
+    """Other names that are written like those of packages."""
+    return [named for named in _in_code_spans(document) if named.name not in catalogue()]
+
+
 def _well_known(document: Document) -> Iterator[Named]:
-    text, vocabulary = document.derived(context.lowered), document.derived(context.vocabulary)
-    for name, library in catalogue().items():
-        if not vocabulary.issuperset(name.replace(".", "-").split("-")):
-            continue
+    text, vocabulary = document.derived(context.lowered), document.derived(glance.vocabulary)
+    for word in sorted(vocabulary.intersection(_by_last_word())):
+        name = _by_last_word()[word]
+        library = catalogue()[name]
         for span in context.occurrences(text, name):
             around = context.at(document, *span)
             if around and (is_order := _prescribes(name, around)) is not None:
                 yield Named(name, library, around, is_order)
+
+
+@functools.cache
+def _by_last_word() -> dict[str, str]:
+    return {name.removesuffix(".js").rpartition("-")[2]: name for name in catalogue()}
 
 
 def _prescribes(name: str, around: Context) -> bool | None:

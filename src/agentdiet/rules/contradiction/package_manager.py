@@ -3,7 +3,8 @@ from collections.abc import Iterator
 
 from agentdiet.findings import Finding, Place, Related, Severity
 from agentdiet.project import Project
-from agentdiet.rules.contradiction import context, declared_managers, disputes, managers, reach
+from agentdiet.rules import glance
+from agentdiet.rules.contradiction import declared_managers, disputes, managers, reach
 from agentdiet.rules.contradiction.disputes import Dispute
 from agentdiet.rules.contradiction.managers import Mention, Use
 from agentdiet.rules.rule import Rule
@@ -56,7 +57,7 @@ def _disputes(project: Project) -> Iterator[Dispute]:
             continue
         # A file that shows only the wrong manager teaches it, even with commands that work.
         teaches = counts[key] >= _A_HABIT and sign.manager not in document.derived(
-            context.vocabulary
+            glance.vocabulary
         )
         if sign.span:
             place, proof = project.library[sign.path].place(sign.span), f"{sign.path} declares"

@@ -1,6 +1,7 @@
 """The versions that a file states."""
 
 import enum
+import functools
 import re
 from typing import NamedTuple
 
@@ -60,8 +61,7 @@ class Stated(NamedTuple):
 
 def find(document: Document) -> list[Stated]:
     text, found = document.derived(context.lowered), []
-    last_words = {name.rpartition(" ")[2] for name in products.by_name()}
-    endings = tuple({word[-3:] for word in last_words})
+    endings = _endings()
     for number in re.finditer(_NUMBER, text):
         head = text[max(0, number.start() - 48) : number.start()]
         name = head.rstrip(_BETWEEN)
@@ -71,6 +71,11 @@ def find(document: Document) -> list[Stated]:
         if name.endswith(endings) and (stated := _read(document, number, name, head[len(name) :])):
             found.append(stated)
     return found
+
+
+@functools.cache
+def _endings() -> tuple[str, ...]:
+    return tuple({name.rpartition(" ")[2] for name in products.by_name()})
 
 
 def _read(document: Document, number: re.Match[str], head: str, gap: str) -> Stated | None:

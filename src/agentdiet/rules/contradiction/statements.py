@@ -175,7 +175,7 @@ def _folders(project: Project, around: Context) -> set[str]:
 
 
 def _are_parted(a: Context, b: Context) -> bool:
-    """Whether each stands under a heading or a lead-in of its own, which may be what sets it apart."""
+    """Whether each has a heading or a lead-in of its own, which may be what sets it apart."""
     if a.document is not b.document:
         return False
     ours, theirs = {*a.headings, *a.leads}, {*b.headings, *b.leads}

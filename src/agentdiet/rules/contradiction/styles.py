@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from agentdiet.documents.document import Document
+from agentdiet.rules import glance
 from agentdiet.rules.contradiction import context, cues
 from agentdiet.rules.contradiction.context import Context, Stance
 
@@ -29,7 +30,7 @@ _PREPOSITIONS = cues.of("for in within inside on when around of between after be
 _NARROWING = cues.of(
     "comment comments docstring docstrings commit subject body message messages description title "
     "output log logs continuation list lists nested content text align alignment soft aim summary "
-    "markdown prose docs documentation around about approximately"
+    "first markdown prose docs documentation around about approximately"
 )
 _NOT_CODE = ("prose", "commit")
 
@@ -52,14 +53,14 @@ def agree(one: str, other: str) -> bool:
 
 
 def find(document: Document) -> list[Style]:
-    text, said = document.derived(context.lowered), document.derived(context.vocabulary)
+    text, said = document.derived(context.lowered), document.derived(glance.vocabulary)
     readers = {
         "space": _spaces, "spaces": _spaces, "tab": _tabs, "tabs": _tabs, "quote": _quotes,
         "quotes": _quotes, "quoted": _quotes, "semicolon": _semicolons, "semicolons": _semicolons,
     }  # fmt: skip
     found = [
         style
-        for word in sorted(readers.keys() & said)
+        for word in sorted(said.intersection(readers))
         for span in context.occurrences(text, word, joined=True)
         for style in readers[word](document, text, *span)
     ]

@@ -5,6 +5,9 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
+from agentdiet.documents.document import Document
+from agentdiet.rules import glance
+
 NAMES = {
     "am": "Amharic", "ar": "Arabic", "bg": "Bulgarian", "bn": "Bengali", "cs": "Czech",
     "da": "Danish", "de": "German", "el": "Greek", "en": "English", "es": "Spanish",
@@ -16,16 +19,14 @@ NAMES = {
     "uk": "Ukrainian", "ur": "Urdu", "vi": "Vietnamese", "zh": "Chinese",
 }  # fmt: skip
 _OTHER_CODES = {"nb": "no", "nn": "no", "ms": "id", "malay": "id", "farsi": "fa", "sk": "cs"}
-# A script's main language, its letters, and about how many of them make a word.
-_SCRIPTS = (
-    ("zh", "\u3040-\u30ff\u3400-\u9fff", 2), ("ko", "\uac00-\ud7a3", 2.5),
-    ("ru", "\u0400-\u052f", 6), ("el", "\u0386-\u03ce", 6), ("hy", "\u0531-\u0587", 6),
-    ("he", "\u05d0-\u05f2", 4), ("ar", "\u0620-\u06d3", 4), ("hi", "\u0900-\u097f", 4),
-    ("bn", "\u0980-\u09ff", 5), ("ta", "\u0b80-\u0bff", 7), ("te", "\u0c00-\u0c7f", 7),
-    ("th", "\u0e01-\u0e5b", 4), ("ka", "\u10a0-\u10ff", 7), ("am", "\u1200-\u137f", 4),
-    ("km", "\u1780-\u17ff", 5),
-)  # fmt: skip
-_ANY_SCRIPT = "[\u0386-\u17ff\u3040-\u9fff\uac00-\ud7a3]"
+# A script's main language, its first and last letter, and about how many letters make a word.
+_SCRIPTS = {
+    "zh": ("\u3040", "\u9fff", 2), "ko": ("\uac00", "\ud7a3", 2.5), "ru": ("\u0400", "\u052f", 6),
+    "el": ("\u0386", "\u03ce", 6), "hy": ("\u0531", "\u0587", 6), "he": ("\u05d0", "\u05f2", 4),
+    "ar": ("\u0620", "\u06d3", 4), "hi": ("\u0900", "\u097f", 4), "bn": ("\u0980", "\u09ff", 5),
+    "ta": ("\u0b80", "\u0bff", 7), "te": ("\u0c00", "\u0c7f", 7), "th": ("\u0e01", "\u0e5b", 4),
+    "ka": ("\u10a0", "\u10ff", 7), "am": ("\u1200", "\u137f", 4), "km": ("\u1780", "\u17ff", 5),
+}  # fmt: skip
 # The letters that set a language apart from the main one of its script.
 _SIBLINGS = {
     "zh": (("ja", "[\u3041-\u30fa]"),),
@@ -90,21 +91,21 @@ def code(name: str) -> str:
     return _OTHER_CODES.get(first, first)
 
 
-def may_be_foreign(text: str) -> bool:
+def may_be_foreign(document: Document) -> bool:
     """A quick test that nearly every English file fails."""
-    if not text.isascii() and len(re.findall(_ANY_SCRIPT, text)) >= 2 * _LEAST_WORDS:
+    if sum(map(str.isalpha, document.derived(glance.beyond_ascii))) >= _LEAST_WORDS:
         return True
-    return len(_speakers().keys() & text.split()) >= _LEAST_WORDS
+    speakers = _speakers()
+    found = document.derived(glance.vocabulary).intersection(speakers)
+    votes = Counter(language for word in found if len(word) > 1 for language in speakers[word])
+    return max(votes.values(), default=0) >= _LEAST_WORDS
 
 
 def weigh(prose: str) -> Weight:
     words = re.findall(r"[a-zß-öø-ɏḀ-ỿ]+", prose.lower())
     english = [word for word in words if word in _english()]
-    if not prose.isascii() and re.search(_ANY_SCRIPT, prose):
-        count, language = max(
-            (len(re.findall(f"[{letters}]", prose)) / size, language)
-            for language, letters, size in _SCRIPTS
-        )
+    if letters := _letters(prose):
+        count, language = max((n / _SCRIPTS[name][2], name) for name, n in letters.items())
         # Latin words without English grammar between them are names and terms.
         weight = Weight(language, count, min(len(words), len(words) / 3 + 3 * len(english)))
         if count >= _LEAST_WORDS or count > weight.english:
@@ -124,11 +125,24 @@ def weigh(prose: str) -> Weight:
 def refined(language: str, prose: str) -> str:
     """Which of the languages that share a script this is. Give it all the text there is."""
     for sibling, marks in _SIBLINGS.get(language, ()):
-        letters = next(letters for main, letters, _ in _SCRIPTS if main == language)
         share = 10 if language == "zh" else 150
-        if len(re.findall(marks, prose)) * share > len(re.findall(f"[{letters}]", prose)):
+        if len(re.findall(marks, prose)) * share > _letters(prose)[language]:
             return sibling
     return language
+
+
+def _letters(prose: str) -> Counter[str]:
+    """How many letters of each script other than Latin a text has."""
+    found: Counter[str] = Counter()
+    for letter, times in Counter("" if prose.isascii() else prose).items():
+        if script := _script(letter):
+            found[script] += times
+    return found
+
+
+@functools.cache
+def _script(letter: str) -> str | None:
+    return next((name for name, (low, high, _) in _SCRIPTS.items() if low <= letter <= high), None)
 
 
 @functools.cache

@@ -38,7 +38,7 @@ class _Section(NamedTuple):
 
 
 def find(document: Document) -> list[Passage]:
-    if not languages.may_be_foreign(document.content):
+    if not languages.may_be_foreign(document):
         return []
     sections = _sections(document)
     foreign = [section for section in sections if section.is_foreign]

@@ -7,12 +7,16 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from agentdiet.documents.document import Document
+from agentdiet.rules import glance
 from agentdiet.text import Span
 
+# Each pair is the first and last character of a range.
 _INVISIBLE = (
-    "[\u034f\u061c\u115f\u1160\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2064\u2066-\u206f\u3164"
-    "\ufe00-\ufe0f\ufeff\uffa0\U000e0000-\U000e007f\U000e0100-\U000e01ef]"
-)
+    ("\u034f", "\u034f"), ("\u061c", "\u061c"), ("\u115f", "\u1160"), ("\u180e", "\u180e"),
+    ("\u200b", "\u200f"), ("\u202a", "\u202e"), ("\u2060", "\u206f"), ("\u3164", "\u3164"),
+    ("\ufe00", "\ufe0f"), ("\ufeff", "\ufeff"), ("\uffa0", "\uffa0"),
+    ("\U000e0000", "\U000e007f"), ("\U000e0100", "\U000e01ef"),
+)  # fmt: skip
 _TAGS = range(0xE0000, 0xE0080)
 _SELECTORS = (range(0xFE00, 0xFE10), range(0xE0100, 0xE01F0))
 _EMOJI_STYLE = "\ufe0f"
@@ -37,7 +41,9 @@ class Hidden(NamedTuple):
 
 def find(document: Document) -> list[Hidden]:
     content = document.content
-    if content.isascii():
+    # Most files have no such character, or only the one that makes a symbol an emoji.
+    unusual = set(document.derived(glance.beyond_ascii)) - {_EMOJI_STYLE}
+    if not any(low <= c <= high for c in unusual for low, high in _INVISIBLE):
         return []
     runs = (Span(*match.span()) for match in _runs().finditer(content))
     lines = itertools.groupby(runs, lambda run: document.text.line_at(run.start))
@@ -46,7 +52,8 @@ def find(document: Document) -> list[Hidden]:
 
 @functools.cache
 def _runs() -> re.Pattern[str]:
-    return re.compile(f"{_INVISIBLE}{_INVISIBLE}*")  # a leading set is what `re` scans fastest
+    one = "[" + "".join(map("-".join, _INVISIBLE)) + "]"
+    return re.compile(f"{one}{one}*")  # a leading set is what `re` scans fastest
 
 
 def _on_line(content: str, line: Span, runs: list[Span]) -> Iterator[Hidden]:
