@@ -1,60 +1,73 @@
-"""Replay past commits through the commit gate, and print each finding that would have blocked.
+"""Replay past commits through the hook, and print what it says of each that it stops.
 
     python -m tools.replay [--commits 30] [--touching] REPOSITORY...
 
-Nothing is checked out or changed. Read each block: the gate should stop only what deserves it.
+Each commit is staged on its parents in a scratch clone. Read every block: the hook should stop
+only what deserves it.
 """
 
 import argparse
 import os
-from collections.abc import Iterator
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
 
-from agentdiet.cli.session import Session
-from agentdiet.findings import Severity
-from agentdiet.report import findings_text
-from agentdiet.report.terminal import Paint, printable
-
-
-def commits(session: Session, count: int, touching: bool) -> Iterator[tuple[str, list[str], str]]:
-    """Each with its parents and its subject, newest first."""
-    files = list(session.project().readers) if touching else []
-    options = (f"-{count}", "--no-merges") if touching else (f"-{count}",)
-    log = session.repository.needs_git().run("log", *options, "--format=%H %P%x00%s", "--", *files)
-    for line in log.split("\n")[:-1]:
-        ids, _, subject = line.partition("\0")
-        commit, *parents = ids.split()
-        yield commit, parents, subject
+from agentdiet.engine.check import open_project
+from agentdiet.report.terminal import printable
+from agentdiet.sources import repository
 
 
-def replay(folder: str, count: int, touching: bool) -> tuple[int, int]:
-    """The numbers of commits replayed and blocked."""
-    session = Session(argparse.Namespace(), folder)
-    replayed = blocked = 0
-    for commit, parents, subject in commits(session, count, touching):
-        project = session.project(session.repository.at(commit))
-        outcome = session.against(project, "its parent", parents)
-        blocks = [found for found in outcome.findings if found.severity >= Severity.WARNING]
-        replayed += 1
-        if blocks or outcome.result.crashes:
-            blocked += 1
-            name = os.path.basename(session.repository.root)
-            print(
-                printable(f"== {name} {commit[:10]} {subject}"), *outcome.result.crashes, sep="\n"
-            )
-            for found in blocks:
-                print(findings_text.finding(project, found, Paint(False)), end="", flush=True)
-    return replayed, blocked
+def git(folder: Path, *arguments: str) -> str:
+    command = ["git", "--literal-pathspecs", "-C", str(folder), *arguments]
+    return subprocess.check_output(command, encoding="utf-8", errors="replace")
+
+
+def replay(source: Path, count: int, touching: bool) -> list[bool]:
+    """Whether each commit was stopped."""
+    files = open_project(repository.discover(str(source)).work_tree()).readers if touching else ()
+    log = git(source, "log", f"-{count}", "--format=%H %P%x00%s", "--", *files)
+    verdicts = []
+    with tempfile.TemporaryDirectory() as scratch:
+        clone = Path(scratch)
+        git(clone, "clone", "-q", "--shared", "--no-checkout", str(source.resolve()), ".")
+        for line in reversed(log.split("\n")[:-1]):
+            ids, _, subject = line.partition("\0")
+            commit, *parents = ids.split()
+            done = _hook(clone, commit, parents)
+            verdicts.append(done.returncode != 0)
+            if done.returncode:
+                print(printable(f"== {source.name} {commit[:10]} {subject}"))
+                print(done.stdout + done.stderr, flush=True)
+    return verdicts
+
+
+def _hook(clone: Path, commit: str, parents: list[str]) -> "subprocess.CompletedProcess[str]":
+    git(clone, "symbolic-ref", "HEAD", "refs/heads/replayed")
+    git(clone, "update-ref", *(("HEAD", parents[0]) if parents else ("-d", "refs/heads/replayed")))
+    git(clone, "read-tree", commit)
+    merging = clone / ".git/MERGE_HEAD"
+    merging.unlink(missing_ok=True)
+    if parents[1:]:
+        merging.write_text("".join(f"{parent}\n" for parent in parents[1:]))
+    return subprocess.run(
+        [sys.executable, "-P", "-m", "agentdiet", "hook"],
+        cwd=clone,
+        env={**os.environ, "GIT_INDEX_FILE": ".git/index"},
+        capture_output=True,
+        encoding="utf-8",
+    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    add("repositories", nargs="+", metavar="REPOSITORY")
+    add("repositories", nargs="+", type=Path, metavar="REPOSITORY")
     add("--commits", type=int, default=30, metavar="N", help="how many of the last commits (30)")
     add("--touching", action="store_true", help="only commits that change an instruction file")
     args = parser.parse_args()
-    counts = [replay(folder, args.commits, args.touching) for folder in args.repositories]
-    print(f"{sum(b for _, b in counts)} of {sum(n for n, _ in counts)} commits blocked")
+    verdicts = [v for each in args.repositories for v in replay(each, args.commits, args.touching)]
+    print(f"{sum(verdicts)} of {len(verdicts)} commits stopped")
 
 
 if __name__ == "__main__":

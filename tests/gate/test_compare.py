@@ -8,11 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agentdiet.cli.main import main
+from agentdiet.documents.document import Document
 from agentdiet.engine import baseline
 from agentdiet.engine.check import check
 from agentdiet.engine.compare import as_before, compare, merged
 from agentdiet.findings import Severity
 from agentdiet.rules import RULES
+from agentdiet.text import Text
 from tests.helpers import Repo, loud, project_of
 
 FAULT = "Read [the notes](docs/gone.md).\n"
@@ -74,6 +76,45 @@ def test_over_budget_stays_known_when_another_file_becomes_the_largest():
     old = {"CLAUDE.md": FILLER, ".claude/rules/a.md": "Be brief.\n" * 9}
     now = {"CLAUDE.md": "Hello.\n", ".claude/rules/a.md": "Be brief.\n" * 9}
     assert new(old, now, max_tokens=10) == []
+
+
+TEAM = (
+    "- Store every time in UTC, and convert it only for display.\n"
+    "- Add a regression test with each bug fix, before changing the code.\n"
+    "- Never edit a database migration that has already been merged.\n"
+)
+
+
+def copies(names):
+    rules = {f".claude/rules/{name}.md": f"# {name}\n\n{TEAM}" for name in names}
+    return {"CLAUDE.md": TEAM} | rules
+
+
+@pytest.mark.parametrize("left", ["abcd", "bcdef", "cd"])
+def test_mending_a_part_of_a_fault_in_many_files_blocks_nothing(left):
+    assert len(new({}, copies("abcdef"))) == 1
+    assert new({}, copies(left))
+    emptied = dict.fromkeys(copies("abcdef"), "Hello.\n") | copies(left)
+    assert new(copies("abcdef"), emptied) == new(copies("abcdef"), copies(left)) == []
+    saved = Text(baseline.dumps(check(project_of(copies("abcdef")))).encode())
+    then = baseline.loads(Document(baseline.FILE, saved))
+    assert loud(compare(check(project_of(emptied)), then).findings) == []
+
+
+def test_spreading_a_fault_to_one_more_file_is_worse():
+    assert new(copies("ab"), copies("abc"))
+    assert new(copies("abcdef"), copies("abcdefg"))
+
+
+def test_renamed_files_each_keep_their_own_size():
+    def files(small, large):
+        more = TEAM.replace("- ", "- Also: ").replace("e", "é")
+        return {"CLAUDE.md": TEAM + more, small: TEAM, large: more + TEAM}
+
+    old = files(".claude/rules/a.md", ".claude/rules/b.md")
+    now = files(".claude/rules/c.md", ".claude/rules/d.md")
+    assert len(new({}, old)) == 2
+    assert new(old, {path: text.replace("- ", "* ") for path, text in now.items()}) == []
 
 
 def test_max_increase_allows_exactly_its_figure():
@@ -250,3 +291,14 @@ def test_a_finding_that_becomes_more_severe_is_worse():
     then = as_before("then", result)
     milder = then._replace(findings=[k._replace(severity=Severity.INFO) for k in then.findings])
     assert compare(result, milder).findings == result.findings
+
+
+@pytest.mark.parametrize("config", [{}, {"pyproject.toml": "[tool.agentdiet]\nversion = 1\n"}])
+def test_the_suppression_that_the_hook_prints_works_and_hides_no_other_fault(repo, config):
+    repo.commit({"AGENTS.md": FAULT + "\nAnd [more](more.md).\n"} | config)
+    advice = repo.run("hook").stdout.partition("suppress it in ")[2].split("\n")
+    path = advice[0].partition(",")[0]
+    repo.write({path: config.get(path, "") + "\n".join(advice[1:5])})
+    assert path == next(iter(config), ".agentdiet.toml")
+    (left,) = repo.findings()
+    assert "more.md" in left["message"]

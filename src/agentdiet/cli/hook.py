@@ -15,8 +15,8 @@ from agentdiet.engine.check import check, variant
 from agentdiet.engine.compare import Outcome
 from agentdiet.findings import SEVERITIES, Severity
 from agentdiet.project import Project
-from agentdiet.report import findings_text
-from agentdiet.report.terminal import Paint
+from agentdiet.report import findings_text, suppression
+from agentdiet.report.terminal import Paint, printable
 from agentdiet.snapshot import Snapshot
 from agentdiet.sources import footprint, refs
 from agentdiet.wording import counted
@@ -102,10 +102,13 @@ def _blocking(outcome: Outcome, level: Severity) -> str:
     blocks = [findings_text.finding(outcome.project, f, paint) for f in findings[:_MOST_SHOWN]]
     if more := findings[_MOST_SHOWN:]:
         blocks.append(f"And {counted(len(more), 'more finding')}; `agentdiet check` shows all.\n")
-    ways = [
-        f'To keep one, add a [[suppress]] table with rule = "{findings[0].rule}" and its path '
-        "to .agentdiet.toml."
-    ]
+    ways = []
+    # A budget is raised, not suppressed, and its finding says so.
+    if found := next((finding for finding in findings if finding.family != "budget"), None):
+        where = printable(suppression.config_path(outcome.project))
+        ways.append(f"To keep a finding, suppress it in {where}, as in:")
+        entry = suppression.entry(outcome.project, found)
+        ways += [f"  {printable(line)}" for line in entry.split("\n")[:-1]]
     if any(finding.fix and not finding.fix.moves_to for finding in findings):
         ways.insert(0, "`agentdiet fix` shows what can be mended for you.")
     if outcome.before is None:

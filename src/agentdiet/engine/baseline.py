@@ -34,13 +34,15 @@ def state(project: Project) -> dict[str, Any]:
 
 def identity(project: Project, finding: Finding) -> dict[str, Any]:
     """The keys by which a stored finding is known again."""
+    known = remembered(project, finding)
     return {
         "rule": finding.rule,
         "severity": finding.severity.label,
         "path": finding.place.path,
         "fingerprint": finding.fingerprint,
         "size": finding.size,
-        "context": remembered(project, finding).context,
+        "context": known.context,
+        "related": [{"path": path} for path in known.others],
     }
 
 
@@ -98,6 +100,7 @@ def _known(entry: Any) -> Known:
         SEVERITIES[entry["severity"]],
         _typed(entry["size"], int),
         _typed(entry["context"], str),
+        tuple(sorted({_typed(r["path"], str) for r in entry["related"]} - {entry["path"]})),
     )
 
 

@@ -2,7 +2,7 @@
 
 import functools
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from agentdiet.engine import bill
@@ -22,6 +22,7 @@ class Known(NamedTuple):
     severity: Severity
     size: int
     context: str  # a digest of its line
+    others: tuple[str, ...] = ()  # the files of its related places
 
 
 class Before(NamedTuple):
@@ -69,7 +70,8 @@ def remembered(project: Project, finding: Finding) -> Known:
     document = project.library.get(path)
     line = document.text.line(finding.place.line)[:1000] if document else ""
     key = finding.fingerprint.partition(":")[0]
-    return Known(finding.rule, key, path, finding.severity, finding.size, digest(line)[:8])
+    others = tuple(sorted({related.place.path for related in finding.related} - {path}))
+    return Known(finding.rule, key, path, finding.severity, finding.size, digest(line)[:8], others)
 
 
 def as_before(name: str, result: Result) -> Before:
@@ -125,7 +127,9 @@ def _union(sides: Sequence[Sequence[Known]]) -> list[Known]:
             copies |= Counter(known.context for known in side)
         every = [known for side in group for known in side]
         worst = every[0]._replace(
-            severity=max(known.severity for known in every), size=max(k.size for k in every)
+            severity=max(known.severity for known in every),
+            size=max(known.size for known in every),
+            others=tuple(sorted({path for known in every for path in known.others})),
         )
         union += [worst._replace(context=context) for context in copies.elements()]
     return union
@@ -135,16 +139,12 @@ def compare(result: Result, before: Before | None) -> Outcome:
     if before is None:
         return Outcome(result, result.findings, [])
     project = result.project
-    matches = _matches(project, result.findings, before.findings)
+    excused = _excused(project, result.findings, before.findings)
     new: list[Finding] = []
     known: list[Finding] = []
     for finding in result.findings:
-        old = matches.get(finding.fingerprint)
-        if finding.needs_history and not before.had_history:
-            is_new = False  # the earlier run could not have seen it
-        else:
-            is_new = old is None or finding.severity > old.severity or finding.size > old.size
-        (new if is_new else known).append(finding)
+        was_unseen = finding.needs_history and not before.had_history
+        (known if was_unseen or finding.fingerprint in excused else new).append(finding)
     rule = max_increase.RULE.id
     if project.config.max_increase is not None and project.config.runs(rule):
         earlier = before.totals()
@@ -153,38 +153,57 @@ def compare(result: Result, before: Before | None) -> Outcome:
     return Outcome(result, new, known, before)
 
 
-def _matches(project: Project, findings: list[Finding], old: Sequence[Known]) -> dict[str, Known]:
-    """Pair each finding with at most one old one, the surest pairs first."""
-    files = project.snapshot.tree.files
+def _excused(project: Project, findings: list[Finding], old: Sequence[Known]) -> set[str]:
+    """The fingerprints of the findings that were there before, and are no worse."""
+    worst_first = sorted(findings, key=lambda finding: (-finding.severity, -finding.size))
+    now = {finding.fingerprint: remembered(project, finding) for finding in worst_first}
+    pairs = _pairs(now, old, project.snapshot.tree.files)
+    excused = {name for name, index in pairs.items() if _is_no_worse(now[name], old[index])}
+    # A finding can stand for a fault in several files. As that is mended, the finding may move to
+    # another of them, or fall apart into several, which together may be as large as it was.
+    room = [max(known.size, 1) for known in old]
+    for name, index in pairs.items():
+        room[index] -= max(now[name].size, 1)
+    spanning: dict[tuple[str, str], list[int]] = {}
+    for index, known in enumerate(old):
+        for path in known.others:
+            spanning.setdefault((known.key, path), []).append(index)
+    for name, found in now.items():
+        for index in () if name in pairs else spanning.get((found.key, found.path), ()):
+            if found.severity <= old[index].severity and max(found.size, 1) <= room[index]:
+                room[index] -= max(found.size, 1)
+                excused.add(name)
+                break
+    return excused
+
+
+def _is_no_worse(now: Known, old: Known) -> bool:
+    return now.severity <= old.severity and now.size <= old.size
+
+
+def _pairs(now: dict[str, Known], old: Sequence[Known], files: Collection[str]) -> dict[str, int]:
+    """Give each finding the index of at most one old one, the surest pairs first."""
     passes: tuple[Callable[[Known], object], ...] = (
         lambda known: (known.path, known.context),
         lambda known: known.path,
         lambda known: known.context,  # the line moved to another file
         lambda known: None,
     )
-    waiting = {finding.fingerprint: remembered(project, finding) for finding in findings}
-    left = sorted(old, key=lambda known: (known.severity, known.size))  # taken from the end
-    matches = {}
+    pairs: dict[str, int] = {}
+    left = list(range(len(old)))
     for likeness in passes:
         if likeness is passes[-1]:
             # Only a renamed file's findings may turn up anywhere, or a total that has no one place.
-            left = [k for k in left if k.path not in files or _is_total(k)]
-        pool: dict[object, list[Known]] = {}
-        for known in left:
-            pool.setdefault((known.key, likeness(known)), []).append(known)
-        for fingerprint, now in list(waiting.items()):
-            if candidates := pool.get((now.key, likeness(now))):
-                same = (i for i, k in enumerate(candidates) if k.severity == now.severity)
-                matches[fingerprint] = candidates.pop(max(same, default=-1))
-                del waiting[fingerprint]
-        left = [known for candidates in pool.values() for known in candidates]
-    return matches
-
-
-def _is_total(known: Known) -> bool:
-    """A finding that sums up several files stands on whichever of them comes first."""
-    summed = ("misconfigured", "size-limit/cut", "size-limit/listing", "size-limit/long-file")
-    return known.rule.startswith("budget") or (known.size > 0 and known.rule.startswith(summed))
+            left = [i for i in left if old[i].path not in files or old[i].rule.startswith("budget")]
+        pools: dict[object, list[int]] = {}
+        for index in sorted(left, key=lambda i: (old[i].severity, old[i].size)):
+            pools.setdefault((old[index].key, likeness(old[index])), []).append(index)
+        # `now` has the worst first, and each takes the worst that is left.
+        for name, found in now.items():
+            if name not in pairs and (pool := pools.get((found.key, likeness(found)))):
+                pairs[name] = pool.pop()
+        left = [index for pool in pools.values() for index in pool]
+    return pairs
 
 
 def _changes(project: Project, before: Totals) -> Changes:

@@ -14,6 +14,7 @@ from agentdiet.findings import Finding
 from agentdiet.lsp import diagnostics, edits, suppressions
 from agentdiet.lsp.root import Analysis
 from agentdiet.lsp.view import View
+from agentdiet.report import suppression
 from agentdiet.report.terminal import printable
 from agentdiet.text import Span
 
@@ -112,7 +113,7 @@ def _offers(
         if finding.fix:
             yield offer(finding, Job.FIX, finding.fix.title)
     for finding in filter(suppressions.is_possible, here):
-        config = paths.name(suppressions.config_path(project))
+        config = paths.name(suppression.config_path(project))
         yield offer(finding, Job.CONFIG, f"Suppress this {finding.rule} in {config}")
         if suppressions.by_comment(project, finding):
             yield offer(finding, Job.COMMENT, f"Suppress this {finding.rule} with a comment")
