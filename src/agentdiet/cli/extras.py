@@ -24,11 +24,15 @@ _PRIVATE_FORMATS = ("text", "json", "html")
 def added_to(account: Account, args: argparse.Namespace, root: str) -> Account:
     """The first model also sets the window and the price."""
     outcome, project, today = account.outcome, account.outcome.project, date.today()
+    vendors = ["anthropic"] * args.claude_api + ["google"] * args.gemini_api
     if args.translate and not args.claude_api:
         raise Refusal("--translate needs --claude-api")
+    if args.format == "github" and args.mcp:
+        raise Refusal("the github format has no place for what --mcp counts")
+    if args.format in ("github", "badge") and vendors:
+        raise Refusal(f"the {args.format} format has no place for a vendor's count")
     if args.mcp:
         mcp_extra.require("--mcp")
-    vendors = ["anthropic"] * args.claude_api + ["google"] * args.gemini_api
     chosen = _models(args, vendors)
     user = servers = cost = None
     if args.include_user and args.format in _PRIVATE_FORMATS:

@@ -161,6 +161,8 @@ def _remote(server: Server, entry: dict[str, Any], expand: _Expander) -> tuple[T
     for variable in strings(entry.get("bearer_token_env_var")):
         if value := expand.variable(variable):
             headers["Authorization"] = f"Bearer {value}"
+    if not all(text.isascii() and text.isprintable() for pair in headers.items() for text in pair):
+        raise Skip("has a header with characters that HTTP does not allow")
     shown = re.sub(r"\?.*", "?…", _masked([str(entry[key])])[0], flags=re.DOTALL)
     if sent := [name for name, value in expand.values.items() if value]:
         shown += f", sending {', '.join(sent)}"
@@ -174,19 +176,21 @@ def _variables_in(text: str) -> dict[str, str]:
 
 
 def _secrets_in(words: list[str]) -> list[str]:
-    """The values of flags and keys that are named like secrets, and passwords in addresses."""
+    """The values of flags and keys that are named like secrets, and those in addresses."""
     found = []
     for before, word in zip(["", *words], words, strict=False):
         if re.fullmatch(rf"-[\w-]{{0,40}}{_SECRET_WORDS}", before) and not word.startswith("-"):
             found.append(word)
         found += re.findall(rf"{_SECRET_WORDS}\w{{0,20}}+(?:=|: ?)(?:Bearer )?([^\s&]++)", word)
-        found += re.findall(r"://[^/:@\s]{0,200}+:([^/@\s]{1,200}+)@", word)
+        found += re.findall(r"://(?:[^/:@\s]{0,200}+:)?([^/@\s]{1,200}+)@", word)
+        if "://" in word:  # some services put the key in the path
+            found += (p for p in re.findall(r"/([\w=-]{24,}+)", word) if re.search(r"\d", p))
     return found
 
 
 def _masked(words: list[str]) -> list[str]:
     for secret in _secrets_in(words):
         if not secret.startswith(("$", "{")):
-            whole = re.compile(rf"(?<![^\s=:]){re.escape(secret)}(?![^\s&@])")
+            whole = re.compile(rf"(?<![^\s=:/]){re.escape(secret)}(?![^\s&@/?])")
             words = [whole.sub("***", word) for word in words]
     return words

@@ -59,10 +59,10 @@ def tool_bills(declared: Iterable[Declared], around: Surroundings, ask: Ask) -> 
         if isinstance(plan, Launch):
             wanted.setdefault(plan.target, (one.server.name, plan))
     answers = ask(list(wanted.values())) if wanted else {}
-    return [
+    return sorted(
         _bill(one, answers[plan.target] if isinstance(plan, Launch) else plan, around.environ)
         for one, plan in planned
-    ]
+    )
 
 
 def sent(bills: Iterable[ServerBill], agent: str) -> int:
@@ -96,7 +96,10 @@ def _unmasked(one: Declared) -> dict[str, Any]:
         return one.server.settings
     parse = data.parse_yaml if path.endswith((".yml", ".yaml")) else data.parse_json
     parse = data.parse_toml if path.endswith(".toml") else parse
-    waiting: list[tuple[Any, Any]] = [(one.document.settings, parse(text.unmasked))]
+    try:
+        waiting: list[tuple[Any, Any]] = [(one.document.settings, parse(text.unmasked))]
+    except data.Malformed as error:
+        raise Skip(f"is declared in a file that cannot be parsed: {error.cause}") from None
     while waiting:
         masked, real = waiting.pop()
         if masked is one.server.settings:

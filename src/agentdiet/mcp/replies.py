@@ -12,7 +12,7 @@ from agentdiet.engine.check import check as run_rules
 from agentdiet.engine.compare import Outcome, compare
 from agentdiet.errors import Refusal
 from agentdiet.findings import Finding, Severity, selects
-from agentdiet.report import findings_text, shared_diff, stores
+from agentdiet.report import diff, findings_text, stores
 from agentdiet.report.account import Account
 from agentdiet.report.sheet import Sheet
 from agentdiet.report.terminal import Paint, printable
@@ -72,9 +72,9 @@ def fix_preview(path: str = ".", rule: str = "") -> str:
         f"Nothing was changed. Fixes that are proven: {len(plan.applied):,}, saving "
         f"{counted(plan.saved, 'token')} a turn. `agentdiet fix --write` applies them.\n"
     )
-    diff = shared_diff.render(plan)
-    lines = (diff or shared_diff.WITHHELD).removesuffix("\n").split("\n")
-    return bounded([head, *map(shared_diff.visible, lines)], "line", _NARROW)
+    lines = (line.removesuffix("\r") for line in diff.render(plan).removesuffix("\n").split("\n"))
+    shown = ("\t".join(map(printable, line.split("\t"))) for line in lines)
+    return bounded([head, *shown], "line", _NARROW)
 
 
 def home() -> str:

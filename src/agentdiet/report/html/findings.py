@@ -1,13 +1,14 @@
 """Findings with their source lines, and the fixes' diff."""
 
 import base64
+import re
 from collections.abc import Iterator, Sequence
 
 from agentdiet.engine.check import by_weight
 from agentdiet.engine.fix import Plan
 from agentdiet.findings import Finding, Place, Severity
 from agentdiet.project import Project
-from agentdiet.report import shared_diff
+from agentdiet.report import diff as diffs
 from agentdiet.report.html.tags import Content, Markup, scrolling, section, tag
 from agentdiet.wording import counted
 
@@ -35,9 +36,7 @@ def fixes(plan: Plan) -> Markup | None:
         return None
     saving = f", saving {counted(plan.saved, 'token')} a turn" * bool(plan.saved)
     subtitle = f"Proven for {counted(len(plan.applied), 'finding')}{saving}."
-    diff = shared_diff.render(plan)
-    if diff is None:
-        return section("Fixes", subtitle, tag("p", shared_diff.WITHHELD), id="fixes")
+    diff = diffs.render(plan)
     data = base64.b64encode(diff.encode(errors="surrogateescape")).decode()
     link = tag(
         "a.button",
@@ -72,11 +71,17 @@ def _card(project: Project, found: Finding) -> Markup:
     return tag(
         f"article.{label}",
         tag("h3", tag("span.level", label), _where(found.place), tag("span.note", found.rule)),
-        tag("p", found.message),
+        tag("p", _prose(found.message)),
         _excerpt(project, found.place),
         related,
-        tag("p.advice", found.advice + saving),
+        tag("p.advice", _prose(found.advice), saving),
     )
+
+
+def _prose(message: str) -> list[str]:
+    """In our messages, what stands between backticks is code."""
+    parts = re.split(r"(?<!`)`([^`]+)`(?!`)", message)
+    return [tag("code", part) if index % 2 else part for index, part in enumerate(parts)]
 
 
 def _where(place: Place) -> Markup:

@@ -58,7 +58,7 @@ def _header(account: Account, name: str, has_fixes: bool) -> Markup:
     return tag(
         "header",
         tag("p.note", "agentdiet report for ", tag("strong", name)),
-        tag("h1", f"{counted(tokens, 'token')} on every turn{whose} ", _grade(tokens)),
+        tag("h1", f"{counted(tokens, 'token')} on every turn{whose} ", _grade(tokens, "Grade ")),
         tag(
             "p.note",
             f"{tokens / account.window:.1%} of a {account.window:,}-token window. "
@@ -69,8 +69,9 @@ def _header(account: Account, name: str, has_fixes: bool) -> Markup:
     )
 
 
-def _grade(tokens: int) -> Markup:
-    return tag(f"span.grade.{grade(tokens)}", f"Grade {grade(tokens)}")
+def _grade(tokens: int, before: str = "") -> Markup:
+    letter = grade(tokens)
+    return tag(f"span.grade.{letter}", before + letter, title=f"Grade {letter}")
 
 
 def _titles(group: list[AgentBill], most: int = 3) -> str:
@@ -109,9 +110,8 @@ def _card(account: Account, group: list[AgentBill], largest: int) -> Iterator[Ma
     yield tag("strong", _titles(group))
     yield tag("span.figure", f"{row.always:,} ", _grade(row.always))
     yield tag("span.bar", tag(f"span.{grade(row.always)}", style=f"width:{share:.1%}"))
-    yield tag("span.note", f"{row.scoped:,} scoped, {row.on_demand:,} on demand")
-    if added := account.extra_columns(row):
-        yield tag("span.note", ", ".join(f"{tokens:,} {what}" for what, tokens in added.items()))
+    more = account.extra_columns(row) | {"scoped": row.scoped, "on demand": row.on_demand}
+    yield from (tag("span.note", f"{tokens:,} {what}") for what, tokens in more.items())
     budgets = (account.outcome.project.config.budget(each.agent) for each in group)
     if over := [most for most in budgets if most is not None and row.always > most]:
         yield tag("span.over", f"Over its budget of {min(over):,}")

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from agentdiet import paths
 from agentdiet.agents.model import Load
 from agentdiet.documents.document import Document
 from agentdiet.project import Project
@@ -21,6 +22,7 @@ class Part(NamedTuple):
     title: str
     tokens: int
     parts: Sequence["Part"] = ()
+    label: str = ""  # in the picture, if the title is a path that would not fit
 
 
 class Box(NamedTuple):
@@ -35,11 +37,17 @@ def parts_of(project: Project, agent: str) -> list[Part]:
     entries = []
     for load in project.always(agent):
         if load.entry:
-            entries.append(Part(load.path, project.tokens(load)))
+            entries.append(Part(load.path, project.tokens(load), label=_entry_name(load.path)))
         else:
             by_file.setdefault(load.path, []).append(load)
+    names = Counter(map(paths.name, by_file))
     files = [
-        Part(path, sum(map(project.tokens, loads)), _largest(_sections(project, loads), "section"))
+        Part(
+            path,
+            sum(map(project.tokens, loads)),
+            _largest(_sections(project, loads), "section"),
+            paths.name(path) if names[paths.name(path)] == 1 else "",
+        )
         for path, loads in by_file.items()
     ]
     listing = sum(entry.tokens for entry in entries)
@@ -104,7 +112,8 @@ def _file(file: Part, box: Box, whole: Box, hue: int) -> Markup:
     sections = (
         tag(
             "div.tile",
-            tag("span", part.title, tag("small", f"{part.tokens:,}")),
+            tag("span", part.label or part.title),
+            tag("small", f"{part.tokens:,}"),
             style=_position(inner, box),
             title=f"{file.title}, {part.title}: {counted(part.tokens, 'token')}",
         )
@@ -112,7 +121,7 @@ def _file(file: Part, box: Box, whole: Box, hue: int) -> Markup:
     )
     return tag(
         f"div.file.hue{hue}",
-        tag("span.name", file.title, " ", tag("small", f"{file.tokens:,}")),
+        tag("span.name", file.label or file.title, " ", tag("small", f"{file.tokens:,}")),
         tag("div.tiles", sections),
         style=_position(box, whole),
         title=f"{file.title}: {counted(file.tokens, 'token')}",
@@ -134,6 +143,10 @@ def _largest(parts: Sequence[Part], noun: str) -> list[Part]:
     return sorted(ranked, key=lambda part: -part.tokens)
 
 
+def _entry_name(path: str) -> str:
+    return paths.name(paths.parent(path)) if paths.name(path) == "SKILL.md" else paths.stem(path)
+
+
 def _sections(project: Project, loads: list[Load]) -> list[Part]:
     document = project.library[loads[0].path]
     times = Counter(load.spans for load in loads)
@@ -153,7 +166,11 @@ def _divisions(document: Document) -> list[tuple[str, Span]]:
     sections = document.markdown.sections
     levels = sorted(section.heading.level for section in sections)
     deepest = levels[min(2, len(levels) - 1)] if levels else 0
-    cuts = [(shortened(s.title), s.start) for s in sections if s.heading.level <= deepest]
+    cuts = [
+        (shortened(s.title.replace("**", "")), s.start)
+        for s in sections
+        if s.heading.level <= deepest
+    ]
     cuts.insert(0, ("Opening" if cuts else "All of it", 0))
     ends = [start for _, start in cuts[1:]] + [len(document.content)]
     return [(title, Span(start, end)) for (title, start), end in zip(cuts, ends, strict=True)]
