@@ -23,14 +23,22 @@ def targets(project: Project, document: Document) -> list[Target]:
         for mention, path in resolver.found.items()
         if path and mention.written and not is_pattern(mention.path)
     }
+    for span, name in project.derived(_imports).get(document.path, ()):
+        written = document.content[span.start : span.end]
+        if not is_pattern(written):
+            found[span] = Target(span, written, name)
+    return sorted(found.values())
+
+
+def _imports(project: Project) -> dict[str, list[tuple[Span, str]]]:
+    """By importing file, where each import's path stands and what it brings in."""
+    found: dict[str, list[tuple[Span, str]]] = {}
     for loader in project.loaders.values():
         for load in loader.loads:
-            if load.via == document.path and load.via_span:
+            if load.via_span:
                 span = Span(load.via_span.start + 1, load.via_span.end)
-                written = document.content[span.start : span.end]
-                if not is_pattern(written):
-                    found[span] = Target(span, written, load.name)
-    return sorted(found.values())
+                found.setdefault(load.via, []).append((span, load.name))
+    return found
 
 
 def rewritten(target: Target, new: str, folder: str | None = None) -> str:
