@@ -80,3 +80,12 @@ def test_without_git_the_folder_is_still_checked(repo):
     done = repo.run("check", env={"PATH": ""})
     assert (done.returncode, "as a plain folder" in done.stderr) == (1, True)
     assert repo.run("check", "--staged", env={"PATH": ""}).returncode == 2
+
+
+def test_symlinks_that_replace_tracked_paths_before_they_are_staged(repo, tmp_path):
+    (tmp_path / "a.md").write_text("CANARY")
+    files = {"AGENTS.md": "@a.md @b/a.md @c/a.md\n", "CLAUDE.md": "old", "b/a.md": "", "c/a.md": ""}
+    repo.commit(files)
+    shutil.rmtree(repo.root / "b")
+    repo.write({"CLAUDE.md": "-> AGENTS.md", "b": "-> ..", "c/a.md": "-> ../../a.md"})
+    assert repo.run("context", "claude-code").stdout == f"==> CLAUDE.md <==\n{files['AGENTS.md']}"

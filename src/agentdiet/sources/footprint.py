@@ -13,12 +13,12 @@ Proof = tuple[str, dict[str, str], dict[str, str | None]]  # git's answers, file
 
 def survey(git: Git) -> tuple[str, ...]:
     """Git's answers: the tracked files, the untracked ones, those gone from disk, and HEAD."""
-    gone = ("--name-status", "-z", "--diff-filter=DT", "--ignore-submodules")
     others = git.start("ls-files", "-z", "-o", "--exclude-standard")
-    changed = git.start("diff-files", *gone)
+    # diff-files would also tell of new symlinks, but in a fresh clone it hashes every file.
+    deleted = git.start("ls-files", "-z", "--deleted")
     tracked = git.start("ls-files", "-s", "-z")
     head = git.start("rev-parse", "--is-shallow-repository", "--revs-only", "HEAD")
-    return _outputs(tracked, others, changed, head)
+    return _outputs(tracked, others, deleted, head)
 
 
 class Footprint:

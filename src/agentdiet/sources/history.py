@@ -8,7 +8,16 @@ from agentdiet.snapshot import History, Removal, Removals
 from agentdiet.sources.cache import Cache
 from agentdiet.sources.git import Git
 
-_WALK = ("log", "--first-parent", "--diff-merges=first-parent", "--no-color", "--format=%x01%H")
+# Agents' instruction files date from 2024, so none was written about what had gone by then.
+_SINCE_2024 = "--max-age=1704067200"
+_WALK = (
+    "log",
+    "--first-parent",
+    "--diff-merges=first-parent",
+    "--no-color",
+    "--format=%x01%H",
+    _SINCE_2024,
+)
 _PATCH = ("-p", "-U0", "--no-renames", "--no-ext-diff", "--no-textconv", "--src-prefix=a/")
 _MOST_RENAME_COMMITS = 200
 _MOST_RENAME_HOPS = 8
@@ -48,7 +57,9 @@ class Log:
 
     def _beyond(self, commit: str, other: str) -> tuple[set[str], str]:
         """The first-parent commits that `other` lacks, and the one that they grow from."""
-        listed = self.git.attempt("rev-list", "--first-parent", "--parents", commit, f"^{other}")
+        listed = self.git.attempt(
+            "rev-list", "--first-parent", "--parents", _SINCE_2024, commit, f"^{other}"
+        )
         if listed is None:
             return set(), ""
         rows = [line.split() for line in listed.splitlines()]

@@ -32,6 +32,11 @@ class Listing:
     def with_mode(self, mode: str) -> list[str]:
         return re.findall(f"\0{mode} [^\t]*\t([^\0]*)", self._text)
 
+    def likely_instructions(self) -> list[str]:
+        """The files that someone may have replaced by a symlink without staging that."""
+        likely = [path for path in self.paths if path[0] == "." or "/" not in path]
+        return likely + [p for p in self.paths if p[-3:] == ".md" and p[-5:-3].isupper()]
+
     @cached_property
     def _headers(self) -> dict[str, str]:
         return dict(zip(self.paths, self._text.split("\0")[1:-1], strict=True))
@@ -109,20 +114,20 @@ class Repository:
 
     def _tracked_and_untracked(self, git: Git) -> Snapshot:
         self.footprint = Footprint(answers := survey(git))
-        tracked, others, changed, _ = answers
-        listing = Listing(tracked)
-        untracked, fields = others.split("\0")[:-1], changed.split("\0")[:-1]
-        changes = dict(zip(fields[1::2], fields[::2], strict=True))
-        submodules = listing.with_mode(_SUBMODULE) + [p[:-1] for p in untracked if p[-1] == "/"]
-        untracked = [path for path in untracked if path[-1] != "/"]
+        listing = Listing(answers[0])
+        others, absent = (answer.split("\0")[:-1] for answer in answers[1:3])
+        submodules = listing.with_mode(_SUBMODULE) + [p[:-1] for p in others if p[-1] == "/"]
+        untracked = [path for path in others if path[-1] != "/"]
+        tracked_links = listing.with_mode(_LINK)
+        links = self._links([*tracked_links, *untracked, *listing.likely_instructions()])
+        # Where a folder has become a link, git still finds the tracked files through it.
+        replaced = tuple(f"{path}/" for path in untracked if path in links)
+        absent += [path for path in listing.paths if path.startswith(replaced)] if replaced else []
+        deleted = _once_checked_out(git, listing, absent)
         files = set(listing.paths)
-        deleted = [path for path, kind in changes.items() if kind == "D"]
-        deleted = _once_checked_out(git, listing, deleted)
         files.difference_update(submodules, deleted)
         files.update(untracked)
         folders.refuse_too_many(self.root, len(files))
-        tracked_links = [path for path in listing.with_mode(_LINK) if path in files]
-        links = self._links([*tracked_links, *untracked, *files.intersection(changes)])
 
         def is_sparse(path: str) -> bool:
             return not os.path.lexists(disk.location(self.root, path))
@@ -137,7 +142,7 @@ class Repository:
         def unstaged() -> dict[str, str]:
             return dict.fromkeys(deleted, "") | self._moved_unstaged(listing, deleted, untracked)
 
-        sparse_links = (path for path in tracked_links if path not in links and is_sparse(path))
+        sparse_links = filter(is_sparse, files.intersection(tracked_links))
         links |= _stored_links(git, listing, sparse_links)
         history = GitHistory(self.log, "HEAD", True, unstaged)
         return Snapshot(Tree(files, links, submodules), read, history)
@@ -178,7 +183,10 @@ class Repository:
 
     def _read(self, path: str) -> bytes:
         self.footprint.files[path] = None
-        data = self.footprint.files[path] = disk.read(disk.location(self.root, path))
+        where = disk.location(self.root, path)
+        if os.path.islink(where):
+            raise Unreadable("has become a symlink, which is followed once it is staged")
+        data = self.footprint.files[path] = disk.read(where)
         return data
 
 
