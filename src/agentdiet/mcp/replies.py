@@ -2,6 +2,7 @@
 
 import itertools
 import os
+from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from agentdiet import credentials, paths, wording
@@ -12,6 +13,7 @@ from agentdiet.engine.check import check as run_rules
 from agentdiet.engine.compare import Outcome, compare
 from agentdiet.errors import Refusal
 from agentdiet.findings import Finding, Severity, selects
+from agentdiet.project import Project
 from agentdiet.report import diff, findings_text, stores
 from agentdiet.report.account import Account
 from agentdiet.report.sheet import Sheet
@@ -42,12 +44,7 @@ def audit(path: str = ".") -> str:
             f"{', '.join(each.agent for each in group)}: {row.always:,} always, "
             f"{row.scoped:,} scoped, {row.on_demand:,} on demand"
         )
-        files = sorted(row.files.items(), key=lambda file: -file[1])
-        lines += [f"  {size:,} {printable(name)}" for name, size in files[:_ROWS]]
-        if rest := files[_ROWS:]:
-            lines.append(
-                f"  {sum(size for _, size in rest):,} in {counted(len(rest), 'more file')}"
-            )
+        lines += _largest_parts(outcome.project, row.agent)
     if unread := outcome.project.unread:
         lines.append(f"Read by no agent: {printable(listed(unread, _ROWS))}")
     if servers := sorted({server.name for server in outcome.project.servers if server.enabled}):
@@ -119,6 +116,18 @@ def _outcome(path: str, rule: str = "", whole: bool = False) -> Outcome:
         findings=list(filter(is_wanted, outcome.findings)),
         known=list(filter(is_wanted, outcome.known)),
     )
+
+
+def _largest_parts(project: Project, agent: str) -> Iterator[str]:
+    sizes: Counter[str] = Counter()
+    for load in project.always(agent):
+        sizes["listings of skills and the like" if load.entry else load.path] += project.tokens(
+            load
+        )
+    ranked = sizes.most_common()
+    yield from (f"  {size:,} {printable(name)}" for name, size in ranked[:_ROWS])
+    if rest := ranked[_ROWS:]:
+        yield f"  {sum(size for _, size in rest):,} in {counted(len(rest), 'more file')}"
 
 
 def _summary(outcome: Outcome, shown: Severity) -> str:
