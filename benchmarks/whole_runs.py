@@ -98,9 +98,8 @@ def report(results: list[dict[str, Run]], large: list[dict[str, Run]]) -> None:
     def figure(how: Callable[[list[float]], float], name: str, rows: list[dict[str, Run]]) -> float:
         return how([row[name].seconds for row in rows])
 
-    print(
-        f"| Run | All {len(results)} | Median | The {len(large)} above {LARGE:,} files | Peak memory |"
-    )
+    above = f"The {len(large)} above {LARGE:,} files"
+    print(f"| Run | All {len(results)} | Median | {above} | Peak memory |")
     print("|---|---|---|---|---|")
     for name in results[0]:
         total, median = figure(sum, name, results), figure(statistics.median, name, results)

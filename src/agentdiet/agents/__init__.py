@@ -1,55 +1,36 @@
-"""What each agent loads. An agent is one module here and one line in `AGENTS`."""
+"""What each agent loads. An agent is one module here and one line in `_MODULES`."""
+
+import importlib
 
 from agentdiet import paths
-from agentdiet.agents import (
-    aider,
-    amp,
-    claude_code,
-    cline,
-    codex,
-    continue_dev,
-    copilot,
-    copilot_cli,
-    cursor,
-    gemini_cli,
-    goose,
-    jules,
-    junie,
-    kiro,
-    nakama,
-    opencode,
-    roo_code,
-    windsurf,
-    zed,
-)
 from agentdiet.agents.loader import Loader
 from agentdiet.agents.model import Agent
 from agentdiet.documents.library import Library
 
-AGENTS = {
-    agent.id: agent
-    for agent in (
-        claude_code.AGENT,
-        codex.AGENT,
-        gemini_cli.AGENT,
-        copilot.AGENT,
-        copilot_cli.AGENT,
-        cursor.AGENT,
-        windsurf.AGENT,
-        cline.AGENT,
-        roo_code.AGENT,
-        kiro.AGENT,
-        zed.AGENT,
-        opencode.AGENT,
-        amp.AGENT,
-        continue_dev.AGENT,
-        junie.AGENT,
-        goose.AGENT,
-        aider.AGENT,
-        jules.AGENT,
-        nakama.AGENT,
-    )
-}
+_MODULES = (
+    "claude_code",
+    "codex",
+    "gemini_cli",
+    "copilot",
+    "copilot_cli",
+    "cursor",
+    "windsurf",
+    "cline",
+    "roo_code",
+    "kiro",
+    "zed",
+    "opencode",
+    "amp",
+    "continue_dev",
+    "junie",
+    "goose",
+    "aider",
+    "jules",
+    "nakama",
+)
+_AGENTS: list[Agent] = [importlib.import_module(f"{__name__}.{name}").AGENT for name in _MODULES]
+
+AGENTS = {agent.id: agent for agent in _AGENTS}
 
 
 def load(agent: str, library: Library, start: str = "") -> Loader:
