@@ -2,6 +2,7 @@
 
 import functools
 import re
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 
@@ -22,7 +23,7 @@ _KINDS = (
     ("OpenAI API key", ("sk-proj-", "sk-svc", "sk-admin-"),
         r"sk-(?:proj|svcacct|admin)-", r"[\w-]{32,}"),
     ("API key", ("sk-",), "sk-", r"[A-Za-z0-9]{32,}"),
-    ("AWS access key", ("AKIA", "ASIA"), "A[KS]IA", r"[A-Z0-9]{16}\b"),
+    ("AWS access key", ("AKIA", "ASIA"), "A[KS]IA", r"[A-Z0-9]{16}"),
     ("Google API key", ("AIza",), "AIza", r"[\w-]{35,}"),
     ("Google OAuth secret", ("GOCSPX-",), "GOCSPX-", r"[\w-]{24,}"),
     ("Slack token", ("xox",), r"xox[abprs]-", r"\d{6,}-[A-Za-z0-9-]{16,}"),
@@ -53,7 +54,7 @@ _KINDS = (
     ("Postman API key", ("PMAK-",), "PMAK-", r"[0-9a-f-]{58,}"),
     ("LangSmith API key", ("lsv2_",), "lsv2_(?:pt|sk)_", r"[0-9a-f_]{42,}"),
     ("Apify token", ("apify_api_",), "apify_api_", r"[A-Za-z0-9]{34,}"),
-    ("Firecrawl API key", ("fc-",), "fc-", r"[0-9a-f]{32}\b"),
+    ("Firecrawl API key", ("fc-",), "fc-", r"[0-9a-f]{32}"),
     ("private key", ("PRIVATE KEY-",), r"BEGIN [A-Z ]{0,12}PRIVATE KEY-----",
         r"[\s\\A-Za-z0-9+/=]{100,}"),
 )  # fmt: skip
@@ -65,13 +66,29 @@ _LEAST_VARIETY = 8
 
 
 def find(text: str) -> list[Credential]:
+    # An invisible character inside a key must not let it through, so look without them too.
+    squeezed = text if text.isascii() else text.encode("ascii", "ignore").decode()
     found: dict[int, Credential] = {}
     for kind, hints, prefix, secret in _KINDS:
-        if any(hint in text for hint in hints):
-            for match in _pattern(prefix, secret).finditer(text):
-                if not _is_glued(text, match.start()) and not _is_placeholder(match[1]):
-                    found.setdefault(match.start(), Credential(kind, match.start(), *match.span(1)))
+        if any(hint in squeezed for hint in hints) and _pattern(prefix, secret).search(squeezed):
+            for credential in _search(kind, _pattern(prefix, secret), text):
+                found.setdefault(credential.start, credential)
     return sorted(found.values(), key=lambda credential: credential.start)
+
+
+def _search(kind: str, pattern: re.Pattern[str], text: str) -> Iterator[Credential]:
+    kept: Sequence[int] = range(len(text))
+    if not text.isascii():
+        kept = [at for at, c in enumerate(text) if c.isprintable() or c.isspace()]
+    visible = text if len(kept) == len(text) else "".join(text[at] for at in kept)
+    for match in pattern.finditer(visible):
+        goes_on = visible[match.end() : match.end() + 1]  # past a key of a fixed length
+        if goes_on.isascii() and goes_on.isalnum():
+            continue
+        if not _is_glued(text, kept[match.start()]) and not _is_placeholder(match[1]):
+            yield Credential(
+                kind, kept[match.start()], kept[match.start(1)], kept[match.end() - 1] + 1
+            )
 
 
 def mask(text: str, found: list[Credential] | None = None) -> str:
@@ -79,7 +96,7 @@ def mask(text: str, found: list[Credential] | None = None) -> str:
     parts, done = [], 0
     for credential in find(text) if found is None else found:
         start = max(done, credential.secret_start)
-        parts += [text[done:start], re.sub(r"\S", "*", text[start : credential.end])]
+        parts += [text[done:start], re.sub("[!-~]", "*", text[start : credential.end])]
         done = max(done, credential.end)
     return "".join([*parts, text[done:]])
 

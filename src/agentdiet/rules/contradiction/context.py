@@ -30,6 +30,7 @@ _PATH = r"`([\w.@-]++(?:/[\w.@*-]*+)*+)`|(?<![\w`/.:])([\w.-]++/[\w./-]*+)"
 _CHANGE_FOLDER = (
     r"(?:\bcd|--prefix|--cwd|--dir|--directory|--project| -C)[ =]+[\"']?([^\s;&|`\"')]+)"
 )
+_ELSEWHERE = r"\b(?:other|another|that|separate|own|in the (?!whole|entire)[\w`-]+) repo"
 _SHELLS = cues.of("sh bash zsh shell console terminal powershell pwsh ps1 cmd bat fish")
 
 
@@ -145,6 +146,8 @@ class Context:
         rest = cues.words(re.split(r"[,(—–|]| - | and | but ", self.after, maxsplit=1)[0])
         if any(word in ("not", "never", "nicht") or word.endswith("n't") for word in rest[1:5]):
             return True
+        if _holds(self.after[:40], ("no longer", "end-of-life", "end of life")):
+            return True
         if self.words & cues.BANS or _holds(self.sentence, cues.UNSPACED_NEGATIONS):
             return True
         if _holds(self.before, cues.CROSSES) or _holds(self.after[:8], cues.CROSSES):
@@ -167,6 +170,8 @@ class Context:
         if _holds(self.before, cues.EXAMPLE_MARKS) or _holds(self.sentence, cues.UNSPACED_ASIDES):
             return True
         if not cues.OPENERS.isdisjoint(cues.words(self.before)):
+            return True
+        if re.search(_ELSEWHERE, self.before) or cues.words(self.before) == ["on"]:
             return True
         if "when" in cues.words(self.before.rpartition(",")[2]):
             return True

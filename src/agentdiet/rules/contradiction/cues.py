@@ -20,7 +20,7 @@ NEGATIONS = of(
 # These set aside all of a sentence, wherever they stand in it.
 BANS = of(
     "forbidden prohibited banned disallowed unsupported deprecated discouraged wrong incorrect bad "
-    "obsolete outdated don'ts donts antipattern antipatterns anti mistake mistakes pitfalls "
+    "obsolete eol outdated don'ts donts antipattern antipatterns anti mistake mistakes pitfalls "
     "verboten interdit prohibido proibido запрещено"
 )
 CROSSES = ("❌", "✗", "✘", "🚫", "⛔", "👎", "✖")
@@ -60,7 +60,7 @@ OTHER_TITLES = of("upgrade upgrading migrating changelog roadmap")
 PRESCRIBING = of(
     "use uses using used require requires required prefer always must built written based powered "
     "run runs target targets targeting with via install stack framework runtime language platform "
-    "version pinned verwenden nutzen utiliser utilisez usar usa utiliza используй"
+    "version pinned support supports verwenden nutzen utiliser utilisez usar usa utiliza используй"
 )
 STACK_HEADINGS = of(
     "stack technology technologies tech dependencies libraries tooling toolchain tools frameworks "

@@ -131,7 +131,8 @@ class _Declarations:
 
 def _weigh(stated: Stated, declared: list[Declared]) -> Verdict:
     release, product = stated.release, stated.product
-    if all(abs(one.range.low[0] - release[0]) > _FARTHEST for one in declared):
+    is_far = all(abs(one.range.low[0] - release[0]) > _FARTHEST for one in declared)
+    if is_far and not product.is_runtime:
         return Verdict()
     pins = [one for one in declared if one.range.is_exact]
     if stated.sense is Sense.FLOOR and product.is_runtime:

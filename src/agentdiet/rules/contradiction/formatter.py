@@ -21,7 +21,8 @@ or rustfmt, or failing those in `.editorconfig`.
 
 Only settings that are written out count, and only for the language that the statement is about. A
 statement that any config in its reach bears out is left alone, and so is one for a special case,
-such as quotes in JSX. One that names no language is `info` in a repository of several.
+such as quotes in JSX, or in a skill or command. One that names no language is `info` in a
+repository of several.
 """
 FIRES = (
     {"AGENTS.md": "Use double quotes.\n", ".prettierrc": '{"singleQuote": true}\n'},
@@ -75,7 +76,7 @@ def check(project: Project) -> Iterator[Finding]:
 
 
 def gainsaid(project: Project) -> list[Dispute]:
-    stated = (s for document in reach.documents(project) for s in document.derived(styles.find))
+    stated = (s for file in reach.standing_documents(project) for s in file.derived(styles.find))
     return [found for s in stated if s.is_general and (found := _judge(project, s))]
 
 

@@ -55,7 +55,7 @@ _LOCKFILES = (
 _DEPENDENCY = (
     r"""(?i)(?:^\s*["']?|gem ["']|Include="|<artifactId>|\{{:|\[["']|, ["']"""
     r"""|^\s*(?:require )?[\w.]+\.\w+/(?:[\w.-]+/)?){}(?:/v\d+)?"""
-    r"""(?:"\s*:\s*"(?:[~^<>=*\d]|latest|catalog:)|\s*[=~<>!]=|\[[\w,-]+\]| v\d"""
+    r"""(?:"\s*:\s*"(?:[~^<>=*\d]|latest|catalog:)|\s*[=~<>!]=|\[[\w,-]+\]| v\d|\s*$"""
     r"""| = (?:"[~^\d*]|\{{)"""
     r"""|["'],? *(?:$|["'][~>\d]|Version)|</|, "~>|: \^)"""
 )
@@ -93,8 +93,8 @@ def _package(named: Named) -> str:
     return named.library.package if named.library else named.name
 
 
-def _manifests(project: Project, named: Named) -> dict[str, list[str]]:
-    kinds = [named.library.ecosystem] if named.library else manifests.BY_ECOSYSTEM
+def _manifests(project: Project, library: Library | None = None) -> dict[str, list[str]]:
+    kinds = [library.ecosystem] if library else manifests.BY_ECOSYSTEM
     return manifests.by_folder(project, (n for kind in kinds for n in manifests.BY_ECOSYSTEM[kind]))
 
 
@@ -104,7 +104,7 @@ def _is_absent(project: Project, named: Named) -> bool:
     own_files = (own, own.replace("-", "_"), f"{own}.*", f".{own}*", f"{own}config*")
     if any(manifests.names_like(project, name) for name in own_files):
         return False
-    files = sorted(itertools.chain(*_manifests(project, named).values()), key=len)
+    files = sorted(itertools.chain(*_manifests(project).values()), key=len)
     if not 0 < len(files) <= _MOST_MANIFESTS:
         return False
     spellings = {package, package.replace("-", "_"), package.replace("_", "-")}
@@ -120,7 +120,7 @@ def _listed(document: Document) -> str:
 
 
 def _rival(project: Project, named: Named, library: Library) -> Fact | None:
-    files = _manifests(project, named)
+    files = _manifests(project, library)
     places = reach.places(project, named.context, files)
     for folder in [*places.named, *places.around, *places.below] if places else ():
         for document in manifests.read(project, files[folder]):
@@ -148,7 +148,7 @@ def _outrivalled(named: Named, rival: Fact) -> Dispute:
 def _dropped(project: Project, candidates: list[Named]) -> Iterator[Dispute]:
     near: dict[Named, list[str]] = {}
     for named in candidates:
-        files = _manifests(project, named)
+        files = _manifests(project, named.library)
         if places := reach.places(project, named.context, files):
             folders = [*places.named, *places.around, *places.below[:8]]
             near[named] = [path for folder in folders for path in files[folder]]

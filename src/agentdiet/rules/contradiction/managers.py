@@ -30,6 +30,7 @@ MANAGERS = {
 _COMMANDS = {"mvn": "maven", "mvnw": "maven", "gradlew": "gradle"} | {m: m for m in MANAGERS}
 _INSTALLS = cues.of("install i ci add sync remove uninstall lock")
 _RUNS = cues.of("run test start dev build lint typecheck format check clean verify package shell")
+_IN_PROSE = (["install"], ["ci"], ["run"])
 _GLOBAL = cues.of("-g --global --location=global --no-save --dry-run")
 _FOR_DEVELOPMENT = cues.of("-d --save-dev --dev")
 _ORDERS = cues.of("use uses using prefer always only")
@@ -39,6 +40,7 @@ _OWN_PURPOSES = cues.of(
     "package packages dependency dependencies deps install installs installing manager management "
     "project repo repository everything all scripts commands monorepo"
 )
+_HARMS = cues.of("break breaks broke fail fails corrupt corrupts creates leaves causes conflicts")
 _PUBLISHING = cues.of("publish publishing published registry global globally users user")
 
 
@@ -73,6 +75,8 @@ def is_meant(mention: Mention) -> bool:
     around, ecosystem = mention.context, MANAGERS[mention.manager].ecosystem
     if around.stance is not Stance.MEANT or around.words & _PUBLISHING:
         return False
+    if _HARMS.intersection(cues.words(around.after)[:10]) and not around.block.is_code:
+        return False
     others = {m for m in MANAGERS if m != mention.manager and MANAGERS[m].ecosystem == ecosystem}
     if around.block.is_code:
         # The same command for each manager in turn is a choice.
@@ -87,16 +91,23 @@ def is_meant(mention: Mention) -> bool:
     return not others & around.words or bool(around.words & {*cues.NEGATIONS, "instead", "over"})
 
 
+def is_banned(mention: Mention) -> bool:
+    """Whether the manager is forbidden outright, as in "Never use npm"."""
+    before = cues.words(mention.context.before)
+    is_outright = mention.use is Use.ORDERS and not cues.words(mention.context.after)[:1]
+    return is_outright and before in (["never", "use"], ["do", "not", "use"], ["don't", "use"])
+
+
 def _use(around: Context) -> Use | None:
     if around.block.is_code or around.document.markdown.code_span_at(around.span.start):
         if around.block.is_code and not around.in_shell:
             return None
-        arguments = re.split(r"[`#;&|\n]", around.after, maxsplit=1)[0].split()
-        if arguments or around.block.is_code:
+        rest = re.split(r"[`#;&|\n]", around.after, maxsplit=1)[0].split()
+        if rest or around.block.is_code:
             is_comment = around.block.is_code and "#" in around.before
-            return None if is_comment else _command(arguments)
-    elif (arguments := around.after.split()[:3]) and arguments[0] in ("install", "ci", "run"):
-        return Use.RUNS if arguments[0] == "run" else None if "-g" in arguments else Use.ADDS
+            return None if is_comment else _command(rest)
+    elif cues.words(arguments := " ".join(around.after.split()[:3]))[:1] in _IN_PROSE:
+        return _command([word.rstrip(".,*") for word in arguments.split()])
     return Use.ORDERS if _is_order(around) else None
 
 
@@ -114,8 +125,10 @@ def _command(arguments: list[str]) -> Use | None:
 
 def _is_order(around: Context) -> bool:
     before, after = cues.words(around.before), cues.words(around.after)
-    if around.is_listed and any(label in around.before[-40:] for label in _LABELS):
-        return before[-1] in ("manager", "management", "tool", "is", "use")
+    if any(label in around.before[-40:] for label in _LABELS):
+        return before[-1] in ("manager", "management", "tool", "is", "use", "with")
+    if before[-2:] in (["dependencies", "with"], ["packages", "with"], ["managed", "with"]):
+        return True
     if " ".join(after[:5]).removeprefix("is ").removeprefix("the ").startswith(_LABELS):
         return True
     if not _ORDERS.intersection(before[-1:]):

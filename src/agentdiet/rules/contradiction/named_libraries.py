@@ -131,7 +131,7 @@ def _prescribes(name: str, around: Context) -> bool | None:
         return None
     if after[:1] in (["style"], ["like"], ["compatible"], ["syntax"], ["api"]):
         return None
-    if _VERBS.intersection(before[-2:]):
+    if _VERBS.intersection(before[-2:]) or before[-2:] in (["run", "on"], ["written", "in"]):
         return True
     is_stack = bool(around.heading_words & cues.STACK_HEADINGS)
     is_labelled = any(mark in around.before for mark in ":：|")
@@ -146,15 +146,11 @@ def _in_code_spans(document: Document) -> Iterator[Named]:
             continue
         before = text[max(block.start, start - 12) : start].rstrip("`* ").rpartition(" ")[2]
         after = text[end : end + 16].lstrip("`* ").partition(" ")[0].rstrip(".,:;\n")
-        is_order = before in _VERBS
-        is_affixed = name.startswith(_PREFIXES) or name.endswith(_SUFFIXES)
-        is_entry = block.kind is Kind.ITEM and start - block.start < 8
-        if not (is_order or ((is_affixed or is_entry) and block.heading) or after in _NOUNS):
-            continue
-        if not re.fullmatch(_SHAPE, name):
-            continue
-        around = Context(document, Span(start, end), block)
-        has_heading = bool(around.heading_words & {"dependencies", "libraries", "stack"})
-        is_package = is_affixed or after in _NOUNS or (is_entry and has_heading)
-        if is_package and (is_order or has_heading):
-            yield Named(name, None, around, is_order)
+        is_package = name.startswith(_PREFIXES) or name.endswith(_SUFFIXES) or after in _NOUNS
+        is_order = is_package and before in _VERBS
+        is_entry = is_package or (block.kind is Kind.ITEM and start - block.start < 8)
+        if is_entry and not is_order and block.heading:
+            title = text[block.heading.start : block.heading.end][:200]
+            is_entry = any(word in title for word in ("dependencies", "libraries", "stack"))
+        if (is_order or (is_entry and block.heading)) and re.fullmatch(_SHAPE, name):
+            yield Named(name, None, Context(document, Span(start, end), block), is_order)

@@ -54,7 +54,7 @@ class Quoted(NamedTuple):
 
 
 def check(project: Project) -> Iterator[Finding]:
-    quoted = (one for document in reach.documents(project) for one in document.derived(_find))
+    quoted = (one for file in reach.standing_documents(project) for one in file.derived(_find))
     return disputes.findings(project, filter(None, (_judge(project, one) for one in quoted)))
 
 

@@ -37,6 +37,10 @@ def documents(project: Project) -> Iterator[Document]:
             yield document
 
 
+def standing_documents(project: Project) -> Iterator[Document]:
+    return (document for document in documents(project) if is_standing(project, document))
+
+
 def is_sample(folder: str) -> bool:
     return not _SAMPLES.isdisjoint(folder.lower().split("/"))
 
@@ -65,6 +69,8 @@ def places(project: Project, context: Context, holders: Iterable[str]) -> Places
             return None
         base = found
     known = set(holders)
+    if known <= {""}:
+        return Places([], list(known), [])
     named = [_folder(project, base, path) for path in context.named_paths]
     # A heading such as "Frontend" names a folder too.
     by_name = {paths.name(folder).lower(): folder for folder in sorted(known, reverse=True)}

@@ -30,6 +30,7 @@ _FEATURES = cues.of(
 _PLAIN_SEQUELS = cues.of(
     "with and for is in on as or using via only app application project monorepo repo library "
     "package service backend frontend server framework runtime codebase site website web desktop "
+    "edition "
     "required lts strict exactly mit und avec et con y com e not to from which that console api"
 )
 # As words of English, these take a number too.
@@ -110,7 +111,7 @@ def _read(document: Document, number: re.Match[str], head: str, gap: str) -> Sta
         ["before"],
     ):
         return None
-    return Stated(product, version, sense, around, _is_plain(around))
+    return Stated(product, version, sense, around, _is_plain(around, gap))
 
 
 def _sense(around: Context, gap: str) -> Sense:
@@ -125,12 +126,17 @@ def _sense(around: Context, gap: str) -> Sense:
             return Sense.FEATURES
     if floor or floored or around.sentence[len(around.before) :].startswith("MSRV"):
         return Sense.FLOOR
-    return Sense.FEATURES if cues.words(around.before)[-1:] == ["in"] else Sense.EXACT
+    # "In React 19, refs are props" tells of a release; "written in Go 1.22" of the project.
+    before = cues.words(around.before)
+    is_about_release = before[-1:] == ["in"] and not {"written", "built"}.intersection(before)
+    return Sense.FEATURES if is_about_release else Sense.EXACT
 
 
-def _is_plain(around: Context) -> bool:
+def _is_plain(around: Context, gap: str) -> bool:
     if around.block.is_code or around.words & {"ci", "docker", "image", "lambda", "ships"}:
         return False
+    if ":" in gap or "required" in around.words:
+        return True
     if around.is_listed or around.is_prescribed or around.block.kind is Kind.HEADING:
         return True
     return bool(around.heading_words & cues.STACK_HEADINGS or re.search(r"\ban? ", around.before))

@@ -42,6 +42,7 @@ QUIET = (
     {"AGENTS.md": "Use single quotes, not double quotes.\n"},
 )
 _MOST_OF_A_VALUE = 12  # keeps the pairs few, however often a thing is said
+_NOT = "not "
 _GENERAL_HEADINGS = cues.STACK_HEADINGS | cues.of(
     "code coding style styles formatting format conventions convention standards guidelines rules "
     "general setup commands development dev build building install installation project notes "
@@ -94,20 +95,20 @@ def _versions(project: Project) -> Iterator[Statement]:
 
 def _managers(project: Project) -> Iterator[Statement]:
     verdicts = project.derived(declared_managers.verdicts)
-    if len({mention.manager for mention, _ in verdicts}) < 2:
-        return
     for mention, verdict in verdicts:
         name, around = mention.manager, mention.context
         if mention.use < Use.INSTALLS or verdict.against or around.working_folder:
             continue
-        if not verdict.is_mixed and managers.is_meant(mention):
-            setting = f"{MANAGERS[name].ecosystem} manager"
+        setting = f"{MANAGERS[name].ecosystem} manager"
+        if managers.is_banned(mention):
+            yield Statement(setting, f"{_NOT}{name}", f"never to use {name}", around)
+        elif not verdict.is_mixed and managers.is_meant(mention):
             yield Statement(setting, name, f"to use {name}", around, mention.use is Use.ORDERS)
 
 
 def _styles(project: Project) -> Iterator[Statement]:
     settled = {dispute.context for dispute in project.derived(formatter.gainsaid)}
-    for document in reach.documents(project):
+    for document in reach.standing_documents(project):
         for style in document.derived(styles.find):
             if style.is_general and style.context not in settled:
                 about = reach.languages(project, style.context)
@@ -117,6 +118,8 @@ def _styles(project: Project) -> Iterator[Statement]:
 
 
 def _differ(one: Statement, other: Statement) -> bool:
+    if one.value.startswith(_NOT) or other.value.startswith(_NOT):
+        return one.value.removeprefix(_NOT) == other.value.removeprefix(_NOT)
     if one.value[0].isdigit() and one.setting not in (styles.INDENT, styles.WIDTH):
         return not ranges.Range(ranges.parse(one.value)).starts_at(ranges.parse(other.value))
     return not styles.agree(one.value, other.value)

@@ -66,7 +66,13 @@ def find(document: Document) -> list[Style]:
     ]
     if said & {"line", "lines", "width", "columns", "column"}:
         found += _widths(document, text)
-    return sorted(found, key=lambda style: style.context.span)
+    # A sentence with two values gives each to something of its own.
+    values: dict[tuple[str, str], set[str]] = {}
+    for style in found:
+        if style.value != "spaces":
+            values.setdefault((style.setting, style.context.sentence), set()).add(style.value)
+    single = (s for s in found if len(values.get((s.setting, s.context.sentence), ())) < 2)
+    return sorted(single, key=lambda style: style.context.span)
 
 
 def _prose(document: Document, start: int, end: int) -> Context | None:
@@ -102,7 +108,8 @@ def _spaces(document: Document, text: str, start: int, end: int) -> Iterator[Sty
     head = text[max(0, start - 12) : start]
     count = re.search(r"(?<![\w.-])([248]|two|four|eight)[ -]$", head)
     start -= len(count[0]) if count else 0
-    is_near = "indent" in text[max(0, start - 40) : end + 40]
+    near = text[max(0, start - 40) : end + 40]
+    is_near = "indent" in near or "tabs" in near
     around = _prose(document, start, end) if count or is_near else None
     if around is None or around.stance is not Stance.MEANT or re.search(r"\d or $", around.before):
         return
@@ -120,14 +127,18 @@ def _is_bare(around: Context) -> bool:
 
 def _tabs(document: Document, text: str, start: int, end: int) -> Iterator[Style]:
     near = text[max(0, start - 60) : end + 40]
-    around = _prose(document, start, end) if "indent" in near or "spaces" in near else None
-    if around is None or around.stance is not Stance.MEANT:
+    is_order = text.endswith(("use tabs", "no tabs"), 0, end)
+    if not (is_order or "indent" in near or "spaces" in near):
         return
-    is_size = cues.words(around.after)[:1] in (["width"], ["size"], ["stop"]) or re.search(
-        r"\d[ -]spaces?[ (]*$", around.before
-    )
-    if not is_size and (_is_on_indents(around) or "spaces" in around.words):
-        yield _style(INDENT, "tabs", around)
+    around = _prose(document, start, end)
+    if around is None or cues.words(around.after)[:1] in (["width"], ["size"], ["stop"]):
+        return
+    if around.stance is Stance.DENIED and is_order and _is_bare(around):
+        yield _style(INDENT, "spaces", around)
+    elif around.stance is Stance.MEANT and not re.search(r"\d[ -]spaces?[ (]*$", around.before):
+        is_plain_order = is_order and _is_bare(around)
+        if is_plain_order or _is_on_indents(around) or "spaces" in around.words:
+            yield _style(INDENT, "tabs", around)
 
 
 def _quotes(document: Document, text: str, start: int, end: int) -> Iterator[Style]:
@@ -142,7 +153,8 @@ def _semicolons(document: Document, text: str, start: int, end: int) -> Iterator
     if around is None or around.stance is Stance.ASIDE or around.words & {"colons", "dashes"}:
         return
     before, after = cues.words(around.before), cues.words(around.after)
-    if "omit" in before[-2:] or after[:1] in (["no"], ["never"], ["none"], ["false"], ["off"]):
+    omits = "omit" in before[-2:] and around.stance is Stance.MEANT
+    if omits or after[:1] in (["no"], ["never"], ["none"], ["false"], ["off"]):
         yield _style(SEMICOLONS, "no semicolons", around)
     elif around.stance is Stance.MEANT:
         if (
@@ -164,7 +176,7 @@ def _widths(document: Document, text: str) -> Iterator[Style]:
             continue
         is_named = re.search(r"(?:line|print)[ -]?(?:length|width)\b[a-z *:=(`]{0,24}$", before)
         has_unit = re.match(r"[*]*[ -]?(?:char|col(?:umn)?s?\b)", after)
-        is_limit = is_named or (has_unit and re.search(r"\blines?\b", f"{before} {after}"))
+        is_limit = is_named or (has_unit and re.search(r"\b(?:lines?|wrap)\b", f"{before} {after}"))
         around = _prose(document, *number.span()) if is_limit else None
         # "Do not exceed 100 characters a line" is a negation that sets the limit all the same.
         if around and around.stance is not Stance.ASIDE and not re.search(r"\d", after[:16]):

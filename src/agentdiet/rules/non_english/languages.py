@@ -117,8 +117,10 @@ def weigh(prose: str) -> Weight:
             votes[language] += times
             kinds[language] += len(word) > 1
     language = max(votes, key=lambda name: (kinds[name], votes[name]), default="")
+    # The shortest are also codes and parts of names.
+    has_longer = any(len(word) > 2 and language in _speakers().get(word, ()) for word in words)
+    is_told = has_longer and kinds[language] >= _LEAST_WORDS and votes[language] * 12 >= len(words)
     # Such words make up about a third of running text, in any of these languages.
-    is_told = kinds[language] >= _LEAST_WORDS and votes[language] * 12 >= len(words)
     return Weight(language if is_told else "", 3 * votes[language] * is_told, 3 * len(english))
 
 

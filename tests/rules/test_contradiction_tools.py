@@ -1,0 +1,175 @@
+"""Package managers, libraries and quoted values against the repository."""
+
+import json
+
+import pytest
+
+from agentdiet.findings import Severity
+from agentdiet.snapshot import History
+from tests.helpers import findings_in
+
+PNPM = {"package.json": '{"packageManager": "pnpm@10.0.0"}\n', "pnpm-lock.yaml": ""}
+NPM = {"package.json": "{}\n", "package-lock.json": "{}\n"}
+UV = {"pyproject.toml": '[dependency-groups]\ndev = ["ruff", "pytest"]\n', "uv.lock": ""}
+TSCONFIG = {"tsconfig.json": '{"compilerOptions": {\n"strict": true,\n"target": "ES2022"}}\n'}
+
+
+def having(*names):
+    return {"package.json": json.dumps({"dependencies": dict.fromkeys(names, "^1.0.0")}, indent=2)}
+
+
+def found_in(text, files, **options):
+    return findings_in({"AGENTS.md": f"{text}\n", **files}, select=("contradiction",), **options)
+
+
+@pytest.mark.parametrize(
+    ("rule", "text", "files"),
+    [
+        ("package-manager", "Use npm.", PNPM),
+        ("package-manager", "Always use `yarn` for dependencies.", PNPM),
+        ("package-manager", "This project uses Yarn as its package manager.", PNPM),
+        ("package-manager", "Never use pnpm, use npm.", PNPM),
+        ("package-manager", "Use npm instead of pnpm.", PNPM),
+        ("package-manager", "**Package manager**: npm", PNPM),
+        ("package-manager", "The package manager is yarn.", PNPM),
+        ("package-manager", "Install dependencies with npm.", PNPM),
+        ("package-manager", "Install dependencies with npm install.", PNPM),
+        ("package-manager", "```bash\nnpm ci  # install\nnpm test\n```", PNPM),
+        ("package-manager", "- `npm install -D <name>`", PNPM),
+        ("package-manager", "Run `yarn test`.", PNPM),
+        ("package-manager", "- `npm run dev`\n- `npm run build`\n- `npm test`", PNPM),
+        ("package-manager", "Run `npm install`.", PNPM | {"package-lock.json": "{}"}),
+        ("package-manager", "Run `npm install`.", PNPM | {"examples/a/package-lock.json": "{}"}),
+        ("package-manager", "Run `pnpm install`.", NPM),
+        ("package-manager", "Run `cd web && yarn install`.", {"web/bun.lock": "", "yarn.lock": ""}),
+        (
+            "package-manager",
+            "## web\n\nUse npm.",
+            {"web/bun.lock": "", "api/package-lock.json": ""},
+        ),
+        ("package-manager", "Run `poetry install`.", UV),
+        ("package-manager", "Run `./mvnw test`.", {"build.gradle.kts": ""}),
+        ("library", "Use Jest for unit tests.", having("vitest", "@testing-library/jest-dom")),
+        ("library", "Use Jest, not Vitest.", having("vitest")),
+        ("library", "- **Testing**: Jest", having("vitest")),
+        ("library", "Run `npx jest`.", having("vitest")),
+        ("library", "Tests run on Mocha.", having("jest")),
+        ("library", "Tests are written in Jest.", having("vitest")),
+        ("library", "## Tech stack\n\n- Prisma", having("drizzle-orm")),
+        ("library", "Format with Black.", UV),
+        ("library", "Use `python-jose` for tokens.", {"requirements.txt": "PyJWT==2.10\n"}),
+        ("quoted-value", "2.9.0 (package.json)", {"package.json": '{"version": "1.0.5"}'}),
+        ("quoted-value", '## tsconfig.json\n\n- `"target": "ES2017"`', TSCONFIG),
+    ],
+)
+def test_warns_with_both_ends(rule, text, files):
+    [found] = found_in(text, files)
+    assert (found.rule, found.severity) == (f"contradiction/{rule}", Severity.WARNING)
+    assert found.related[0].place.path in files
+
+
+@pytest.mark.parametrize(
+    ("text", "files"),
+    [
+        ("Use pnpm, never npm or yarn.", PNPM),
+        ("Do not run `npm install`.", PNPM),
+        ("Use `pnpm add` rather than `npm install`.", PNPM),
+        ("`npm install` will break the lockfile.", PNPM),
+        ("Running `npm install` creates a second lockfile.", PNPM),
+        ("### NEVER\n\n- Use `npm install`\n- Use yarn", PNPM),
+        ("You must not:\n\n- add a lockfile\n  - with `npm install`", PNPM),
+        ("```sh\n# ❌ Wrong\nnpm install\n\n# ✅ Right\npnpm install\n```", PNPM),
+        ("| Don't | Do |\n|---|---|\n| `npm ci` | `pnpm i` |", PNPM),
+        ("```sh\nnpm install\n# or\npnpm install\n```", PNPM),
+        ("Run `npm install` or `pnpm install`.", PNPM),
+        ("Run `npm i -g vercel` and `yarn global add serve`.", PNPM),
+        ("Use npm to publish.", PNPM),
+        ("Use npm packages that are well kept.", PNPM),
+        ("Use Bun for the sidecar.", PNPM),
+        ("Use pnpm. Exception: the docs site uses npm.", PNPM),
+        ("Users install it with `npm install ferry`.", PNPM),
+        ("Run `cd ../website && npm ci`.", PNPM),
+        ("In the docs repository, run `npm ci`.", PNPM),
+        ("Run `npm ci --prefix site`.", PNPM | {"site/package-lock.json": "{}"}),
+        ("이 저장소에서 `npm install`을 쓰면 안 됩니다.", PNPM),
+        ("Run `yarn install`.", NPM | {"yarn.lock": ""}),
+        ("Run `npm install`.", {"package.json": "{}"}),
+        ("Run `pip install uv`, then `npm install`.", UV),
+        ("Use Jest or Vitest.", having("vitest")),
+        ("Use Jest-style matchers.", having("vitest")),
+        ("We replaced Jest with Vitest.", having("vitest")),
+        ("Use Vitest (Jest compatible).", having("vitest")),
+        ("Use Jest.", having("react")),
+        ("Use Prettier.", having("@biomejs/biome") | {".prettierrc": "{}"}),
+        ("Format with Black.", UV | {".pre-commit-config.yaml": "- id: black\n"}),
+        ("Draw the logo with black ink.", UV),
+        ("Use the `mocha` gem.", having("jest") | {"Gemfile": 'gem "mocha"\n'}),
+        ("Current version: 1.2.0", {"package.json": '{"version": "0.0.0-development"}'}),
+        ("Current version: 1.2.0", {"pyproject.toml": '[project]\nversion = "1.2.0a4"\n'}),
+        ('`tsconfig.json` has `"target": "es2022"`.', TSCONFIG),
+        ('Set `"strict": false` in `tsconfig.json` to debug.', TSCONFIG),
+    ],
+)
+def test_stays_quiet(text, files):
+    assert found_in(text, files) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "files"),
+    [
+        ("Run `npm run lint`.", PNPM),
+        ("Run `npm install left-pad`.", PNPM),
+        ("Use npm.", NPM | {"package.json": PNPM["package.json"]}),
+        ('We build with `opt-level = "s"`.', {"Cargo.toml": "[profile.release]\nopt-level = 3\n"}),
+    ],
+)
+def test_a_doubtful_case_is_info(text, files):
+    assert [found.severity for found in found_in(text, files)] == [Severity.INFO]
+
+
+@pytest.mark.parametrize(
+    ("manifest", "name", "before", "after"),
+    [
+        ("package.json", "react-dnd", '{"dependencies": {\n"react-dnd": "^16.0.0"\n}}\n', "{}\n"),
+        ("go.mod", "go-mock", "require (\n\texample.com/a/go-mock/v2 v2.0.1\n)\n", "go 1.25\n"),
+        ("pyproject.toml", "django-rq", 'dependencies = [\n  "django-rq>=2",\n]\n', "[project]\n"),
+        ("requirements.txt", "django-rq", "django-rq\nflask\n", "flask\n"),
+        ("Cargo.toml", "ferry-rs", '[dependencies]\nferry-rs = "1"\n', "[dependencies]\n"),
+        ("Gemfile", "sass-rails", 'gem "sass-rails"\n', 'gem "rake"\n'),
+    ],
+)
+def test_history_shows_a_dropped_library(repo, manifest, name, before, after):
+    repo.commit({"AGENTS.md": f"Use `{name}` for this.\n", manifest: before})
+    assert repo.findings("--select", "contradiction") == []
+    commit = repo.commit({manifest: after})
+    [found] = repo.findings("--select", "contradiction")
+    assert found["severity"] == "warning"
+    assert found["message"] == f"This prescribes {name}, but {manifest} dropped it in {commit[:7]}."
+
+
+def test_a_dropped_script_is_no_dropped_library(repo):
+    scripts = '{"scripts": {\n"ts-check": "tsc --noEmit"\n}}\n'
+    repo.commit({"AGENTS.md": "Use `ts-check` for this.\n", "package.json": scripts})
+    repo.commit({"package.json": "{}\n"})
+    assert repo.findings("--select", "contradiction") == []
+
+
+class Counting(History):
+    walks = 0
+
+    def removed_lines(self, files):
+        self.walks += 1
+        return []
+
+
+@pytest.mark.parametrize(
+    ("text", "walks"),
+    [
+        ("Use `react-dnd`, `className` and `src/app.ts`. Never use `react-grid`.", 0),
+        ("Use `react-grid`. Animate with `react-spring`.", 1),
+    ],
+)
+def test_history_is_walked_only_for_a_candidate_and_once(text, walks):
+    history = Counting()
+    found_in(text, having("react-dnd"), history=history)
+    assert history.walks == walks

@@ -1,0 +1,213 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from agentdiet.findings import Severity
+from agentdiet.rules.contradiction import ranges
+from tests.helpers import findings_in, loud
+
+RULE = "contradiction/version"
+
+
+def package(engines=None, **dependencies):
+    return json.dumps({"engines": engines or {}, "dependencies": dependencies}, indent=2)
+
+
+def project_file(framework, more=""):
+    return f"<Project>\n<TargetFramework>{framework}</TargetFramework>\n{more}</Project>\n"
+
+
+NODE = {".nvmrc": "v22.11.0\n"}
+NODE_RANGE = {"package.json": package({"node": ">=20"})}
+REACT = {"package.json": package(react="^19.1.0", next="16.0.3", tailwindcss="^4")}
+PYTHON = {
+    "pyproject.toml": '[project]\nrequires-python = ">=3.11"\ndependencies = ["django>=5.1"]\n'
+}
+GO = {"go.mod": "module ferry\n\ngo 1.25.1\n"}
+DOTNET = {"src/Ferry/Ferry.csproj": project_file("net8.0")}
+CARGO = {"Cargo.toml": '[package]\nedition = "2024"\nrust-version = "1.85"\n'}
+LARAVEL = {"composer.json": '{"require": {"php": "^8.3", "laravel/framework": "^12.0"}}'}
+MAVEN = {"pom.xml": "<properties>\n<java.version>21</java.version>\n</properties>\n"}
+
+
+@pytest.mark.parametrize(
+    ("text", "files"),
+    [
+        ("Use Node.js 18.", NODE),
+        ("- **Node**: v20.x", NODE),
+        ("| Tool | Version |\n|---|---|\n| Node | 20 |", NODE),
+        ("The project runs on Node 20 LTS.", NODE),
+        ("Node 18 is required.", NODE),
+        ("Use Node 18, not Node 22.", NODE),
+        ("When building, use Node 18.", NODE),
+        ("# Starter template\n\nUse Node 18.", NODE),
+        ("Use Node 18.", {".tool-versions": "ruby 3.3.0\nnodejs 22.1.0\n"}),
+        ("Use Node 18.", {"mise.toml": '[tools]\nnode = "22"\n'}),
+        ("Use Node 18.", NODE_RANGE),
+        ("Requires Node.js 18 or later.", NODE_RANGE),
+        ("Requires Node `>=18`.", NODE_RANGE),
+        ("- Minimum Node version: 18", NODE_RANGE),
+        ("- Next.js 16, React 18, Tailwind CSS 4", REACT),
+        ("Styling is done with TailwindCSS v3.", REACT),
+        ("Requires React 20+.", REACT),
+        ("- フレームワーク：Next.js 14", REACT),
+        ("Target Python 3.9.", PYTHON),
+        ("We support Python 3.9 through 3.13.", PYTHON),
+        ("- Python 3.12+", PYTHON),
+        ("Use Python 3.12.", {".python-version": "3.13\n"}),
+        ("Use Python 3.9.", {"pyproject.toml": '[tool.poetry.dependencies]\npython = "^3.11"\n'}),
+        ("Built on Django 4.2.", PYTHON),
+        ("Written in Go 1.22.", GO),
+        ("- Ruby 3.1", {".ruby-version": "ruby-3.3.6\n"}),
+        ("This is a Rails 7 app.", {"Gemfile.lock": "GEM\n  specs:\n    rails (8.0.2)\n"}),
+        ("- PHP 8.1", LARAVEL),
+        ("- laravel/framework (LARAVEL) - v11", LARAVEL),
+        ("MSRV: 1.70", CARGO),
+        ("Use Rust 2021 edition.", CARGO),
+        ("- Rust edition 2021", CARGO),
+        ("- Java 17", MAVEN),
+        ("- Java 1.8", MAVEN),
+        ("Use Java 17.", {"build.gradle.kts": "languageVersion = JavaLanguageVersion.of(21)\n"}),
+        ("Platform: .NET 6", DOTNET),
+        ("Always use C# 14 features.", DOTNET),
+        ("Use pnpm 8.", {"package.json": '{"packageManager": "pnpm@10.2.0"}'}),
+        ("- PostgreSQL 14", {"docker-compose.yml": "services:\n  db:\n    image: postgres:17\n"}),
+    ],
+)
+def test_warns_with_both_ends(text, files):
+    [found] = findings_in({"AGENTS.md": f"{text}\n", **files}, select=("contradiction",))
+    assert (found.rule, found.severity) == (RULE, Severity.WARNING)
+    assert found.place.path == "AGENTS.md"
+    assert found.related[0].place.path in files
+
+
+@pytest.mark.parametrize(
+    ("text", "files"),
+    [
+        ("Use Node 22.", NODE),
+        ("Use Node 18+.", NODE),
+        ("Use Node 22.", NODE_RANGE),
+        ("Use Node 20.", NODE | NODE_RANGE),
+        ("Do not use Node 18.", NODE),
+        ("Node 18 is not supported.", NODE),
+        ("Node 18 is no longer supported.", NODE),
+        ("Node 18 is end-of-life.", NODE),
+        ("- ❌ Node 18", NODE),
+        ("## Avoid\n\n- Node 18", NODE),
+        ("Use Node 22 instead of Node 18.", NODE),
+        ("Use Node 20 or 22.", NODE),
+        ("CI runs Node 18, 20 and 22.", NODE),
+        ("Pin a version, e.g. Node 18.", NODE),
+        ("If you use Node 18, pass the flag.", NODE),
+        ("On Node 18, pass the flag.", NODE),
+        ("We moved from Node 18 in May.", NODE),
+        ("## Examples\n\n- Node 18", NODE),
+        ("<!-- Use Node 18. -->", NODE),
+        ("```js\nconst engine = 'node 18'\n```", NODE),
+        ("Start at node 12 of the graph.", NODE),
+        ("Node 18 は使わないでください。", NODE),
+        ("Use React 18+.", REACT),
+        ("Use React 18 concurrent features.", REACT),
+        ("## Next 12 months\n\nShip it.", REACT),
+        ("Use Tailwind (v4 not v3).", REACT),
+        ("Use React Native 0.76 and React Router 6.", REACT),
+        ("Use Python 3.", PYTHON),
+        ("Use Python 3.13.", PYTHON),
+        ("Use Python 3.10 style unions.", PYTHON),
+        ("Use Python 3.13+.", PYTHON | {".python-version": "3.13\n"}),
+        ("Use Go 1.25.", GO),
+        ("Use PHP 8 constructor promotion.", LARAVEL),
+        ("### Laravel 10 Structure", LARAVEL),
+        ("Use C# 11 features.", DOTNET),
+        ("Use C# 13.", {"A.csproj": project_file("net8.0", "<LangVersion>13</LangVersion>\n")}),
+        ("Use C# 13.", {"A.csproj": project_file("net8.0", "<LangVersion>latest</LangVersion>\n")}),
+        ("The language server requires .NET 10+.", DOTNET),
+        ("Build with JDK 25.", MAVEN),
+        ("Use Node 18.", {".nvmrc": "lts/iron\n"}),
+        ("Use React 18.", {"package.json": "{ not json"}),
+        ("Use React 18.", {"package.json": package(react="^18.0.0 || ^19.0.0")}),
+    ],
+)
+def test_stays_quiet(text, files):
+    assert findings_in({"AGENTS.md": f"{text}\n", **files}, select=("contradiction",)) == []
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"AGENTS.md": "- Next.js 16.0.1\n", **REACT},
+        {"AGENTS.md": "Use Node 20.\n", "Dockerfile": "FROM node:20-slim\n", **NODE},
+        {"AGENTS.md": "Use Node 22+.\n", **NODE_RANGE},
+        {".claude/commands/start.md": "Use Node 18.\n", **NODE},
+    ],
+)
+def test_a_doubtful_case_is_info(files):
+    assert [found.severity for found in findings_in(files, RULE)] == [Severity.INFO]
+
+
+MONOREPO = {
+    "web/package.json": package(react="^19.0.0"),
+    "admin/package.json": package(react="^18.2.0"),
+    "examples/old/package.json": package(react="^17.0.0"),
+}
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "against"),
+    [
+        ("AGENTS.md", "Use React 18.", None),
+        ("admin/AGENTS.md", "Use React 18.", None),
+        ("web/AGENTS.md", "Use React 18.", "web/package.json"),
+        ("AGENTS.md", "## Web\n\nUse React 18.", "web/package.json"),
+        ("AGENTS.md", "- `web/` uses React 18.", "web/package.json"),
+        ("AGENTS.md", "Use React 17.", "admin/package.json"),
+        (".cursor/rules/a.mdc", "---\nglobs: web/**\n---\nUse React 18.", "web/package.json"),
+        ("templates/app/AGENTS.md", "Use React 16.", None),
+    ],
+)
+def test_compares_with_the_packages_that_the_text_is_about(path, text, against):
+    found = loud(findings_in({path: f"{text}\n", **MONOREPO}, RULE))
+    assert [f.related[0].place.path for f in found] == ([against] if against else [])
+
+
+def test_one_fault_in_a_file_is_one_finding_that_grows():
+    [found] = findings_in({"AGENTS.md": "Use Node 18.\n\nAgain, use Node 18.\n", **NODE}, RULE)
+    assert found.message == "This says Node.js 18, but .nvmrc has 22.11.0."
+    assert [(r.place.path, r.place.line) for r in found.related] == [
+        (".nvmrc", 1),
+        ("AGENTS.md", 3),
+    ]
+    assert (found.place.column, found.place.end_column, found.size) == (5, 12, 2)
+
+
+def test_the_fingerprint_outlives_a_move_and_a_further_upgrade():
+    [before] = findings_in({"AGENTS.md": "Use Node 18.\n", **NODE}, RULE)
+    [after] = findings_in({"AGENTS.md": "# Setup\n\nUse Node 18.\n", ".nvmrc": "24\n"}, RULE)
+    assert before.fingerprint == after.fingerprint
+
+
+@pytest.mark.parametrize(
+    ("spec", "inside", "outside"),
+    [
+        ("^18.2.0", "18", "19"),
+        ("^0.76.1", "0.76", "0.77"),
+        ("~5.8.3", "5.8", "5.9"),
+        ("~> 7.1", "7.2", "8"),
+        ("~=3.11.0", "3.11", "3.12"),
+        (">=3.10,<3.13", "3.12", "3.13"),
+        (">= 18 <= 22", "22.4", "23"),
+        ("20.x || 22.x", "22", "21"),
+        ("18 - 20", "20", "21"),
+    ],
+)
+def test_reads_ranges(spec, inside, outside):
+    assert any(one.admits(ranges.parse(inside)) for one in ranges.read(spec))
+    assert not any(one.admits(ranges.parse(outside)) for one in ranges.read(spec))
+
+
+@given(st.integers(18, 24), st.integers(18, 24), st.integers(0, 30))
+def test_warns_exactly_when_the_release_differs(stated, pinned, minor):
+    files = {"AGENTS.md": f"Use Node {stated}.\n", ".nvmrc": f"{pinned}.{minor}.0\n"}
+    assert bool(findings_in(files, RULE)) == (stated != pinned)
