@@ -3,9 +3,9 @@
 import bisect
 import enum
 import itertools
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, Concatenate, NamedTuple, TypeVar
 from unicodedata import normalize
 
 from agentdiet import globs, limits, paths
@@ -15,6 +15,7 @@ from agentdiet.text import Text
 
 _MOST_REMOVALS = 3000
 _MOST_REMEMBERED = 5000
+T = TypeVar("T")
 
 
 class Presence(enum.Enum):
@@ -136,14 +137,35 @@ class Snapshot:
         self.read = read  # takes a real path; raises Unreadable
         self.history = history or History()
         self._ignore_rules: dict[str, IgnoreRules] = {}
+        self._kept: dict[object, Any] = {}
+
+    def kept(self, compute: Callable[Concatenate["Snapshot", ...], T], *arguments: Hashable) -> T:
+        """Remembers what rests only on paths, ignore files and history, and so outlasts an edit."""
+        key = (compute, arguments)
+        if key not in self._kept:
+            self._kept[key] = compute(self, *arguments)
+        found: T = self._kept[key]
+        return found
+
+    def reread(self, read: Callable[[str], bytes], changed: Iterable[str]) -> "Snapshot":
+        """The same paths and history, with other text in the `changed` files."""
+        other = Snapshot(self.tree, read, self.history)
+        if not any(path.endswith("ignore") for path in changed):
+            other._ignore_rules, other._kept = self._ignore_rules, self._kept
+        return other
 
     def resolve(self, path: str) -> str | None:
         """Follow symlinks. None if they loop or leave the repository; the result may not exist."""
+        if self.tree.links:
+            return self.kept(Snapshot._through_links, path)
+        return None if paths.is_outside(path) else path
+
+    def _through_links(self, path: str) -> str | None:
         links = self.tree.links
         for _ in range(limits.LINK_HOPS):
             if paths.is_outside(path):
                 return None
-            if not links or (path in self.tree.files and path not in links):
+            if path in self.tree.files and path not in links:
                 return path
             link = next((step for step in paths.lineage(path) if step in links), None)
             if link is None:
@@ -177,6 +199,9 @@ class Snapshot:
 
     def walk(self, folder: str) -> list[str]:
         """The files below a folder by the names seen through it. Broken links are included."""
+        return list(self.kept(Snapshot._walked, folder))
+
+    def _walked(self, folder: str) -> list[str]:
         return sorted(self._walk(folder, set()))
 
     def _walk(self, folder: str, entered: set[str]) -> Iterator[str]:
@@ -204,6 +229,9 @@ class Snapshot:
 
         A user's global ignore file is left out, so that everyone gets the same findings.
         """
+        return self.kept(Snapshot._is_ignored, path)
+
+    def _is_ignored(self, path: str) -> bool:
         for folder in reversed(paths.lineage(paths.parent(path))):
             verdict = self.ignore_rules(paths.join(folder, ".gitignore")).verdict(
                 path[len(folder) :].lstrip("/")
@@ -234,4 +262,6 @@ class Snapshot:
             data = changes.get(path)
             return self.read(path) if data is None else data
 
+        if tree is self.tree:
+            return self.reread(read, changes)
         return Snapshot(tree, read, self.history)

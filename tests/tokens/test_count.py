@@ -58,7 +58,8 @@ def vendor(ranks):
 def afresh(text):
     counter._counts.clear()
     counter._whole_encoder.cache_clear()
-    return counter.count.__wrapped__(text)
+    counter._sections.clear()
+    return counter.count(text)
 
 
 def test_the_table_is_the_vocabulary_that_tiktoken_pins(ranks, vendor):

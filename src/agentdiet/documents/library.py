@@ -33,7 +33,7 @@ class Library(Memo):
         self.documents: dict[str, Document] = {}
         self.unreadable: dict[str, str] = {}
         self._known = known or {}
-        self._holders: dict[str, list[str]] = {}
+        self._holders = snapshot.kept(_holders_found)
 
     def get(self, path: str) -> Document | None:
         """The document that a path leads to, through any symlinks."""
@@ -74,7 +74,7 @@ class Library(Memo):
 
     def spellings(self, path: str) -> list[str]:
         """The paths in the same folder whose name differs from this one's in letter case only."""
-        return self.derived(_misspelt, paths.name(path)).get(paths.parent(path), [])
+        return self.snapshot.kept(_misspelt, paths.name(path)).get(paths.parent(path), [])
 
     def _is_there(self, path: str) -> bool:
         return self.snapshot.exists(path) or path in self.snapshot.tree.links
@@ -94,9 +94,13 @@ class Library(Memo):
         )
 
 
-def _misspelt(library: Library, name: str) -> dict[str, list[str]]:
+def _holders_found(snapshot: Snapshot) -> dict[str, list[str]]:
+    return {}
+
+
+def _misspelt(snapshot: Snapshot, name: str) -> dict[str, list[str]]:
     by_folder: dict[str, list[str]] = {}
-    for path in library.snapshot.named(name):
+    for path in snapshot.named(name):
         if paths.name(path) != name:
             by_folder.setdefault(paths.parent(path), []).append(path)
     return by_folder

@@ -22,6 +22,7 @@ from agentdiet.sources import disk
 from agentdiet.sources.cache import Cache
 
 CONFIG_ERROR = "config"  # in place of a rule id, for a config or baseline that cannot be used
+_RUNS_ON_ONE_SNAPSHOT = 250  # it remembers every half-typed path, so it must not live for ever
 
 
 class Buffer(NamedTuple):
@@ -51,6 +52,9 @@ class Root:
         self._analysis: Analysis | None = None
         self._versions: tuple[int, int] | None = None
         self._consulted: set[str] = set()
+        self._texts: dict[str, bytes] = {}
+        self._basis: object = None  # all but the buffers' text that the last analysis rested on
+        self._runs = 0
         self._widened: tuple[Tree, frozenset[str], Tree] | None = None
         self._before: Before | None = None
 
@@ -137,13 +141,19 @@ class Root:
             if buffer.is_new and buffer.path in on_disk.tree.files:
                 self.buffers[uri] = buffer._replace(is_new=False)
         texts = {buffer.path: buffer.data for buffer in self.buffers.values()}
-        consulted = self._consulted = set[str]()
+        changed = [p for p in texts | self._texts if texts.get(p) != self._texts.get(p)]
+        self._texts = texts
 
         def read(path: str) -> bytes:
-            consulted.add(path)
+            self._consulted.add(path)
             return texts[path] if path in texts else self.disk.read(path)
 
-        return Snapshot(self._tree(on_disk), read, self.history)
+        tree, self._runs = self._tree(on_disk), self._runs + 1
+        basis = (self._versions, tree, self._runs // _RUNS_ON_ONE_SNAPSHOT)
+        if self._analysis and basis == self._basis:
+            return self._analysis.project.snapshot.reread(read, changed)
+        self._basis, self._consulted = basis, set()
+        return Snapshot(tree, read, self.history)
 
     def _tree(self, on_disk: Snapshot) -> Tree:
         """With the files that are not saved yet, unless git would ignore them."""

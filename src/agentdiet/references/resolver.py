@@ -19,11 +19,21 @@ _MOST_NAMED = 6
 
 
 class Resolver(Memo):
-    """For one instruction file."""
+    """For one instruction file.
+
+    What is derived from it outlasts edits of other files, so it must not rest on their text.
+    """
 
     def __init__(self, project: Project, document: Document) -> None:
         self.project, self.document, self.snapshot = project, document, project.snapshot
         self.mentions = document.derived(mentions)
+        earlier, given = (
+            self.snapshot.kept(_last_derived),
+            (document, self.bases, self.is_on_request),
+        )
+        if document.path not in earlier or earlier[document.path][0] != given:
+            earlier[document.path] = given, {}
+        self._derived = earlier[document.path][1]
 
     @cached_property
     def home(self) -> str:
@@ -56,13 +66,16 @@ class Resolver(Memo):
     @cached_property
     def found(self) -> dict[Mention, str | None]:
         """Each mention with the path that it leads to, or one of them."""
-        known: dict[tuple[str, tuple[str, ...]], str | None] = {}
+        return self.derived(Resolver._find_all)
+
+    def _find_all(self) -> dict[Mention, str | None]:
+        known = self.snapshot.kept(_paths_known, self.document.path, *self.bases)
         for mention in self.mentions:
-            key = (mention.path, mention.folders)
+            key = _likeness(mention)
             if key not in known:
                 known[key] = self._find(mention) if mention.path else self.document.path
         return {
-            mention: known[mention.path, mention.folders] or self._find_in_tree(mention)
+            mention: known[_likeness(mention)] or self._find_in_tree(mention)
             for mention in self.mentions
         }
 
@@ -99,6 +112,18 @@ class Resolver(Memo):
         if mention.source is not Source.TREE or "/" not in mention.path:
             return None
         return self._find(mention._replace(path=mention.path.partition("/")[2]))
+
+
+def _likeness(mention: Mention) -> object:
+    return mention.path, mention.folders, mention.has_suffix or mention.is_folder
+
+
+def _last_derived(snapshot: Snapshot) -> dict[str, tuple[object, dict[object, object]]]:
+    return {}
+
+
+def _paths_known(snapshot: Snapshot, path: str, *bases: str) -> dict[object, str | None]:
+    return {}
 
 
 def resolvers(project: Project) -> dict[str, Resolver]:

@@ -11,8 +11,9 @@ from collections.abc import Callable, Collection
 from agentdiet.tokens import pieces
 from agentdiet.tokens.table import Table
 
-_MOST_STEPS = 20_000_000  # about where searching for tokens costs more than loading all
+_MOST_STEPS = 10_000_000  # about where searching for tokens costs more than loading all
 _MOST_KEPT = 200_000
+_MOST_CHARACTERS = 2_000_000
 
 _table = functools.cache(Table)
 _counts: dict[str, int] = {}
@@ -29,7 +30,15 @@ class _Ranks(dict[bytes, int | None]):
 _ranks = _Ranks()
 
 
-@functools.lru_cache(maxsize=2048)
+class _Sections(dict[str, int]):
+    """Counted texts. An edit leaves most sections of a file as they were."""
+
+    characters = 0
+
+
+_sections = _Sections()
+
+
 def count(text: str) -> int:
     """The number of o200k_base tokens. Text such as `<|endoftext|>` is ordinary text."""
     if not text:
@@ -37,11 +46,20 @@ def count(text: str) -> int:
     if len(_counts) + len(_ranks) > _MOST_KEPT:
         _counts.clear()
         _ranks.clear()
-    found: Counter[str] = Counter()
-    for part in pieces.split(text):
-        found.update(part)
-    _learn(found.keys() - _counts.keys())
-    return sum([_counts[piece] * times for piece, times in found.items()])
+    if _sections.characters > _MOST_CHARACTERS:
+        _sections.clear()
+        _sections.characters = 0
+    sections = pieces.sections(text)
+    new = {section: Counter[str]() for section in sections if section not in _sections}
+    for section, found in new.items():
+        for part in pieces.split(section):
+            found.update(part)
+    if new:
+        _learn({piece for found in new.values() for piece in found if piece not in _counts})
+    for section, found in new.items():
+        _sections[section] = sum([_counts[piece] * times for piece, times in found.items()])
+        _sections.characters += len(section)
+    return sum(map(_sections.__getitem__, sections))
 
 
 def _learn(new: Collection[str]) -> None:

@@ -1,37 +1,38 @@
 """Findings for the paths and links that lead nowhere."""
 
-from collections.abc import Iterator
-
 from agentdiet import paths, references
 from agentdiet.agents.model import Trouble
 from agentdiet.findings import Edit, Finding, Fix, Severity
 from agentdiet.project import Project
-from agentdiet.references.mentions import Source
-from agentdiet.references.resolver import is_pattern, resolvers
+from agentdiet.references.mentions import Mention, Source
+from agentdiet.references.resolver import Resolver, is_pattern, resolvers
 from agentdiet.rules.stale_reference.past import Past, fate
 from agentdiet.rules.stale_reference.suspect import Suspect, Verdict
 
 _MOST_PER_FILE = 1000
 
 
-def _suspects(project: Project) -> Iterator[Suspect]:
+def _verdicts(resolver: Resolver) -> list[tuple[Mention, Verdict]]:
+    past = resolver.snapshot.kept(Past)
+    lost = [mention for mention, found in resolver.found.items() if found is None]
+    judged = ((m, Suspect(resolver, m).judge(past)) for m in lost[:_MOST_PER_FILE])
+    return [(mention, verdict) for mention, verdict in judged if verdict]
+
+
+def findings(project: Project) -> list[tuple[Source, Finding]]:
     imports = {
         (snag.path, snag.span.start + 1)
         for loader in project.loaders.values()
         for snag in loader.snags
         if snag.trouble is Trouble.MISSING and snag.span and loader.agent in project.billed
     }
-    for path, resolver in project.derived(resolvers).items():
-        lost = [mention for mention, found in resolver.found.items() if found is None]
-        for mention in lost[:_MOST_PER_FILE]:
-            if (path, mention.span.start) not in imports:
-                yield Suspect(resolver, mention)
-
-
-def findings(project: Project) -> list[tuple[Source, Finding]]:
-    suspects = list(_suspects(project))
-    past = Past(project.snapshot)
-    judged = [(s, verdict) for s in suspects if (verdict := s.judge(past))]
+    judged = [
+        (Suspect(resolver, mention), verdict)
+        for path, resolver in project.derived(resolvers).items()
+        for mention, verdict in resolver.derived(_verdicts)
+        if (path, mention.span.start) not in imports
+    ]
+    past = project.snapshot.kept(Past)
     new_paths = past.new_paths(verdict.trace for _, verdict in judged if verdict.trace)
     reported = {(s.resolver, s.mention.block, s.tail) for s, _ in judged}
     return [
