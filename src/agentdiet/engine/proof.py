@@ -13,7 +13,7 @@ from agentdiet.findings import Edit, Finding, Fix
 from agentdiet.project import Project
 from agentdiet.text import Span
 
-_POINTER_CHARACTERS = 200  # what an agent that had two copies as one may pay for a pointer
+_A_LINE = 60  # characters; an import that adds a title or so to what was sent twice costs nothing
 
 
 class Harm(NamedTuple):
@@ -96,13 +96,9 @@ class _Session:
                 more = f" and {wording.counted(len(lost) - 1, 'more line')}" * (len(lost) > 1)
                 yield f'lose{where} "{first}"{more} of {load.path}'
         if self.claims.only_trims and not self.start:
-            twice = _repeated(self.after, self.new) - _repeated(self.before, self.old)
-            if twice > _POINTER_CHARACTERS or (twice > 0 and self._sends_a_file_twice()):
+            was, twice = _repeated(self.before, self.old), _repeated(self.after, self.new)
+            if twice - was > max(_A_LINE, was // 10):
                 yield "then be sent the same text twice"
-
-    def _sends_a_file_twice(self) -> bool:
-        sent = [load.path for load in self.new if load.spans and load.tier is Tier.ALWAYS]
-        return len(sent) > len(set(sent))
 
     def _is_still_listed(self, load: Load, now: list[Load]) -> bool:
         if load.path in self.claims.rescoped:

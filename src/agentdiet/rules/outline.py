@@ -5,6 +5,7 @@ from collections import Counter
 from itertools import pairwise
 from typing import NamedTuple
 
+from agentdiet import paths
 from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import Block, Kind
 from agentdiet.rules import splice
@@ -54,6 +55,11 @@ class Part(NamedTuple):
     body: Piece | None  # without a closing thematic break
     end: int
     groups: list[Group]
+
+
+def is_markdown(document: Document) -> bool:
+    """Some agents take any file as a rule. In XML or YAML, what looks like a section is not one."""
+    return paths.suffix(document.path).lower() in ("", ".md", ".mdc", ".markdown", ".txt")
 
 
 def parts(document: Document) -> list[Part]:

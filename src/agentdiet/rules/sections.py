@@ -1,12 +1,13 @@
 """The sections that every turn pays for, and what the two rules that move them share."""
 
+import bisect
 import re
 import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from agentdiet import paths
-from agentdiet.agents.model import Load, Role, Tier
+from agentdiet.agents.model import Load, Role
 from agentdiet.documents import generated
 from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import Section
@@ -17,6 +18,7 @@ from agentdiet.text import Span
 
 _FOR_PEOPLE = ("readme", "contributing", "changelog", "security", "code_of_conduct")
 _LONGEST_NAME = 48
+_LETTERS = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 
 class Paid(NamedTuple):
@@ -24,6 +26,8 @@ class Paid(NamedTuple):
 
     document: Document
     section: Section
+    title: str
+    most_tokens: int  # a ceiling for real text, which spares counting most sections
     loads: list[Load]
 
     @property
@@ -33,12 +37,6 @@ class Paid(NamedTuple):
     @property
     def place(self) -> Place:
         return self.document.place(Span(self.section.start, self.section.end))
-
-    @property
-    def title(self) -> str:
-        """Without emphasis, emoji and numbering."""
-        plain = re.sub(r"[*`]|\s\{#.*", "", self.section.title[:200])
-        return re.sub(r"^[^\w.\"'(]*(?:\d[\d.]*[.)]?\s+)?", "", plain).strip(" :") or plain
 
     @property
     def text(self) -> str:
@@ -59,6 +57,15 @@ class Paid(NamedTuple):
     def is_rule(self) -> bool:
         return all(load.role is Role.RULE for load in self.loads)
 
+    def subsections(self) -> list[Section]:
+        """Those directly below it."""
+        every, heading = self.document.markdown.sections, self.section.heading
+        first, last = (
+            bisect.bisect_left(every, at, key=lambda section: section.start)
+            for at in (self.section.start, self.section.end)
+        )
+        return [section for section in every[first:last] if section.heading.heading is heading]
+
     def holds(self, other: "Paid") -> bool:
         start, end = self.section.start, self.section.end
         return self.document is other.document and start <= other.section.start < end
@@ -71,20 +78,40 @@ class Paid(NamedTuple):
 
 
 def paid(project: Project, least: int) -> Iterator[Paid]:
-    """Those of at least `least` bytes, in the order of their files, the outer before the inner."""
-    for document in project.documents:
-        loads = [
-            load
-            for load in project.readers[document.path]
-            if load.tier is Tier.ALWAYS and load.spans and load.agent in project.billed
-        ]
-        if not loads or len(document.text.raw) < least:
-            continue
-        for section in document.markdown.sections:
-            text = document.content[section.start : section.end]
-            whole = [load for load in loads if load.spans[-1].end >= section.end]
-            if whole and len(text.encode(errors="replace")) >= least:
-                yield Paid(document, section, whole)
+    """Those that may reach `least` tokens, file by file, the outer before the inner."""
+    for document, loads in project.derived(_always_sent):
+        for section, title, most_tokens in document.derived(_measured):
+            if most_tokens >= least:
+                whole = [load for load in loads if load.spans[-1].end >= section.end]
+                if whole:
+                    yield Paid(document, section, title, most_tokens, whole)
+
+
+def plain_title(section: Section) -> str:
+    """Without emphasis, emoji and numbering."""
+    plain = re.sub(r"[*`]|\s\{#.*", "", section.title[:200]).replace('"', "'")
+    return re.sub(r"^[^\w.'(]*(?:\d[\d.]*[.)]?\s+)?", "", plain).strip(" :") or plain
+
+
+def _always_sent(project: Project) -> list[tuple[Document, list[Load]]]:
+    by_path: dict[str, list[Load]] = {}
+    for agent in project.billed:
+        for load in project.always(agent):
+            if load.spans:
+                by_path.setdefault(load.path, []).append(load)
+    documents = (d for d in project.documents if d.path in by_path and outline.is_markdown(d))
+    return [(document, by_path[document.path]) for document in documents]
+
+
+def _measured(document: Document) -> list[tuple[Section, str, int]]:
+    found = []
+    for section in document.markdown.sections:
+        data = document.content[section.start : section.end].encode(errors="replace")
+        others = data.translate(None, _LETTERS)
+        marks = others.replace(b" ", b"")
+        most_tokens = (len(data) - len(others)) // 3 + (len(marks) + len(marks.decode())) // 2
+        found.append((section, plain_title(section), most_tokens))
+    return found
 
 
 def can_move(project: Project, found: Paid) -> bool:

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from agentdiet import paths, wording
+from agentdiet import wording
 from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import Kind
 from agentdiet.findings import Finding, Place, Related, Severity
@@ -78,12 +78,9 @@ def _is_long(pair: Pair) -> bool:
 
 
 def _family(pair: Pair) -> object:
-    """Copies of one file belong together, and so do the files of two mirrored folders."""
-    copy, source = pair.copy.path.split("/"), pair.source.path.split("/")
-    stems = [paths.stem(file.path).partition(".")[0] for file in (pair.copy, pair.source)]
-    if stems[0] != stems[1] or min(len(copy), len(source)) < 3:
-        return pair.source.path
-    return tuple(source[:2])
+    """Copies of one file belong together, and so do those from one folder of rules or skills."""
+    source = pair.source.path.split("/")
+    return tuple(source[:2]) if len(source) > 2 else pair.source.path
 
 
 def _paid_twice(found: list[Pair]) -> list[Line]:

@@ -1,6 +1,5 @@
 """Which file repeats which. The work grows with the text, not with the number of pairs."""
 
-from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
@@ -9,6 +8,7 @@ from agentdiet.agents import reach
 from agentdiet.agents.model import Load, Role, Tier
 from agentdiet.documents.document import Document
 from agentdiet.project import Project
+from agentdiet.rules import outline
 from agentdiet.rules.duplicate import passages
 from agentdiet.rules.duplicate.passages import Line
 
@@ -69,20 +69,19 @@ class Pair(NamedTuple):
 def by_copy(project: Project) -> Iterator[list[Pair]]:
     """For each file that repeats others, its pairs, the largest overlap first."""
     files = sorted(_files(project), key=_rank)
-    holders: dict[str, list[int]] = {}
+    holders: dict[str, tuple[int, ...]] = {}
     for index, copy in enumerate(files):
         keys = _keys(copy)
-        shared: Counter[int] = Counter()
-        for key in holders.keys() & keys:
+        shared: dict[int, list[str]] = {}
+        repeated = holders.keys() & keys
+        for key in repeated:
             for holder in holders[key]:
-                shared[holder] += len(key)
+                shared.setdefault(holder, []).append(key)
             if len(holders[key]) < _MOST_HOLDERS:
-                holders[key].append(index)
-        holders.update((key, [index]) for key in keys if key not in holders)
-        likely = sorted(shared.items(), key=lambda entry: (-entry[1], entry[0]))[
-            : _MOST_HOLDERS * 4
-        ]
-        found = (_pair(copy, files[holder], size) for holder, size in likely)
+                holders[key] += (index,)
+        holders.update(dict.fromkeys(keys - repeated, (index,)))
+        likely = sorted((-len("".join(common)), holder) for holder, common in shared.items())
+        found = (_pair(copy, files[i], shared[i]) for _, i in likely[: _MOST_HOLDERS * 4])
         if pairs := list(islice(filter(None, found), _MOST_HOLDERS)):
             yield pairs
 
@@ -108,18 +107,19 @@ def _rank(file: File) -> tuple[object, ...]:
 
 def _keys(file: File) -> set[str]:
     is_central = file.is_main or any(load.role is Role.INSTRUCTIONS for load in file.loads)
-    return file.document.derived(_long_keys if is_central else passages.rough_keys)
+    return file.document.derived(_all_keys if is_central else passages.rough_keys)
 
 
-def _long_keys(document: Document) -> set[str]:
-    return {key for key in document.derived(passages.keys) if len(key) >= passages.SHORTEST_KEY}
+def _all_keys(document: Document) -> set[str]:
+    return document.derived(passages.rough_keys) | passages.wrapped_keys(document)
 
 
 def _rough_size(document: Document) -> int:
     return sum(map(len, document.derived(passages.rough_keys)))
 
 
-def _pair(copy: File, source: File, roughly_shared: int) -> Pair | None:
+def _pair(copy: File, source: File, shared: list[str]) -> Pair | None:
+    roughly_shared = sum(map(len, shared))
     if roughly_shared < _FEWEST_SHARED:
         return None
     payers: tuple[str, ...] = ()
@@ -130,7 +130,10 @@ def _pair(copy: File, source: File, roughly_shared: int) -> Pair | None:
     least = _SHARED_BY_MAIN_FILES if copy.is_main and source.is_main else _SHARED_BY_ANY_FILES
     least = 0 if payers or is_spare else least
     smaller = min(file.document.derived(_rough_size) for file in (copy, source))
-    if roughly_shared < least / 2 and roughly_shared < smaller * CONTAINED * 0.8:
+    may_be_copy = roughly_shared >= smaller * CONTAINED * 0.8
+    if not may_be_copy and (
+        roughly_shared < least / 2 or not passages.could_tell(copy.document, shared)
+    ):
         return None
     found = overlap(copy.document, source.document)
     if found.is_copy or (found.lines and passages.weight(found.lines) >= least):
@@ -139,9 +142,13 @@ def _pair(copy: File, source: File, roughly_shared: int) -> Pair | None:
 
 
 def is_editable(file: File) -> bool:
+    return bool(file.used) and can_be_trimmed(file.document, file.loads)
+
+
+def can_be_trimmed(document: Document, loads: list[Load]) -> bool:
     """Skills, commands and subagents are also run on their own, so they stay whole."""
     whole = (Role.SKILL, Role.COMMAND, Role.SUBAGENT)
-    return bool(file.used) and not any(load.role in whole for load in file.loads)
+    return outline.is_markdown(document) and not any(load.role in whole for load in loads)
 
 
 def overlap(copy: Document, source: Document) -> Overlap:

@@ -9,9 +9,9 @@ from agentdiet.documents.markdown import Block, Kind
 
 POINTER = "Shared instructions are in"
 SECTION_POINTER = "The same as under"
-SHORTEST_KEY = 12
 WORTH_A_WARNING = 120  # bytes, or about two sentences
 _MARKS = " \t-*+>#0123456789.)"  # a copy is still one with other bullets, numbers or levels
+_SHORTEST_KEY = 12
 _SENTENCE_BYTES = 45
 _SENTENCE_WORDS = 6
 _RUN_BYTES = 120
@@ -34,7 +34,29 @@ def rough_keys(document: Document) -> set[str]:
     """The keys of all but the shortest lines. It does not parse, so it suits many files."""
     lines = document.content[document.front.end :].split("\n")
     keys = {line.lstrip(_MARKS).rstrip() for line in lines}
-    return {key for key in keys if len(key) >= SHORTEST_KEY}
+    return {key for key in keys if len(key) >= _SHORTEST_KEY}
+
+
+def wrapped_keys(document: Document) -> set[str]:
+    """The keys of the blocks that take several lines."""
+    content = document.content
+    sources = (content[block.start : block.end] for block in document.markdown.blocks)
+    return {key_of(source) for source in sources if "\n" in source.rstrip()}
+
+
+def could_tell(document: Document, shared: list[str]) -> bool:
+    """Whether these keys could make up a telling run. It spares comparing most pairs in full."""
+    if _bytes("".join(shared)) >= _PART_OF_BLOCK_BYTES:
+        return True
+    code = document.derived(_code)
+    prose = [key for key in shared if key not in code]
+    return any(map(is_long, prose)) or _bytes("".join(prose)) >= _RUN_BYTES // 2
+
+
+def _code(document: Document) -> set[str]:
+    content = document.content
+    fences = (content[b.start : b.end] for b in document.markdown.blocks if b.kind is Kind.FENCE)
+    return {line.lstrip(_MARKS).rstrip() for line in "\n".join(fences).split("\n")}
 
 
 def keys(document: Document) -> set[str]:
@@ -47,13 +69,14 @@ def lines(document: Document) -> list[Line]:
     content = document.content
     found = []
     for block in document.markdown.blocks:
-        source = content[block.start : block.end]
+        at = block.start
+        source = content[at : block.end].rstrip()
         if source.startswith((POINTER, SECTION_POINTER, "<!--", "@")) and _is_aside(source):
             continue
-        whole, at = key_of(source), block.start
+        whole = key_of(source) if "\n" in source else ""
         for text in source.split("\n"):
             if key := text.lstrip(_MARKS).rstrip():
-                found.append(Line(key, whole, at, at + len(text), block))
+                found.append(Line(key, whole or key, at, at + len(text), block))
             at += len(text) + 1
     return found
 
@@ -68,7 +91,11 @@ def _is_aside(source: str) -> bool:
 
 def weight(found: Iterable[Line]) -> int:
     """In bytes, which follow tokens across scripts better than characters do."""
-    return len("".join(line.key for line in found).encode(errors="replace"))
+    return _bytes("".join([line.key for line in found]))
+
+
+def _bytes(text: str) -> int:
+    return len(text.encode(errors="replace"))
 
 
 def tokens_of(document: Document, found: Iterable[Line]) -> int:
@@ -108,6 +135,6 @@ def is_long(text: str) -> bool:
     """Whether prose is a statement of its own, and too long to recur by chance."""
     if text.rstrip("*_").endswith((":", "：")):
         return False
-    size = len(text.encode(errors="replace"))
+    size = _bytes(text)
     has_no_spaces = size > len(text) * 2  # as in Chinese
     return size >= _SENTENCE_BYTES and (has_no_spaces or text.count(" ") >= _SENTENCE_WORDS - 1)

@@ -38,7 +38,9 @@ class Removal:
         document: Document,
         sources: Sequence[Source],
         keeps: Callable[[Piece], bool] = lambda _: False,
+        only_sections: bool = False,
     ) -> None:
+        self.only_sections = only_sections
         self.document, self.sources, self.keeps = document, sources, keeps
         self.cuts: list[Cut] = []
         self.used: dict[str, None] = {}  # the sources that a pointer must name
@@ -107,10 +109,24 @@ class Removal:
             self._point_from(part, part.body, twin or next(iter(pieces.values())))
         elif part.heading and is_bare and self.used:
             self.cuts.append(Cut(part.heading.end, part.heading.end, self._general_pointer()))
-        elif pieces:
-            self._is_piecemeal = True
-            self._take(part, pieces, part.body.start if part.body and is_emptied else None)
+        elif pieces and (is_emptied or not self.only_sections):
+            self._thin_out(part, pieces, is_emptied)
         return False
+
+    def _thin_out(self, part: Part, pieces: dict[Piece, _Original], is_emptied: bool) -> None:
+        """Where much goes from a section that stays, a pointer at its end says where to."""
+        assert part.body
+        first = next(iter(pieces.values()))
+        pointer = _pointer_to(first)
+        is_much = sum(len(piece.text) for piece in pieces) >= len(pointer) * 4
+        has_one_home = all(o.part is first.part for o in pieces.values())
+        if part.topics and is_much and has_one_home and first.path != self.document.path:
+            self.cuts += [Cut(piece.start, piece.end) for piece in pieces]
+            if pointer not in part.body.text:
+                self.cuts.append(Cut(part.body.end, part.body.end, pointer))
+        else:
+            self._is_piecemeal = True
+            self._take(part, pieces, part.body.start if is_emptied else None)
 
     def _general_pointer(self) -> str:
         return f"{POINTER} {wording.listed((f'`{path}`' for path in self.used), 99)}."
@@ -137,7 +153,7 @@ class Removal:
         pointer = f'{SECTION_POINTER} "{original.part.title}" {where}.'
         twin = original.part.body
         if not original.part.title or not twin or twin.text != body.text:
-            pointer = "" if is_here else f"{POINTER} `{original.path}`."
+            pointer = "" if is_here else _pointer_to(original)
         if pointer and len(body.text) >= len(pointer) * 2:
             self.cuts.append(Cut(body.start, body.end, pointer))
 
@@ -220,6 +236,11 @@ class Removal:
             or generated.is_managed(self.document, piece.start, piece.end)
             or self.keeps(piece)
         )
+
+
+def _pointer_to(original: _Original) -> str:
+    under = f' ("{original.part.title}")' if original.part.title else ""
+    return f"{POINTER} `{original.path}`{under}."
 
 
 def _index(document: Document) -> dict[str, list[_Original]]:

@@ -16,6 +16,7 @@ from agentdiet.rules.duplicate.removal import Removal, Source
 from agentdiet.rules.outline import Piece
 
 _IMPORTED_SHARE = 0.9  # of the source that the copy must have, since an import brings all of it
+_MINOR_SHARE = 0.25
 _LEAST_GAIN = 40
 _HERE = (
     r"(?i)\bthis (?:package|folder|directory|module|crate|app|service|library)\b|(?<![\w.])\.\.?/"
@@ -35,7 +36,9 @@ def fix(project: Project, found: list[Pair]) -> Fix | None:
     sources = [_source(copy, pair.source) for pair in chosen]
     if not sources:
         return None
-    removal = Removal(copy.document, sources, _is_local(project, copy, chosen))
+    # Where no turn pays for it, a few bullets are not worth the holes that they would leave.
+    is_minor = not copy.is_main and all(pair.overlap.of_copy < _MINOR_SHARE for pair in chosen)
+    removal = Removal(copy.document, sources, _is_local(project, copy, chosen), is_minor)
     if not removal.cuts:
         return None
     edits = splice.edits(copy.document, removal.with_pointer())

@@ -3,14 +3,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from agentdiet import tokens, wording
-from agentdiet.agents.model import Role, Tier
+from agentdiet.agents.model import Tier
 from agentdiet.documents import generated
 from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import Kind
 from agentdiet.findings import Finding, Fix, Related, Severity
 from agentdiet.project import Project
-from agentdiet.rules import outline, snags, splice
-from agentdiet.rules.duplicate import passages
+from agentdiet.rules import outline, sections, snags, splice
+from agentdiet.rules.duplicate import pairs, passages
 from agentdiet.rules.duplicate.removal import Removal, Source
 from agentdiet.rules.outline import Part, Piece
 from agentdiet.rules.rule import Rule
@@ -50,9 +50,8 @@ class Repeat(NamedTuple):
 def check(project: Project) -> Iterator[Finding]:
     for document in project.documents:
         loads = [load for load in project.readers[document.path] if load.spans]
-        whole = (Role.SKILL, Role.COMMAND, Role.SUBAGENT)
         sent = [load for load in loads if load.tier <= Tier.SCOPED]
-        if not sent or any(load.role in whole for load in loads):
+        if not sent or not pairs.can_be_trimmed(document, loads):
             continue
         always = [
             load for load in sent if load.tier is Tier.ALWAYS and load.agent in project.billed
@@ -91,7 +90,9 @@ def _finding(
         ),
         saving=count if payers else 0,
         size=size,
-        fix=None if is_generated else document.derived(_fix),
+        fix=None
+        if is_generated or sections.is_for_people(document.path)
+        else document.derived(_fix),
     )
 
 
@@ -108,7 +109,7 @@ def _fix(document: Document) -> Fix | None:
 
 
 def _repeats(document: Document) -> list[Repeat]:
-    if not _has_a_repeated_line(document):
+    if not _has_a_repeated_block(document):
         return []
     firsts: dict[str, tuple[Piece, Part, str]] = {}
     found: list[Repeat] = []
@@ -137,10 +138,13 @@ def _pieces(part: Part) -> Iterator[tuple[Piece, str]]:
         yield from ((item, outline.governing(group)) for item in group.items)
 
 
-def _has_a_repeated_line(document: Document) -> bool:
-    lines = (line.lstrip(" -*+").rstrip() for line in document.content.split("\n"))
-    long = [line for line in lines if len(line) >= 30 or (len(line) > 14 and not line.isascii())]
-    return len(long) > len(set(long))
+def _has_a_repeated_block(document: Document) -> bool:
+    """A quick look, which spares most files the full one."""
+    content = document.content
+    blocks = (b for b in document.markdown.blocks if b.kind is not Kind.HEADING)
+    counts = Counter(content[block.start : block.end].strip("-*+ \n") for block in blocks)
+    repeated = [text for text, count in counts.items() if count > 1]
+    return any(map(passages.is_long, repeated)) or sum(map(len, repeated)) >= 80
 
 
 def _says_something(piece: Piece) -> bool:

@@ -8,7 +8,6 @@ from agentdiet.project import Project
 from agentdiet.rules import outline, sections
 from agentdiet.rules.sections import Paid
 
-_LETTERS = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 # What a heading names, and when an agent should reach for the skill.
 _TASKS = {
     r"releas(?:e|es|ing)(?! notes)|publish(?:ing)?|hotfix(?:es)?": "making a release",
@@ -19,6 +18,7 @@ _TASKS = {
     r"troubleshoot(?:ing)?|runbooks?|incidents?|recovery": "something has failed",
     r"procedures?|playbooks?|step[- ]by[- ]step|how to|^(?:add|creat|writ)ing (?:an?|new)": "",
 }
+_ANY_TASK = rf"\b(?:{'|'.join(_TASKS)})\b"
 _STANDING_RULES = (
     r"\b(?:rules?|principles?|conventions?|guidelines?|standards?|constraints?|practices|policy"
     r"|policies|requirements?|gotchas|pitfalls|dos?)\b"
@@ -43,7 +43,7 @@ def find(project: Project) -> list[Large]:
     topics: list[Paid] = []
     taken: Paid | None = None  # with all of its subsections
     for found in sections.paid(project, least):
-        if (taken and taken.holds(found)) or _most_tokens(found) < least:
+        if taken and taken.holds(found):
             continue
         if found.is_whole_file and not (found.is_rule and names_a_task(found.title)):
             continue
@@ -66,22 +66,13 @@ def find(project: Project) -> list[Large]:
     return sorted(chosen, key=lambda one: (one.found.document.path, one.found.section.start))
 
 
-def _most_tokens(found: Paid) -> int:
-    """A ceiling for real text, which spares counting most sections."""
-    data = found.document.content[found.section.start : found.section.end].encode(errors="replace")
-    others = data.translate(None, _LETTERS)
-    marks = others.replace(b" ", b"")
-    return (len(data) - len(others)) // 3 + (len(marks) + len(marks.decode())) // 2
-
-
 def _holds_general_rules(title: str) -> bool:
     return bool(re.search(_STANDING_RULES, title.lower())) and not outline.topic_of(title)
 
 
 def names_a_task(title: str) -> bool:
     title = title.lower()
-    is_task = any(re.search(rf"\b(?:{words})\b", title) for words in _TASKS)
-    return is_task and not re.search(_STANDING_RULES, title)
+    return bool(re.search(_ANY_TASK, title)) and not re.search(_STANDING_RULES, title)
 
 
 def occasion(title: str) -> str:
@@ -105,8 +96,7 @@ def _is_procedure(found: Paid) -> bool:
         for b in items
         if document.content[b.start : b.end].lstrip()[:1].isdigit()
     ]
-    subsections = (s for s in document.markdown.sections if s.heading.heading is section.heading)
-    stages = [s.end - s.start for s in subsections if re.match(r"(?i)\W*step \d", s.title)]
+    stages = [s.end - s.start for s in found.subsections() if re.match(r"(?i)\W*step \d", s.title)]
     size = section.end - section.start
     return any(
         len(parts) >= _FEWEST_STEPS and sum(parts) * 3 > size * 2 for parts in (steps, stages)

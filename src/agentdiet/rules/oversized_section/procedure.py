@@ -62,6 +62,7 @@ def check(project: Project) -> Iterator[Finding]:
             found.agents,
             Severity.INFO,
             saving=max(size - left, 0),
+            size=size,
             fix=fix if size > left else None,
         )
 
@@ -97,17 +98,17 @@ def _folders(project: Project, found: Paid) -> list[str]:
 def _description(found: Paid) -> str:
     """What it holds and when to use it, in the section's own words where it has some."""
     markdown, section = found.document.markdown, found.section
-    topics = [s for s in markdown.sections if s.heading.heading is section.heading]
+    topics = found.subsections()
     blocks = markdown.blocks_in(section.heading.end, section.end)
     parts = [f"{wording.shortened(found.title, 100)}, as it is done in this repository."]
     if blocks and blocks[0].kind is Kind.PARAGRAPH:
         opening = " ".join(markdown.source(blocks[0])[:400].split())
-        if sentence := re.match(r"[^<>\[\]]{20,200}?[.。](?= |$)", opening):
-            parts.append(sentence[0].replace("**", ""))
+        if sentence := re.match(r"[^<>\[\]]{20,200}?(?=[.。](?: |$)|:$)", opening):
+            parts.append(f"{sentence[0].replace('**', '')}.")
     if len(topics) > 1:
-        titles = (wording.shortened(found._replace(section=s).title, 40) for s in topics)
+        titles = (title for title in map(sections.plain_title, topics) if len(title) < 60)
         parts.append(f"Covers: {'; '.join(list(titles)[:_NAMED_TOPICS])}.")
-    when = large.occasion(found.title) or "asked to do this, before the first step"
+    when = large.occasion(found.title) or "a task calls for these steps"
     return " ".join([*parts, f"Use when {when}."]).replace("<", "").replace(">", "")
 
 

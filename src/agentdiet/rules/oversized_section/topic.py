@@ -76,6 +76,7 @@ def _finding(group: list[Large]) -> Finding:
         Severity.INFO,
         tuple(Related(one.found.place, wording.counted(one.tokens, "token")) for one in others),
         saving=max(total - _POINTER_TOKENS * len(group), 0),
+        size=total,
     )
 
 

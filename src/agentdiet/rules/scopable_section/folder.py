@@ -20,7 +20,8 @@ there. Most agents can load it just then, from a file in that folder or from a r
 The finding names the place that suits the agents in use, and those that would not look there.
 
 A section counts when at least four in five of the paths that it names lie in one existing folder,
-and either its heading names that folder or its paths run through most of its text. Left alone are
+and either its heading names that folder or its paths run through most of its text. So does one
+whose heading is just the name of a package in the repository. Left alone are
 short sections, maps of the repository, the folder that holds nearly all of the code, and folders
 such as `docs`, `scripts`, `tests` and `.github`, whose files are used from everywhere.
 """
@@ -45,7 +46,7 @@ QUIET = (
     {"CLAUDE.md": "# Ferry\n\nStore every time in UTC.\n", "packages/map/CLAUDE.md": _MAP, **_CODE},
     {"CLAUDE.md": f"# Ferry\n\n{_MAP.replace('Map package', 'Project structure')}", **_CODE},
 )
-_SMALLEST = 400  # bytes
+_SMALLEST = 80  # tokens
 _SHARE_OF_PATHS = 0.8
 _FEWEST_PATHS = 3
 _SHARE_OF_TEXT = 0.5
@@ -54,9 +55,15 @@ _CONTAINERS = frozenset({
     "src", "lib", "app", "apps", "packages", "crates", "internal", "pkg", "source", "sources",
     "test", "tests", "spec",
 })  # fmt: skip
-_FOR_EVERY_TASK = frozenset({
+_MANIFESTS = ("package.json", "pyproject.toml", "Cargo.toml", "go.mod", "pom.xml", "composer.json")
+_AROUND_A_NAME = frozenset({
+    "the", "working", "on", "in", "package", "crate", "module", "service", "app", "conventions",
+    "guidelines", "rules", "standards", "development", "notes",
+})  # fmt: skip
+_NOT_A_PART = frozenset({
     "structure", "layout", "overview", "organization", "organisation", "directories", "directory",
     "locations", "files", "reference", "references", "resources", "critical", "mandatory",
+    "workflow", "example", "step",
 })  # fmt: skip
 
 
@@ -72,6 +79,7 @@ def check(project: Project) -> Iterator[Finding]:
             found.agents,
             Severity.INFO,
             saving=tokens,
+            size=tokens,
             fix=_fix(project, found, home) if sections.can_move(project, found) else None,
         )
 
@@ -83,8 +91,6 @@ def scopable(project: Project) -> list[tuple[Paid, str, Home]]:
         document, section = found.document, found.section
         if (chosen and chosen[-1][0].holds(found)) or (found.is_whole_file and not found.is_rule):
             continue
-        if "/" not in document.content[section.start : section.end]:
-            continue
         if document.path not in targets:
             targets[document.path] = references.targets(project, document)
         first, last = (
@@ -92,7 +98,11 @@ def scopable(project: Project) -> list[tuple[Paid, str, Home]]:
             for at in (section.start, section.end)
         )
         folder = _subject(project, found, targets[document.path][first:last])
-        if folder and (home := homes.best(project, found, folder)):
+        if (
+            folder
+            and found.tokens(project) >= _SMALLEST
+            and (home := homes.best(project, found, folder))
+        ):
             chosen.append((found, folder, home))
     return chosen
 
@@ -100,8 +110,10 @@ def scopable(project: Project) -> list[tuple[Paid, str, Home]]:
 def _subject(project: Project, found: Paid, targets: list[Target]) -> str:
     """The folder that a section is about, or ""."""
     words = _words(found.title)
-    if not targets or words & _FOR_EVERY_TASK:
+    if words & _NOT_A_PART:
         return ""
+    if package := _package_named(project, found, targets):
+        return package
     folders = project.snapshot.tree.folders
     named = {target.path for target in targets}
     counts = Counter(step for path in named for step in paths.lineage(path)[1:] if step in folders)
@@ -125,6 +137,23 @@ def _subject(project: Project, found: Paid, targets: list[Target]) -> str:
     return folder if is_dense and is_a_part else ""
 
 
+def _package_named(project: Project, found: Paid, targets: list[Target]) -> str:
+    """A heading that is just a package's name needs no path to bear it out."""
+    words = [word for word in found.title.lower().split() if word not in _AROUND_A_NAME]
+    snapshot = project.snapshot
+    packages = [
+        folder
+        for folder in snapshot.named("-".join(words))
+        if any(f"{folder}/{name}" in snapshot.tree.files for name in _MANIFESTS)
+        and project.library.is_searched(folder)
+    ]
+    if len(packages) != 1 or words[0] in _USED_FROM_EVERYWHERE | _CONTAINERS:
+        return ""
+    elsewhere = (t for t in targets if "/" in t.path and not paths.is_within(t.path, packages[0]))
+    share = len(snapshot.tree.below(packages[0])) / len(snapshot.tree.files)
+    return "" if any(elsewhere) or share >= 0.9 or "/." in f"/{packages[0]}" else packages[0]
+
+
 def _words(text: str) -> set[str]:
     return set(re.findall(r"[^\W_]+", text.lower()))
 
@@ -146,9 +175,8 @@ def _density(found: Paid, folder: str, targets: list[Target]) -> float:
     blocks = markdown.blocks_in(found.section.start, found.section.end)
     naming = {markdown.block_at(t.span.start) for t in targets if paths.is_within(t.path, folder)}
     sizes = {block: block.end - block.start for block in blocks if block.kind is not Kind.HEADING}
-    about = (
-        size for block, size in sizes.items() if block in naming or block.lead in naming - {None}
-    )
+    naming.discard(None)
+    about = (size for block, size in sizes.items() if block in naming or block.lead in naming)
     return sum(about) / max(sum(sizes.values()), 1)
 
 

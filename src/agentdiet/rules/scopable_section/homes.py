@@ -63,7 +63,8 @@ def _nested(project: Project, found: Paid, folder: str, readers: list[str]) -> I
     yield from by_name.values()
     for name, other in by_name.items():
         gained = {a for a in other.serves - shared.serves if probes.follows_imports(a, name)}
-        if gained.intersection(found.agents) and shared.serves.intersection(found.agents):
+        is_needed = (shared.serves | shared.on_start).intersection(found.agents)
+        if is_needed and gained.intersection(found.agents):
             shared = shared._replace(
                 serves=shared.serves | gained, bridges=(*shared.bridges, other.path)
             )

@@ -1,0 +1,131 @@
+"""Generated repositories, judged by `context`, git and `check` rather than by the prover."""
+
+import random
+from collections import Counter
+
+import pytest
+
+from agentdiet.agents import AGENTS
+from agentdiet.engine import fix
+from agentdiet.engine.check import check
+from agentdiet.rules.rule import LINK
+from tests.helpers import loud, project_of
+from tools import check_fixes
+
+WORDS = ["harbour", "timetable", "ticket", "refund", "deck", "cabin", "route", "tide", "anchor", "cargo", "signal", "pilot", "berth", "crew", "manifest", "voyage", "lantern", "compass", "gangway", "ballast"]
+TITLES = ["Testing", "Style", "Harbours", "Refunds", "Security", "Tides", "Notes"]
+HEADERS = {
+    "AGENTS.md": "",
+    "CLAUDE.md": "",
+    "GEMINI.md": "",
+    ".cursorrules": "",
+    ".github/copilot-instructions.md": "",
+    "packages/map/AGENTS.md": "",
+    "packages/map/CLAUDE.md": "",
+    "docs/team.md": "",
+    ".claude/rules/team.md": "",
+    ".claude/rules/map.md": '---\npaths: ["packages/map/**"]\n---\n',
+    ".cursor/rules/team.mdc": "---\nalwaysApply: true\n---\n",
+    ".cursor/rules/more rules.mdc": "---\nalwaysApply: true\n---\n",
+    ".cursor/rules/old.md": "---\nalwaysApply: true\n---\n",
+    ".cursor/rules/asked.mdc": "---\ndescription: Tides\n---\n",
+    ".claude/skills/tides/SKILL.md": "---\nname: tides\ndescription: Tides\n---\n",
+}
+CODE = {f"packages/{name}/{n}.ts": "" for name in ("map", "shop", "api") for n in range(4)}
+CHOICES = ["claude-code", "cursor", "claude-code,codex", "claude-code,gemini-cli", "copilot,cursor"]
+
+
+def sentence(rng):
+    return f"Keep {' '.join(rng.choices(WORDS, k=rng.randint(6, 10)))}."
+
+
+def block(rng):
+    lines = [sentence(rng) for _ in range(rng.randint(1, 4))]
+    return rng.choice(
+        [
+            lines,
+            [f"- {line}" for line in lines],
+            [f"- {line}" for line in lines],
+            ["Never do these:", *(f"* {line}\n  - {sentence(rng)}" for line in lines)],
+            [f"{number}. {line}" for number, line in enumerate(lines, 1)],
+            ["```text", *lines, "```"],
+            ["| A | B |", "|---|---|", *(f"| {line} | x |" for line in lines)],
+            [f"> {line}" for line in lines],
+            [f"<!-- {lines[0]} -->"],
+            ["---"],
+        ]
+    )
+
+
+def repository(seed):
+    rng = random.Random(seed)
+    pool = [
+        [[f"{'#' * rng.randint(2, 3)} {title}"], *(block(rng) for _ in range(rng.randint(0, 3)))]
+        for title in TITLES
+    ]
+    about = [f"- `packages/map/{n}.ts`: {sentence(rng)} {sentence(rng)}" for n in range(4)]
+    steps = [f"{n}. {sentence(rng)} {sentence(rng)}" for n in range(1, 8)]
+    pool += [[["## Map package"], about], [["## Releasing"], steps]]
+
+    def body():
+        chosen = rng.choices(pool, k=rng.randint(1, 4))
+        blocks = [[f"# {rng.choice(WORDS)}"]] * rng.randint(0, 1)
+        for lines in (lines for section in chosen for lines in section):
+            drifts = rng.random() < 0.15 and lines[0].startswith("- ")
+            blocks.append([*lines[1:], f"- {sentence(rng)}"] if drifts else lines)
+        return "\n\n".join("\n".join(lines) for lines in blocks) + "\n"
+
+    texts = {name: body() for name in rng.sample(sorted(HEADERS), rng.randint(2, 5))}
+    for name in ("CLAUDE.md", "GEMINI.md"):
+        if "AGENTS.md" in texts and rng.random() < 0.5:
+            shared = texts["AGENTS.md"]
+            texts[name] = rng.choice([shared, f"{shared}\n{body()}", f"@AGENTS.md\n\n{body()}"])
+        elif name in texts and "docs/team.md" in texts:
+            texts[name] += "\n@docs/team.md\n"
+    files = {}
+    for name, text in texts.items():
+        text = (HEADERS[name] + text).removesuffix(rng.choice(["", "", "\n"]))
+        files[name] = text.replace("\n", rng.choice(["\n", "\n", "\r\n"])).encode()
+    if "AGENTS.md" in files and rng.random() < 0.2:
+        files[rng.choice(["CLAUDE.md", ".windsurfrules"])] = f"{LINK}AGENTS.md"
+    files[".agentdiet.toml"] = "[thresholds]\nsection-tokens = 120\n"
+    return files | CODE, rng.choice([None, *CHOICES]), rng.random() < 0.5
+
+
+def lost_lines(plan, agents, moves):
+    before, after = plan.before.library, plan.after.library
+    written = {path: (data, 0) for path, data in plan.changes.items() if data}
+    for agent in agents:
+        for start in ("", "packages/map"):
+            now = check_fixes.sent_lines(after, agent, start)
+            if agent == "claude-code" and start:
+                # Started in a subfolder, it asks before it follows an import from above.
+                now |= check_fixes.sent_lines(after, agent)
+            for line in check_fixes.sent_lines(before, agent, start) - now:
+                if not (moves and check_fixes.is_moved(after, agent, line, written)):
+                    yield agent, start, line
+
+
+def test_no_agent_loses_a_line_and_a_second_run_changes_nothing():
+    applied = Counter()
+    for seed in range(120):
+        files, named, moves = repository(seed)
+        agents = tuple(named.split(",")) if named else ()
+        plan = fix.of_all(project_of(files, agents=agents), moves)
+        assert list(lost_lines(plan, agents or AGENTS, moves)) == [], seed
+        fixed = {path: data for path, data in (files | plan.changes).items() if data is not None}
+        again = project_of(fixed, agents=agents)
+        assert fix.of_all(again, moves).changes == {}, seed
+        assert len(loud(check(again).findings)) <= len(loud(check(plan.before).findings)), seed
+        applied.update(finding.family for finding in plan.applied)
+    families = ("duplicate", "misconfigured", "scopable-section", "oversized-section")
+    assert min(applied[family] for family in families) >= 5, applied
+
+
+@pytest.mark.parametrize("seed", range(1000, 1012))
+def test_git_apply_of_the_preview_equals_write(repo, seed):
+    files, named, moves = repository(seed)
+    repo.commit(files)
+    flags = ["--move"] * moves + (["--agents", named] if named else [])
+    faults = check_fixes.faults(repo.root, flags, Counter())
+    assert [fault for fault in faults if "more info" not in fault] == []

@@ -1,0 +1,153 @@
+"""Run `agentdiet fix` on copies of real repositories, and check the result without the prover.
+
+    python -m tools.check_fixes FOLDER_OF_CLONES [FLAGS FOR FIX]
+
+For each copy: every line that `context` printed is still there, `git apply` of the preview equals
+`--write`, a second run changes nothing, and `check` reports no new warning.
+"""
+
+import contextlib
+import difflib
+import io
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from agentdiet import paths
+from agentdiet.agents import AGENTS
+from agentdiet.cli.main import main as run_command
+from agentdiet.documents.library import Library
+from agentdiet.engine.check import open_project
+from agentdiet.report import context
+from agentdiet.sources import repository
+
+Files = dict[str, tuple[bytes, int]]  # each with its mode
+
+
+def agentdiet(*arguments: str | Path) -> tuple[str, str]:
+    out, error = io.StringIO(newline=""), io.StringIO()
+    with contextlib.redirect_stdout(out), contextlib.redirect_stderr(error):
+        status = run_command([*map(str, arguments), "--no-cache"])
+    if status > 1:
+        raise RuntimeError(error.getvalue())
+    return out.getvalue(), error.getvalue()
+
+
+def git(root: Path, *arguments: str, given: str = "") -> str:
+    done = subprocess.run(["git", *arguments], cwd=root, input=given.encode(), capture_output=True)
+    if done.returncode:
+        raise RuntimeError(done.stderr.decode())
+    return done.stdout.decode()
+
+
+def library_of(root: Path) -> Library:
+    return Library(repository.discover(str(root)).work_tree())
+
+
+def sent_lines(library: Library, agent: str, start: str = "") -> set[str]:
+    lines = map(str.strip, context.first_turn(library, agent, start).split("\n"))
+    return {line for line in lines if line and not line.startswith("==> ")}
+
+
+def changed_files(root: Path) -> Files:
+    entries = git(root, "status", "--porcelain", "-z", "-uall", "--no-renames").split("\0")[:-1]
+    found = ((entry[3:], root / entry[3:]) for entry in entries)
+    return {
+        name: (path.read_bytes(), path.stat().st_mode & 0o111) if path.is_file() else (b"", -1)
+        for name, path in found
+    }
+
+
+def findings(root: Path, flags: Iterable[str]) -> Counter[tuple[str, str]]:
+    document = json.loads(agentdiet("check", root, "--format", "json", *flags)[0])
+    return Counter((found["severity"], found["rule"]) for found in document["findings"])
+
+
+def faults(root: Path, flags: list[str], saved: Counter[str]) -> Iterator[str]:
+    """What is wrong with fixing a clean work tree. It is left fixed."""
+    naming = flags[flags.index("--agents") :][:2] if "--agents" in flags else []
+    agents = naming[1].split(",") if naming else list(AGENTS)
+    project = open_project(repository.discover(str(root)).work_tree())
+    starts = {load.scope.folder for loads in project.readers.values() for load in loads} | {""}
+    totals = {agent: project.total(agent) for agent in project.in_use}
+    old = {(a, start): sent_lines(project.library, a, start) for a in agents for start in starts}
+    found, untouched = findings(root, naming), changed_files(root)
+
+    patch, _ = agentdiet("fix", root, *flags)
+    if changed_files(root) != untouched:
+        yield "the preview changed files"
+    previewed = untouched
+    if patch:
+        git(root, "apply", given=patch)
+        previewed = changed_files(root)
+        git(root, "checkout", "--", *git(root, "diff", "--name-only", "-z").split("\0")[:-1] or ".")
+        git(root, "clean", "-fdq")
+    agentdiet("fix", root, "--write", *flags)
+    written = changed_files(root)
+    if written != previewed:
+        yield "`git apply` of the preview differs from --write"
+    if agentdiet("fix", root, *flags)[0]:
+        yield "a second run would change more"
+    for (severity, rule), count in (findings(root, naming) - found).items():
+        yield f"{count} more {severity} of {rule}"
+
+    after = open_project(repository.discover(str(root)).work_tree())
+    saved.update({agent: total - after.total(agent) for agent, total in totals.items()})
+    for (agent, start), lines in old.items():
+        now = sent_lines(after.library, agent, start)
+        for line in sorted(lines - now):
+            has_moved = "--move" in flags and is_moved(after.library, agent, line, written)
+            if not has_moved and not _is_corrected(line, now - lines):
+                yield f"{agent}, started in {start or 'the root'}, lost {line[:80]!r}"
+
+
+def _is_corrected(line: str, new_lines: set[str]) -> bool:
+    is_cut_later = any(new.startswith(line) for new in new_lines)
+    return is_cut_later or bool(difflib.get_close_matches(line, new_lines, 1, 0.5))
+
+
+def is_moved(library: Library, agent: str, line: str, written: Files) -> bool:
+    for name, (data, _) in written.items():
+        text = data.decode(errors="replace")
+        if line in text:
+            is_rule = text.startswith("---") and "/**" in text.partition("\n---")[0]
+            if name.endswith("/SKILL.md") or is_rule:
+                return True
+            if line in sent_lines(library, agent, paths.parent(name)):
+                return True
+    return False
+
+
+def main() -> int:
+    folder, flags = Path(sys.argv[1]), sys.argv[2:]
+    saved: Counter[str] = Counter()
+    clones = sorted(path.parent for path in folder.glob("*/.git"))
+    failed = 0
+    for clone in clones:
+        with tempfile.TemporaryDirectory() as scratch:
+            copy = Path(scratch, "copy")
+            git(folder, "clone", "-q", "--shared", "--no-checkout", clone.name, str(copy))
+            skipped = shutil.ignore_patterns(".git")
+            shutil.copytree(clone, copy, symlinks=True, ignore=skipped, dirs_exist_ok=True)
+            git(copy, "read-tree", "HEAD")
+            absent = git(copy, "ls-files", "-z", "--deleted")
+            git(copy, "update-index", "-z", "--assume-unchanged", "--stdin", given=absent)
+            git(copy, "update-index", "-q", "--refresh")
+            found = list(faults(copy, flags, saved))
+        failed += bool(found)
+        print(f"{clone.name}: {'; '.join(found[:8]) or 'ok'}", flush=True)
+    print(
+        f"{len(clones) - failed} of {len(clones)} ok. Tokens a turn saved in all, by agent in use:"
+    )
+    for agent, tokens in saved.most_common():
+        print(f"  {agent:<12} {tokens:>7,}")
+    return int(bool(failed))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
