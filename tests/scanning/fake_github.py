@@ -1,7 +1,10 @@
-"""The part of GitHub's REST API that the Action uses, on loopback."""
+"""The part of GitHub that the Action uses, on loopback: comments, and a private repository."""
 
+import base64
 import json
+import os
 import re
+import subprocess
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from urllib.parse import parse_qs, urlsplit
@@ -11,9 +14,10 @@ BOT = {"login": "github-actions[bot]", "type": "Bot"}
 
 
 class GitHub(HTTPServer):
-    def __init__(self):
+    def __init__(self, repository):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
+        self.repository = repository
         self.comments, self.writes = [], []
         self.user = BOT  # whose token it is
         self.write_status = None  # what every write is refused with
@@ -45,7 +49,11 @@ class GitHub(HTTPServer):
 
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
-        sent = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "{}")
+        data = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        if self.path.startswith("/example/app/"):
+            self._serve_git(data)
+            return
+        sent = json.loads(data or "{}")
         status, answer = 401, {}
         if self.headers["Authorization"] == f"Bearer {TOKEN}":
             status, answer = self.server.answer(
@@ -56,6 +64,26 @@ class _Handler(BaseHTTPRequestHandler):
         self.wfile.write(json.dumps(answer).encode())
 
     do_POST = do_PATCH = do_GET
+
+    def _serve_git(self, data):
+        basic = base64.b64encode(f"x-access-token:{TOKEN}".encode()).decode()
+        if self.headers.get_all("Authorization") != [f"basic {basic}"]:
+            self.send_error(401)
+            return
+        address = urlsplit(self.path)
+        request = {
+            "GIT_PROJECT_ROOT": str(self.server.repository),
+            "GIT_HTTP_EXPORT_ALL": "1",
+            "GIT_PROTOCOL": self.headers.get("Git-Protocol", ""),
+            "PATH_INFO": address.path.removeprefix("/example/app"),
+            "QUERY_STRING": address.query,
+            "REQUEST_METHOD": self.command,
+            "CONTENT_TYPE": self.headers.get("Content-Type", ""),
+        }
+        reply = subprocess.check_output(
+            ["git", "http-backend"], input=data, env=os.environ | request
+        )
+        self.wfile.write(b"HTTP/1.0 200 OK\r\n" + reply)
 
     def log_message(self, *arguments):
         pass

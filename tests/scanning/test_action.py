@@ -51,7 +51,7 @@ class Forge:
 @pytest.fixture
 def forge(repo, tmp_path, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    with GitHub() as api:
+    with GitHub(repo.root) as api:
         yield Forge(repo, api, tmp_path)
         api.shutdown()
 
@@ -125,6 +125,15 @@ def test_a_checkout_without_the_pull_request_does_not_pass(forge):
     job = forge.pull(RENAME, ref="refs/heads/main", name="pull_request_target")
     assert (job.status, job.upload) == (2, None)
     assert "nothing to compare" in job.log
+
+
+def test_a_private_repository_is_fetched_with_the_token_which_is_not_stored(forge):
+    event = forge.propose(RENAME)
+    job = forge.job("refs/pull/7/merge")
+    job.checkout.git("remote", "set-url", "origin", f"{forge.api.url}/example/app")
+    settings = job.checkout.git("config", "--list")
+    assert job.run("pull_request", event, {}).status == 1, job.log
+    assert job.checkout.git("config", "--list") == settings
 
 
 def test_history_that_cannot_be_fetched(forge):
