@@ -4,12 +4,18 @@ import functools
 import re
 from collections.abc import Callable, Iterable
 
-from agentdiet import paths
+from agentdiet import globs, limits, paths
+
+_MOST_STARS = 4  # with more, pathspec's regular expression can take for ever
 
 
 class IgnoreRules:
     def __init__(self, lines: Iterable[str]) -> None:
-        patterns = [paths.composed(line) for line in lines if line.strip() and line[0] != "#"]
+        patterns = [
+            paths.composed(line)
+            for line in lines
+            if line.strip() and line[0] != "#" and len(line) <= limits.GLOB_CHARACTERS
+        ]
         # Compiling hundreds of patterns is slow, and most lack a literal part of any one path.
         self._patterns = [(_longest_literal(pattern), pattern) for pattern in patterns]
 
@@ -19,7 +25,7 @@ class IgnoreRules:
         possible = [pattern for literal, pattern in self._patterns if literal in path]
         if not possible:
             return None
-        spec = _spec(tuple(possible))
+        spec = _spec(tuple(safe for pattern in possible for safe in _tamed(pattern, path)))
         verdict = spec(path)
         return spec(f"{path}/") if verdict is None and maybe_folder else verdict
 
@@ -28,8 +34,22 @@ def _longest_literal(pattern: str) -> str:
     return max(re.split(r"\[.*\]|\\.|[!*?/\s]", pattern), key=len)
 
 
+def _tamed(pattern: str, path: str) -> list[str]:
+    """For a pattern with many stars, the parts of this path that it matches, as plain patterns."""
+    if pattern.replace("**", "*").count("*") <= _MOST_STARS:
+        return [pattern]
+    sign, glob = ("!", pattern[1:]) if pattern[0] == "!" else ("", pattern)
+    glob = glob.rstrip()
+    end, glob = "/" * glob.endswith("/"), glob.removesuffix("/")
+    matches = globs.compiled(glob.lstrip("/") if "/" in glob else f"**/{glob}").fullmatch
+    steps = filter(matches, paths.lineage(path)[1:])
+    return [sign + "/" + re.sub(r"[][*?\\ ]", r"\\\g<0>", step) + end for step in steps]
+
+
 @functools.lru_cache(maxsize=1024)
 def _spec(patterns: tuple[str, ...]) -> Callable[[str], bool | None]:
+    import warnings
+
     import pathspec
 
     def is_valid(pattern: str) -> bool:
@@ -39,5 +59,6 @@ def _spec(patterns: tuple[str, ...]) -> Callable[[str], bool | None]:
             return False  # git passes over a malformed line too
         return True
 
-    spec = pathspec.GitIgnoreSpec.from_lines(filter(is_valid, patterns))
+    with warnings.catch_warnings(action="ignore", category=FutureWarning):  # as for [[:digit:]]
+        spec = pathspec.GitIgnoreSpec.from_lines(filter(is_valid, patterns))
     return lambda path: spec.check_file(path).include

@@ -3,6 +3,7 @@
 FILE_BYTES = 8 * 1024 * 1024
 FILES = 2_000_000
 FRONT_MATTER_CHARACTERS = 64 * 1024
+MARKDOWN_CHARACTERS = 2 * 1024 * 1024
 NESTING = 100
 YAML_NODES = 50_000
 IMPORTS = 20_000  # for one agent in all, like the bytes
@@ -14,4 +15,5 @@ GLOBS = 200  # that one agent searches the repository with
 GLOB_CHARACTERS = 2_000
 GLOB_ALTERNATIVES = 1_000
 
+NOT_FETCHED = "is not in this partial clone"
 TOO_LARGE = f"is larger than the limit of {FILE_BYTES >> 20} MiB"

@@ -34,7 +34,8 @@ class Text:
         self.encoding, self._saved = _decode(raw[len(self.mark) :], _MARKS.get(self.mark))
         self.unmasked = _LINE_END.sub("\n", self._saved) if "\r" in self._saved else self._saved
         self.credentials = credentials.find(self.unmasked)
-        self.content = credentials.mask(self.unmasked, self.credentials)
+        # No NUL, so that any part of the text is safe as a path or an argument.
+        self.content = credentials.mask(self.unmasked, self.credentials).replace("\0", "\ufffd")
 
     @cached_property
     def _line_starts(self) -> list[int]:
@@ -108,7 +109,8 @@ def _decode(data: bytes, marked: str | None) -> tuple[str, str]:
         for encoding, high, low in (("UTF-16LE", odd, even), ("UTF-16BE", even, odd)):
             if high.count(0) * 2 > len(high) and low.count(0) * 20 < len(low):
                 return encoding, data.decode(encoding, "replace")
-        raise Unreadable("is a binary file")
+        if b"\0\0" in data or re.search(rb"[\x01-\x08\x0e-\x1a]", data):
+            raise Unreadable("is a binary file")
     try:
         return UTF_8, data.decode()
     except UnicodeDecodeError:

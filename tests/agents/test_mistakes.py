@@ -132,6 +132,8 @@ FIXES = [
     ),
     ("copilot-cli", header_fix(SKILL, "description: Use: now", 'description: "Use: now"')),
     ("copilot-cli", header_fix(SKILL, "description: `a` it", 'description: "`a` it"')),
+    ("gemini-cli", [{"GEMINI.md": text, "1.md": TEXT} for text in ("@1.md\n", "@./1.md\n")]),
+    ("gemini-cli", [{"GEMINI.md": text, "a.md": TEXT} for text in ("@a.md, b", "@a.md , b")]),
     ("gemini-cli", header_fix(SKILL, "description: A", DESCRIBED)),
     ("copilot", rename(".github/instructions/a.instruction.md", COPILOT, "applyTo: a")),
     ("copilot", rename(".github/instructions/a.md", COPILOT, "applyTo: a")),

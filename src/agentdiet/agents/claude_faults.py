@@ -17,6 +17,7 @@ from agentdiet.wording import shortened
 _ALWAYS = "This rule is always loaded"
 _MENTION = r"[`@]?(?:\.{1,2}/){0,8}AGENTS\.md`?"
 _OPENING_LINES = 12
+_MOST_SERVERS = 1000  # each is sought in the text
 _FULL_FILE = 2500  # characters; a CLAUDE.md this long was written to stand by itself
 
 
@@ -129,7 +130,7 @@ def note_relative_exclude(loader: Loader, name: str, pattern: str) -> None:
 
 
 def note_servers(loader: Loader, declared: list[Server]) -> None:
-    for server in declared:
+    for server in declared[:_MOST_SERVERS]:
         if "url" in server.settings and not server.settings.keys() & {"type", "command"}:
             document = loader.library[server.path]
             span = document.span_of(f'"{server.name}"')

@@ -77,7 +77,9 @@ def _note_mangled(loader: Loader) -> None:
 
 def _note_unread_agents_file(loader: Loader) -> None:
     shared = loader.library.get("AGENTS.md")
-    if shared and not shared.is_empty and "GEMINI.md" not in loader.snapshot.tree.files:
+    is_set_up_below = loader.library.holders(SETTINGS)[:1] not in ([], [""])
+    has_own = loader.snapshot.named("GEMINI.md")
+    if shared and not shared.is_empty and not has_own and not is_set_up_below:
         reason = "it reads only GEMINI.md unless `context.fileName` names more, and there is none"
         advice = f'Put {{"context": {{"fileName": "AGENTS.md"}}}} in {SETTINGS}.'
         loader.snag(Snag(Trouble.IGNORED, shared.path, "This file is not read", reason, advice))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from agentdiet import globs, paths
+from agentdiet import globs, limits, paths
 from agentdiet.agents.loader import Loader
 from agentdiet.agents.model import Scope, Snag, Trouble
 from agentdiet.documents.data import Malformed, strings
@@ -69,9 +69,12 @@ def _misplacement(document: Document) -> Fault:
         return Fault("it has no front matter", advice, habit=True)
     if front.opening is Opening.UNCLOSED:
         span = document.text.line_at(front.start)
-        return Fault(
-            "its front matter is never closed", "Add a `---` line after the last key.", span
-        )
+        reason, most = "its front matter is never closed", limits.FRONT_MATTER_CHARACTERS
+        if len(document.content) > most:
+            reason = (
+                f"its front matter is not closed within agentdiet's limit of {most:,} characters"
+            )
+        return Fault(reason, "Add a `---` line after the last key.", span)
     if front.opening is Opening.UNOPENED:
         fix = Fix("Open the front matter", (Edit(path, 0, 0, "---\n"),), rescopes=True)
         advice = "Add a `---` line at the top."

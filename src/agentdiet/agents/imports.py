@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import Literal, NamedTuple
 
 from agentdiet import globs, limits, paths
@@ -35,7 +36,7 @@ class Dialect(NamedTuple):
 
 def at_signs(document: Document, pattern: re.Pattern[str], *skipped: Kind) -> Iterator[Import]:
     """The matches of `pattern`, whose group is the path, outside code spans and `skipped`."""
-    for match in pattern.finditer(document.content):
+    for match in islice(pattern.finditer(document.content), limits.IMPORTS + 1):
         markdown = document.markdown
         block = markdown.block_at(match.start())
         if not (block and block.kind in skipped) and not markdown.code_span_at(match.start()):
@@ -114,7 +115,7 @@ def _is_within_limits(loader: Loader, source: Document, found: Import) -> bool:
         f"or {limits.IMPORT_BYTES >> 20} MiB"
     )
     effect = "From here on, totals and checks leave out the imports followed"
-    snag = Snag(Trouble.TOO_DEEP, source.path, effect, reason, "Import less.", span=found.span)
+    snag = Snag(Trouble.LIMIT, source.path, effect, reason, "Import less.", span=found.span)
     loader.snag(snag._replace(subject="limit"))
     return False
 
@@ -145,7 +146,7 @@ def _targets(loader: Loader, importer: str, found: Import, dialect: Dialect) -> 
         return []
     name = paths.join("" if dialect.from_root else paths.parent(importer), found.target)
     if dialect.takes_globs and globs.is_glob(name):
-        return loader.glob(name)
+        return loader.glob(name, importer)
     if loader.snapshot.exists(name):
         return [name] if loader.snapshot.is_file(name) else []
     # A symlinked file is written for its real place. Which base an agent takes is not known.
@@ -168,7 +169,7 @@ def _too_far(loader: Loader, source: Document, found: Import, reason: str) -> No
 def note_unexpanded(loader: Loader, load: Load) -> None:
     """For an agent without imports: lines that are nothing but the import of a real file."""
     document = loader.library[load.path]
-    for found in at_signs(document, _OWN_LINE, Kind.FENCE, Kind.INDENTED, Kind.HTML):
+    for found in document.derived(_alone_on_a_line) if "@" in document.content else ():
         if target := _unsent(loader, load, found):
             snag = Snag(
                 Trouble.IMPORT,
@@ -190,23 +191,35 @@ def note_near_misses(loader: Loader, dialect: Dialect) -> None:
             continue
         taken = {found.span.start: found for found in document.derived(dialect.find)}
         for meant in document.derived(_written_like_imports):
-            found, (start, end) = taken.get(meant.span.start), meant.span
-            if (found and found.target == meant.target) or not _unsent(loader, load, meant):
-                continue
-            glued = document.content[end : end + 1] if found else document.content[start - 1]
-            fault = f"the `{glued}` after it is taken into the path"
-            space = Fix("Put a space after the import", (Edit(load.path, end, end, " "),))
-            snag = Snag(
-                Trouble.IMPORT,
-                document.path,
-                f"{meant.target} is not imported",
-                fault if found else f"an at-sign directly after `{glued}` starts no import",
-                "Put spaces around the import, or give it a line of its own.",
-                Severity.ERROR if found else Severity.WARNING,
-                meant.span,
-                fix=space._replace(corrects=True) if found and glued in PUNCTUATION else None,
-            )
-            loader.snag(snag)
+            found = taken.get(meant.span.start)
+            if not (found and found.target == meant.target) and _unsent(loader, load, meant):
+                loader.snag(_near_miss(document, meant, is_misread=found is not None))
+
+
+def _near_miss(document: Document, meant: Import, is_misread: bool) -> Snag:
+    start, end = meant.span
+    before, after = document.content[start - 1 : start].strip(), document.content[end : end + 1]
+    advice, fix = "Put spaces around the import, or give it a line of its own.", None
+    if is_misread:
+        reason = f"the `{after}` after it is taken into the path"
+        if after in PUNCTUATION:
+            space = Edit(document.path, end, end, " ")
+            fix = Fix("Put a space after the import", (space,), corrects=True)
+    elif before:
+        reason = f"an at-sign directly after `{before}` starts no import"
+    else:
+        reason, advice = "a path must start with a letter or a dot", f"Write `@./{meant.target}`."
+        dot = Edit(document.path, start + 1, start + 1, "./")
+        fix = Fix("Start the path with ./", (dot,), corrects=True)
+    effect = f"{meant.target} is not imported"
+    severity = Severity.WARNING if before and not is_misread else Severity.ERROR
+    return Snag(
+        Trouble.IMPORT, document.path, effect, reason, advice, severity, meant.span, fix=fix
+    )
+
+
+def _alone_on_a_line(document: Document) -> list[Import]:
+    return list(at_signs(document, _OWN_LINE, Kind.FENCE, Kind.INDENTED, Kind.HTML))
 
 
 def _may_import(load: Load) -> bool:

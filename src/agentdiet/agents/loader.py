@@ -49,11 +49,18 @@ class Loader(Memo):
             if (deep or paths.parent(name) == folder) and (not suffixes or name.endswith(suffixes))
         ]
 
-    def glob(self, pattern: str) -> list[str]:
-        """The files that a pattern from the repository matches, within our limit on patterns."""
+    def glob(self, pattern: str, source: str) -> list[str]:
+        """The files that a pattern in the file `source` matches, within our limit."""
         if globs.is_glob(pattern):
             self._globs.add(pattern)
-            if len(self._globs) > limits.GLOBS:
+            if len(self._globs) > limits.GLOBS or globs.expand_braces(pattern) is None:
+                effect = "Totals and checks leave out some of the patterns that are followed"
+                reason = (
+                    f"they pass agentdiet's limit of {limits.GLOBS} patterns, "
+                    f"or of {limits.GLOB_ALTERNATIVES:,} alternatives in one"
+                )
+                path = self.library[source].path
+                self.snag(Snag(Trouble.LIMIT, path, effect, reason, "Use fewer patterns."))
                 return []
         self.sought.append(pattern)
         return self.library.derived(_globbed, pattern)

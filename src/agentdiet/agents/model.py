@@ -80,6 +80,7 @@ class Trouble(enum.Enum):
     LISTING_FULL = enum.auto()
     TOO_DEEP = enum.auto()
     LONG = enum.auto()
+    LIMIT = enum.auto()  # one of our own
 
 
 class Snag(NamedTuple):

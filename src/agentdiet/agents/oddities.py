@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from agentdiet import paths
+from agentdiet import limits, paths
 from agentdiet.agents.model import Snag, Trouble
 from agentdiet.documents.document import Document
 from agentdiet.documents.library import Library
@@ -20,14 +20,11 @@ def of_file(library: Library, name: str, document: Document | None) -> Iterator[
         yield from _encoding(document)
     elif (real := snapshot.resolve(name)) in library.unreadable and real:
         reason = f"it {library.unreadable[real]}"
-        advice = "Make it a readable text file, or remove it."
-        yield Snag(
-            Trouble.UNREADABLE,
-            real,
-            "This file cannot be checked, and may not be read",
-            reason,
-            advice,
-        )
+        effect = "agentdiet cannot check this file, which is sought"
+        snag = Snag(Trouble.UNREADABLE, real, effect, reason, "Make it a readable text file.")
+        if library.unreadable[real] == limits.NOT_FETCHED:
+            snag = snag._replace(advice="Check it out.", severity=Severity.INFO, habit=True)
+        yield snag
     elif name in snapshot.tree.links:
         yield from _broken_link(library, name)
     elif name.endswith(".md") and snapshot.is_folder(name):
@@ -105,6 +102,12 @@ def _link_as_text(library: Library, document: Document) -> Iterator[Snag]:
 def _encoding(document: Document) -> Iterator[Snag]:
     encoding = document.text.encoding
     if encoding == UTF_8:
+        if (at := document.text.unmasked.find("\0")) >= 0:
+            reason = "it holds NUL bytes, as when PowerShell appends UTF-16 to a UTF-8 file"
+            snag = Snag(
+                Trouble.UNREADABLE, document.path, "This text is misread", reason, "Retype it."
+            )
+            yield snag._replace(span=Span(at, at + 1))
         return
     severity, span, effect = Severity.ERROR, None, "This file is misread"
     if encoding == WINDOWS_1252:

@@ -25,7 +25,7 @@ def load(loader: Loader) -> None:
     for config in (paths.join(folder, name) for folder in loader.chain for name in CONFIGS):
         settings = loader.settings(config)
         for pattern in strings(settings.get("instructions")):
-            found = (loader.glob(paths.join(folder, pattern)) for folder in loader.chain)
+            found = (loader.glob(paths.join(folder, pattern), config) for folder in loader.chain)
             for name in chain.from_iterable(found):
                 if (document := loader.open(name)) and not loader.has_sent(document):
                     loader.send(name, f"named by `instructions` in {config}")

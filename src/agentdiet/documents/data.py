@@ -2,14 +2,16 @@
 
 import json
 import re
-from typing import Any
+from typing import Any, TypeVar
 
 from agentdiet import limits
 
+T = TypeVar("T")
 _JSON_EXTRAS = re.compile(r'"(?:[^"\\\n]++|\\.)*+"?|//[^\n]*+|/\*.*?(?:\*/|\Z)', re.DOTALL)
 _TRAILING_COMMA = re.compile(r'"(?:[^"\\\n]++|\\.)*+"?|,(?=\s*+[}\]])')
 _YAML_WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
-_TOO_DEEP = f"nested deeper than the limit of {limits.NESTING} levels"
+_TOO_DEEP = f"it is nested deeper than agentdiet's limit of {limits.NESTING} levels"
+_TOO_MANY = f"it expands to more than agentdiet's limit of {limits.YAML_NODES:,} values"
 
 
 class Malformed(Exception):
@@ -21,15 +23,25 @@ class Malformed(Exception):
 def parse_json(text: str, strict: bool = False) -> Any:
     """Unless `strict`, comments and trailing commas are allowed."""
     try:
-        return json.loads(text)
+        return _shallow(json.loads(text))
     except RecursionError:
-        raise Malformed("nested too deeply") from None
+        raise Malformed(_TOO_DEEP) from None
     except json.JSONDecodeError as error:
         if strict:
             raise Malformed(error.msg.removesuffix(" at").lower(), error.pos) from None
     except ValueError:
         raise Malformed("a number is too long") from None
     return parse_json(_TRAILING_COMMA.sub(_blank, _JSON_EXTRAS.sub(_blank, text)), strict=True)
+
+
+def _shallow(value: T) -> T:
+    level: list[Any] = [value]
+    for _ in range(limits.NESTING + 1):
+        inner = [v.values() if isinstance(v, dict) else v for v in level if type(v) in (dict, list)]
+        if not inner:
+            return value
+        level = [item for items in inner for item in items]
+    raise Malformed(_TOO_DEEP)
 
 
 def _blank(match: re.Match[str]) -> str:
@@ -40,11 +52,11 @@ def parse_toml(text: str) -> dict[str, Any]:
     import tomli
 
     try:
-        return tomli.loads(text)
+        return _shallow(tomli.loads(text))
     except tomli.TOMLDecodeError as error:
         raise Malformed(error.msg[:1].lower() + error.msg[1:], error.pos) from None
     except RecursionError:
-        raise Malformed("nested too deeply") from None
+        raise Malformed(_TOO_DEEP) from None
     except ValueError:
         raise Malformed("a number is too long") from None
 
@@ -87,7 +99,7 @@ def parse_yaml(text: str) -> Any:
                 continue
             nodes += 1
             if nodes > limits.YAML_NODES:
-                raise Malformed(f"more values than the limit of {limits.YAML_NODES:,}", at)
+                raise Malformed(_TOO_MANY, at)
             if event.anchor and not isinstance(event, yaml.AliasEvent):
                 anchors[event.anchor] = (value, nodes - before)
             top.append(value)

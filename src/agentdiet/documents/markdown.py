@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from agentdiet import limits
 from agentdiet.text import Span
 
 _INLINE = frozenset({"Emphasis", "Strong", "Strikethrough", "TableCell", "Link", "Image"})
@@ -107,6 +108,7 @@ class Markdown:
         self.code_spans: list[Code] = []
         self.links: list[Link] = []
         self.inline_comments: list[Span] = []
+        self.too_deep: int | None = None  # where lists or quotes first pass the limit on nesting
         _Builder(self, start).run()
 
     def source(self, block: Block) -> str:
@@ -183,7 +185,9 @@ class _Builder:
         self.markdown = markdown
         # pyromark counts bytes. With one byte standing in for each character, those are offsets.
         self.ascii = " " * (start - 1) + "\n" * bool(start)
-        self.ascii += markdown.content[start:].encode("ascii", "replace").decode()
+        self.ascii += (
+            markdown.content[start : limits.MARKDOWN_CHARACTERS].encode("ascii", "replace").decode()
+        )
         self.containers: list[tuple[str, Block | None]] = []  # each with what introduces its blocks
         self.heading: Block | None = None
         self.previous: Block | None = None  # the paragraph just before, at this level
@@ -226,6 +230,9 @@ class _Builder:
         if blocks and blocks[-1].end > start:
             blocks[-1].end = start
         outer = self.containers[-1][1] if self.containers else None
+        if len(self.containers) > 2 * limits.NESTING:  # a list and its item are one level
+            outer = self.previous = None
+            self.markdown.too_deep = self.markdown.too_deep or start
         if name not in _LEAVES:
             self.containers.append((name, self.previous or outer))
             self.previous = None
@@ -246,9 +253,8 @@ class _Builder:
             if detail == "Indented":
                 block.kind = Kind.INDENTED
             else:
-                block.language = re.split(r"[\s{:,]", detail["Fenced"].strip().lower(), maxsplit=1)[
-                    0
-                ]
+                info = detail["Fenced"].strip().lower()
+                block.language = re.split(r"[\s{:,]", info, maxsplit=1)[0]
         self.previous = block if name == "Paragraph" else None
 
     def _open_section(self, block: Block, level: int) -> None:

@@ -35,6 +35,7 @@ _MODULES = (
     "size_limit.large_file",
     "size_limit.listing",
     "size_limit.long_file",
+    "size_limit.unchecked",
     "stale_reference.anchor",
     "stale_reference.glob",
     "stale_reference.imports",

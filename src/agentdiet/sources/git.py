@@ -90,7 +90,7 @@ class Git:
             self.close()
         if len(header) == 3:
             raise Unreadable(limits.TOO_LARGE)
-        raise Unreadable("is not in this partial clone")
+        raise Unreadable(limits.NOT_FETCHED)
 
     def close(self) -> None:
         if process := self._blobs:

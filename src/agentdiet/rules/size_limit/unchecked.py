@@ -1,0 +1,54 @@
+from collections.abc import Iterator
+
+from agentdiet import globs, limits
+from agentdiet.agents.model import Trouble
+from agentdiet.documents.document import Document
+from agentdiet.findings import Finding, Severity
+from agentdiet.project import Project
+from agentdiet.rules import snags
+from agentdiet.rules.rule import Rule
+from agentdiet.text import Span
+
+DOC = """
+agentdiet has limits of its own, set far above any real file, so that odd input cannot stall a
+commit. This rule says where one was passed and what went unchecked. The rest is checked as usual.
+"""
+FIRES = ({"AGENTS.md": "- " * 120 + "Use tabs.\n"},)
+QUIET = ({"AGENTS.md": "- Style\n  - Use tabs.\n"},)
+
+
+def check(project: Project) -> Iterator[Finding]:
+    yield from snags.findings(project, Trouble.LIMIT)
+    for document in project.documents:
+        if len(document.content) > (most := limits.MARKDOWN_CHARACTERS):
+            message = f"Text past the limit of {most:,} characters is counted, but not checked."
+            yield _finding(document, Span(most, most + 1), message, "Split the file.")
+        if (at := document.markdown.too_deep) is not None:
+            message = (
+                f"This is nested deeper than the limit of {limits.NESTING} levels, "
+                "so it is checked without the text that introduces it."
+            )
+            yield _finding(document, Span(at, at + 1), message, "Flatten it.")
+        for scope in {load.scope for load in project.readers[document.path] if load.scope.globs}:
+            if any(globs.expand_braces(pattern) is None for pattern in scope.globs[: limits.GLOBS]):
+                message = (
+                    f"A pattern here passes the limit of {limits.GLOB_ALTERNATIVES:,} alternatives "
+                    f"or {limits.GLOB_CHARACTERS:,} characters, so it is not checked."
+                )
+                span = document.front.span_of(scope.key)
+                yield _finding(document, span, message, "Simplify it.")
+
+
+def _finding(document: Document, span: Span | None, message: str, advice: str) -> Finding:
+    return Finding(document.place(span), message, advice, subject=message)
+
+
+RULE = Rule(
+    "size-limit/unchecked",
+    Severity.WARNING,
+    "Input passes one of agentdiet's own limits.",
+    DOC,
+    check,
+    FIRES,
+    QUIET,
+)
