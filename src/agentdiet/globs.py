@@ -49,6 +49,11 @@ def fixed_folder(pattern: str) -> str:
     return "/".join(folders[:count])
 
 
+def fixed_start(pattern: str) -> str:
+    """The text that every match starts with."""
+    return re.split(r"[*?[{\\]", pattern, maxsplit=1)[0]
+
+
 def matches(pattern: str, path: str) -> bool:
     return any(compiled(plain).fullmatch(path) for plain in expand_braces(pattern) or ())
 

@@ -121,6 +121,11 @@ class Tree:
     def suffixes(self) -> set[str]:
         return {name[name.rfind(".") :] for name in self.by_name}
 
+    def starting(self, start: str) -> list[str]:
+        first = bisect.bisect_left(self.ordered, start)
+        last = bisect.bisect_right(self.ordered, start, first, key=lambda path: path[: len(start)])
+        return self.ordered[first:last]
+
     def below(self, folder: str) -> list[str]:
         if not folder:
             return self.ordered
@@ -221,7 +226,8 @@ class Snapshot:
         for plain in globs.expand_braces(pattern) or ():
             folder = "" if ignore_case else globs.fixed_folder(plain)
             linked = self.resolve(folder) != folder
-            candidates = self.walk(folder) if linked else self.tree.below(folder)
+            start = "" if ignore_case else globs.fixed_start(plain)
+            candidates = self.walk(folder) if linked else self.tree.starting(start)
             yield from filter(globs.compiled(plain, ignore_case).fullmatch, candidates)
 
     def is_ignored(self, path: str) -> bool:

@@ -72,6 +72,11 @@ async def test_lenses_give_the_cost_of_a_file_and_its_sections(repo, start):
     assert body[1].endswith("tokens · on-demand · Claude Code")
     assert await lenses(editor, "CODEX.md") == [(0, "3 tokens · unread · reaches no agent")]
 
+    repo.write({".gitignore": "*.local.md\n", "CLAUDE.local.md": "Be brief.\n"})
+    editor.open("CLAUDE.local.md")
+    personal = "3 tokens · always · Claude Code · personal, so not checked"
+    assert await lenses(editor, "CLAUDE.local.md") == [(0, personal)]
+
     refreshes = editor.lens_refreshes
     editor.type("CLAUDE.md", "Be brief.\n")
     assert await lenses(editor, "CLAUDE.md") == [(0, "3 tokens · always · Claude Code")]

@@ -28,7 +28,7 @@ _FLAGS_FOR_COMMANDS: dict[str, str] = {"--fix": "fix", "--list-models": "models"
 
 def run() -> None:
     output.prepare_streams()
-    if sys.argv[1:2] not in (["lsp"], ["mcp"]):
+    if sys.argv[1:2] != ["mcp"]:  # the language server picks its own moments to collect
         gc.set_threshold(200_000)  # a short run makes many objects and next to no cycles
     sys.exit(main(sys.argv[1:]))
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from lsprotocol import types
 
-from agentdiet import paths
+from agentdiet import paths, wording
 from agentdiet.documents.document import Document
 from agentdiet.engine import fix
 from agentdiet.errors import Refusal, Unreadable
@@ -193,7 +193,7 @@ def _planned(plan: fix.Plan) -> _Proven:
     if not plan.applied:
         raise Refusal(plan.skipped[0].reason if plan.skipped else "there is nothing to fix")
     left = f" and left {len(plan.skipped):,} that could not be proven" if plan.skipped else ""
-    fixed = f"{len(plan.applied):,} of the findings"
+    fixed = wording.counted(len(plan.applied), "finding")
     return _Proven(plan.changes, plan.renames, f"Fixed {fixed}{left}.")
 
 

@@ -1,5 +1,6 @@
 """Each message of the protocol, and what answers it."""
 
+import gc
 import os
 import sys
 from collections.abc import Callable
@@ -32,6 +33,7 @@ def serve() -> int:
     for method, options, handler in _HANDLERS:
         server.feature(method, options)(handler)
     server.command(actions.COMMAND)(_apply)
+    gc.freeze()  # the imported modules are not garbage, so no collection need look at them
     try:
         # pygls closes the stream that it is given.
         with os.fdopen(os.dup(sys.stdout.fileno()), "wb") as out:
@@ -147,7 +149,13 @@ async def _will_rename(ls: Server, params: types.RenameFilesParams) -> types.Wor
 
 @_on(types.TEXT_DOCUMENT_CODE_LENS)
 async def _lenses(ls: Server, params: types.CodeLensParams) -> list[types.CodeLens]:
-    return await ls.ask_about(params.text_document.uri, lenses.lenses) or []
+    uri = params.text_document.uri
+
+    def personal() -> list[types.CodeLens]:
+        root = ls.space.holder(uri)
+        return lenses.of_personal(ls.view(root), root.buffers[uri]) if root else []
+
+    return await ls.ask_about(uri, lenses.lenses) or await ls.ask(personal) or []
 
 
 @_on(types.TEXT_DOCUMENT_HOVER)

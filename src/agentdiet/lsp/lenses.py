@@ -7,13 +7,17 @@ from lsprotocol import types
 from agentdiet import wording
 from agentdiet.agents import AGENTS
 from agentdiet.agents.model import Tier
+from agentdiet.config import Config
 from agentdiet.documents.document import Document
+from agentdiet.documents.library import Library
 from agentdiet.documents.markdown import Section
 from agentdiet.engine import bill
+from agentdiet.lsp.root import Buffer
 from agentdiet.lsp.view import View
 from agentdiet.project import Project
 from agentdiet.report import explanation
 from agentdiet.report.terminal import printable
+from agentdiet.sources import memory
 from agentdiet.text import Span
 
 
@@ -32,6 +36,24 @@ def lenses(view: View, document: Document) -> list[types.CodeLens]:
             command=types.Command(title=printable(title), command=""),
         )
         for offset, title in titled
+    ]
+
+
+def of_personal(view: View, buffer: Buffer) -> list[types.CodeLens]:
+    """A git-ignored file has no part in the analysis, so it is weighed on its own."""
+    if buffer.path in view.project.snapshot.tree.files:
+        return []
+    config = Config(agents=view.project.billed)
+    alone = Project(Library(memory.snapshot({buffer.path: buffer.data})), config)
+    document, top = alone.library.get(buffer.path), types.Position(line=0, character=0)
+    return [
+        types.CodeLens(
+            range=types.Range(start=top, end=top),
+            command=types.Command(
+                title=printable(f"{title} · personal, so not checked"), command=""
+            ),
+        )
+        for title in (_file_titles(alone, document) if document else ())
     ]
 
 

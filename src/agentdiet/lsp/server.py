@@ -6,6 +6,7 @@ lock, and the loop can see a newer edit arrive while a fix is being proven.
 
 import asyncio
 import contextlib
+import gc
 import traceback
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -29,6 +30,7 @@ T = TypeVar("T")
 
 ANALYSED = "agentdiet/analysed"
 _DEBOUNCE_MS = 150
+_ANALYSES_PER_COLLECTION = 8  # of garbage, just after diagnostics went out rather than before
 
 
 class Server(LanguageServer):
@@ -43,6 +45,7 @@ class Server(LanguageServer):
         self._publisher = Publisher()
         self._timer: asyncio.TimerHandle | None = None
         self._shown: dict[str, object] = {}  # the analysis last published, by root
+        self._analyses = 0
         self._told: set[str] = set()
         self.is_stopping = False
 
@@ -132,6 +135,9 @@ class Server(LanguageServer):
         self.window_show_message(types.ShowMessageParams(type=kind, message=text))
 
     def _announce(self) -> None:
+        self._analyses += 1
+        if self._analyses % _ANALYSES_PER_COLLECTION == 0:
+            self._loop.call_soon(gc.collect)
         if self._announces:
             self.protocol.notify(ANALYSED, {})
         if self.can("workspace.code_lens.refresh_support"):

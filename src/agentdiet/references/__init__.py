@@ -18,13 +18,17 @@ class Target(NamedTuple):
 def targets(project: Project, document: Document) -> list[Target]:
     """Every path, link and import in a file that leads to a file or folder."""
     resolver = project.derived(resolvers).get(document.path) or Resolver(project, document)
+    return resolver.derived(_targets, *project.derived(_imports).get(document.path, ()))
+
+
+def _targets(resolver: Resolver, *imports: tuple[Span, str]) -> list[Target]:
     found = {
         mention.span: Target(mention.span, mention.written, path)
         for mention, path in resolver.found.items()
         if path and mention.written and not is_pattern(mention.path)
     }
-    for span, name in project.derived(_imports).get(document.path, ()):
-        written = document.content[span.start : span.end]
+    for span, name in imports:
+        written = resolver.document.content[span.start : span.end]
         if not is_pattern(written):
             found[span] = Target(span, written, name)
     return sorted(found.values())

@@ -8,6 +8,7 @@ from agentdiet.documents.markdown import Kind
 from agentdiet.findings import Edit, Finding, Fix, Severity
 from agentdiet.project import Project
 from agentdiet.references import Target
+from agentdiet.references.resolver import Resolver, resolvers
 from agentdiet.rules import sections, snags, splice
 from agentdiet.rules.rule import Rule
 from agentdiet.rules.scopable_section import homes
@@ -97,7 +98,11 @@ def scopable(project: Project) -> list[tuple[Paid, str, Home]]:
             bisect.bisect_left(targets[document.path], at, key=lambda target: target.span.start)
             for at in (section.start, section.end)
         )
-        folder = _subject(project, found, targets[document.path][first:last])
+        named = targets[document.path][first:last]
+        known = project.derived(resolvers)[document.path].derived(_subjects_known)
+        if (key := (section.start, *named)) not in known:
+            known[key] = _subject(project, found, named)
+        folder = known[key]
         if (
             folder
             and found.tokens(project) >= _SMALLEST
@@ -105,6 +110,11 @@ def scopable(project: Project) -> list[tuple[Paid, str, Home]]:
         ):
             chosen.append((found, folder, home))
     return chosen
+
+
+def _subjects_known(resolver: Resolver) -> dict[object, str]:
+    """Kept while the file and the repository's paths stay the same."""
+    return {}
 
 
 def _subject(project: Project, found: Paid, targets: list[Target]) -> str:

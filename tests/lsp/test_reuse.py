@@ -1,0 +1,71 @@
+"""What the server keeps from one keystroke to the next must never change a finding."""
+
+import gc
+import random
+import weakref
+
+import pytest
+
+from agentdiet.engine.check import check, open_project
+from agentdiet.lsp.workspace import Workspace
+from agentdiet.rules import RULES
+from agentdiet.snapshot import Snapshot, Tree
+from agentdiet.sources import memory
+from agentdiet.sources.cache import Cache
+
+EXAMPLES = [rule.fires[0] for rule in RULES.values() if rule.fires]
+LINES = [
+    *(line for files in EXAMPLES for text in files.values() for line in text.split("\n")[:8]),
+    *["@docs/style.md", "Read `docs/Style.md` and [this](docs/style.md#a).", "docs/", "*.md"] * 9,
+]
+
+
+@pytest.fixture
+def opened(repo):
+    workspace = Workspace(Cache(), lambda: None)
+
+    def open_all(files):
+        repo.commit(files)
+        workspace.change_folders([repo.root.as_uri()], [])
+        return workspace, workspace.root_of(None)
+
+    yield open_all
+    for root in workspace.roots.values():
+        root.disk.close()
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_findings_after_any_edits_are_those_of_a_fresh_run(repo, opened, seed):
+    chance = random.Random(seed)
+    files = {"CLAUDE.md": "", "docs/style.md": "", ".gitignore": "", ".agentdietignore": ""}
+    for example in chance.sample(EXAMPLES, 10):
+        plain = {path: text for path, text in example.items() if not text.startswith("-> ")}
+        if all(path.count(".md") < 2 and ".md/" not in path for path in plain):
+            files |= {path: text for path, text in plain.items() if "agentdiet." not in path}
+    workspace, root = opened(files)
+    seen = set()
+    for version in range(40):
+        path = chance.choice([*files, "CLAUDE.md", "CLAUDE.md"])
+        lines = files[path].split("\n")
+        at = chance.randrange(len(lines))
+        lines[at : at + chance.randrange(2)] = [chance.choice(LINES)]
+        files[path] = "\n".join(lines)
+        workspace.write((repo.root / path).as_uri(), version, files[path])
+        analysis = root.analysis()
+        tree = Tree(analysis.project.snapshot.tree.files, {})
+        fresh = check(open_project(Snapshot(tree, memory.snapshot(files).read)))
+        assert (analysis.findings, analysis.notices) == (fresh.findings, [])
+        seen.update(finding.rule for finding in fresh.findings)
+    assert len(seen) > 2
+
+
+def test_no_old_analysis_is_kept_alive(repo, opened):
+    text = "# Guide\n\nRead `docs/Style.md` and run `npm run lint` before you commit anything.\n"
+    workspace, root = opened({"CLAUDE.md": text, "AGENTS.md": text, "docs/style.md": ""})
+    earlier = []
+    for version in range(20):
+        workspace.write((repo.root / "CLAUDE.md").as_uri(), version, f"{text}\n{version}\n")
+        project = root.analysis().project
+        earlier += [weakref.ref(project), weakref.ref(project.library["CLAUDE.md"])]
+    gc.collect()
+    assert sum(reference() is not None for reference in earlier) <= 4
