@@ -17,9 +17,11 @@ await inWorkbench({ vsix, browser, scratch, folder, file: "CLAUDE.md" }, async (
   await trust(page);
   await pick(page, "CLAUDE.md");
 
-  await until("two squiggles", () => marks("docs/Style.md", "docs/style.md#naming"));
-  await page.locator(".codelens-decoration", { hasText: /always\s·\sClaude\sCode/ }).waitFor();
-  await page.locator(".statusbar-item", { hasText: /\d+ tokens · A/ }).waitFor();
+  await until("two squiggles", () => marks("#naming", "docs/Style.md"));
+  const lens = page.locator(".codelens-decoration", { hasText: /always\s·\sClaude\sCode/ });
+  const headline = page.locator(".statusbar-item", { hasText: /\d+ tokens · A/ });
+  await lens.waitFor();
+  await headline.waitFor();
 
   // One clears when another file is edited, and not saved.
   await pick(page, "docs/style.md", "style.md");
@@ -31,7 +33,7 @@ await inWorkbench({ vsix, browser, scratch, folder, file: "CLAUDE.md" }, async (
   assert(!readFileSync(join(folder, "docs/style.md"), "utf8").includes("Naming"));
 
   // A quick fix.
-  await page.keyboard.press("F8");
+  await page.keyboard.press("Alt+F8");
   await page.locator(".marker-widget", { hasText: "stale-reference/path" }).waitFor();
   await page.keyboard.press("Escape");
   await page.keyboard.press("Control+.");
@@ -43,14 +45,20 @@ await inWorkbench({ vsix, browser, scratch, folder, file: "CLAUDE.md" }, async (
   // A change on disk, and "fix all" with a fix that renames a file.
   renameSync(join(folder, "src/main.py"), join(folder, "src/entry.py"));
   await until("the rename to show", () => marks("src/main.py"));
+  await until("history to prove it", async () => {
+    await page.keyboard.press("Alt+F8");
+    await page.locator(".marker-widget", { hasText: "src/entry.py" }).waitFor({ timeout: 2000 });
+    return true;
+  });
+  await pick(page, ">agentdiet: Fix All");
+  await shows("`src/entry.py`");
+  await page.locator(".notification-toast", { hasText: "Fixed 2 findings" }).waitFor();
+  assert(existsSync(join(folder, ".cursor/rules/tabs.mdc")));
+
   await pick(page, ">agentdiet: Restart Server");
   await until("a second start", async () => readFileSync(starts, "utf8") === "\n\n");
-  await until("a fix by history", async () => {
-    await pick(page, ">agentdiet: Fix All");
-    await page.waitForTimeout(1000);
-    return (await shown(page)).includes("`src/entry.py`");
-  });
-  assert(existsSync(join(folder, ".cursor/rules/tabs.mdc")));
+  await lens.waitFor();
+  await headline.waitFor();
 
   // Renaming a file in the explorer.
   await pick(page, "src/entry.py", "entry.py");

@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { chromium } from "playwright-core";
 
-const patience = 120_000;
+const patience = 90_000;
 const quiet = {
   "chat.disableAIFeatures": true,
   "editor.minimap.enabled": false,
@@ -89,14 +89,18 @@ export async function inWorkbench({ vsix, browser, scratch, folder, file, settin
 
 /** Picks a file, or with ">" a command, by its whole label. */
 export async function pick(page, query, label = query.replace(/^>/, "")) {
-  await page.keyboard.press("F1");
-  await page.locator(".quick-input-box input").fill(query);
   const row = page.locator(".quick-input-list .label-name").getByText(label, { exact: true });
-  await row.first().click();
+  await until(label, async () => {
+    await page.keyboard.press("Escape");
+    await page.keyboard.press("F1");
+    await page.locator(".quick-input-box input").fill(query, { timeout: 5000 });
+    await row.first().click({ timeout: 5000 });
+    return true;
+  });
 }
 
 export async function trust(page) {
-  await pick(page, ">Workspaces: Manage Workspace Trust");
+  await page.locator(".statusbar-item", { hasText: "Restricted Mode" }).click();
   await page
     .locator(".workspace-trust-editor .monaco-button", { hasText: /^Trust/ })
     .first()
