@@ -23,6 +23,7 @@ from agentdiet.agents import AGENTS
 from agentdiet.cli.main import main as run_command
 from agentdiet.documents.library import Library
 from agentdiet.engine.check import open_project
+from agentdiet.project import Project
 from agentdiet.report import context
 from agentdiet.sources import repository
 
@@ -100,10 +101,26 @@ def faults(root: Path, flags: list[str], saved: Counter[str]) -> Iterator[str]:
     saved.update({agent: total - after.total(agent) for agent, total in totals.items()})
     for (agent, start), lines in old.items():
         now = sent_lines(after.library, agent, start)
-        for line in sorted(lines - now):
+        if agent == "claude-code":  # in a subfolder, it asks before it follows an import from above
+            now |= sent_lines(after.library, agent)
+        for line in sorted(lines - now - _rescoped(project, after, agent)):
             has_moved = "--move" in flags and is_moved(after.library, agent, line, written)
             if not has_moved and not _is_corrected(line, now - lines):
                 yield f"{agent}, started in {start or 'the root'}, lost {line[:80]!r}"
+
+
+def _rescoped(before: Project, after: Project, agent: str) -> set[str]:
+    """The lines of rules whose front matter was mended, so that their globs now apply."""
+    found: set[str] = set()
+    for load in after.loads(agent):
+        new, old = after.library[load.path], before.library.get(load.path)
+        if (
+            load.scope.globs
+            and old
+            and old.content[: old.front.end] != new.content[: new.front.end]
+        ):
+            found.update(map(str.strip, old.content.split("\n")))
+    return found
 
 
 def _is_corrected(line: str, new_lines: set[str]) -> bool:

@@ -52,6 +52,7 @@ class Fix(NamedTuple):
     rescopes: bool = False  # as `corrects`, and the file now loads where its author meant it to
     moves_to: str = ""  # the file where the removed text now loads later; a matter of judgement
     trims: bool = False  # it only removes a copy, so no agent may pay more for it
+    caveat: str = ""  # a sentence that whoever applies it should read
 
 
 class Finding(NamedTuple):

@@ -12,7 +12,10 @@ from agentdiet.rules.rule import LINK
 from tests.helpers import loud, project_of
 from tools import check_fixes
 
-WORDS = ["harbour", "timetable", "ticket", "refund", "deck", "cabin", "route", "tide", "anchor", "cargo", "signal", "pilot", "berth", "crew", "manifest", "voyage", "lantern", "compass", "gangway", "ballast"]
+WORDS = [
+    "harbour", "timetable", "ticket", "refund", "deck", "cabin", "route", "tide", "anchor", "cargo",
+    "signal", "pilot", "berth", "crew", "manifest", "voyage", "lantern", "compass", "gangway",
+]  # fmt: skip
 TITLES = ["Testing", "Style", "Harbours", "Refunds", "Security", "Tides", "Notes"]
 HEADERS = {
     "AGENTS.md": "",

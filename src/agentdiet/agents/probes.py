@@ -11,10 +11,10 @@ _TEXT = b"Some text.\n"
 
 
 @functools.lru_cache(maxsize=256)
-def follows_imports(agent: str, name: str) -> bool:
+def follows_imports(agent: str, name: str, from_below: bool = False) -> bool:
     """Whether an `@path` line brings a file in, from a root file of this name."""
     files = {name: b"@other.md\n", paths.join(paths.parent(name), "other.md"): _TEXT}
-    return any(load.via for load in _loads(agent, files))
+    return any(load.via for load in _loads(agent, files, "folder" if from_below else ""))
 
 
 @functools.lru_cache(maxsize=256)
@@ -31,5 +31,5 @@ def scopes_by(agent: str, path: str, header: str) -> bool:
     return any(load.scope.globs for load in _loads(agent, files))
 
 
-def _loads(agent: str, files: dict[str, bytes]) -> list[Load]:
-    return agents.load(agent, Library(Snapshot(Tree(files, {}), files.__getitem__))).loads
+def _loads(agent: str, files: dict[str, bytes], start: str = "") -> list[Load]:
+    return agents.load(agent, Library(Snapshot(Tree(files, {}), files.__getitem__)), start).loads

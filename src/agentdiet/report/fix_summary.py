@@ -41,6 +41,8 @@ def _applied(plan: Plan, is_written: bool) -> Iterator[str]:
     yield f"{'Applied' if is_written else 'Would apply'} {fixes(len(plan.applied))} to {files}:"
     for finding in plan.applied:
         yield _line(finding)
+        if finding.fix and finding.fix.caveat:
+            yield f"    {finding.fix.caveat}"
         if agents := plan.newcomers(finding):
             yield f"    Newly seen by {listed((AGENTS[agent].title for agent in agents), 99)}."
 

@@ -10,6 +10,8 @@ from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import Block, Kind
 from agentdiet.rules import splice
 
+POINTER = "Shared instructions are in"
+SECTION_POINTER = "The same as under"
 # A heading made only of these words does not limit what the text below it is about.
 _GENERAL = frozenset(
     """
@@ -89,10 +91,9 @@ def _has_footer(document: Document) -> bool:
 
 def title_of(document: Document) -> Block | None:
     """The heading that names the whole file."""
-    sections = document.markdown.sections
-    is_title = sections and (sections[0].heading.level == 1 or len(sections) == 1)
-    is_on_top = sections and document.markdown.blocks.index(sections[0].heading) < 3
-    return sections[0].heading if is_title and is_on_top else None
+    on_top = (b for b in document.markdown.blocks[:3] if b.kind is Kind.HEADING and not b.nested)
+    first = next(on_top, None)
+    return first if first and first.level == 1 else None
 
 
 def governing(group: Group) -> str:
@@ -107,11 +108,18 @@ def leans_back(piece: Piece) -> bool:
     return bool(words) and words[0] in _LEANS_BACK and not (is_subject or words[1:2] == ["file"])
 
 
+def _sole_title(document: Document) -> Block | None:
+    """Beside other headings of its level, the first is a subject like them."""
+    sections = document.markdown.sections
+    is_sole = sum(section.heading.level == 1 for section in sections) == 1
+    return document.derived(title_of) if is_sole else None
+
+
 def _part(document: Document, blocks: list[Block], end: int, fields: set[str]) -> Part:
     heading = blocks[0] if blocks[0].kind is Kind.HEADING and not blocks[0].nested else None
     below = blocks[bool(heading) :]
     chain = (heading, *heading.headings()) if heading else ()
-    title = document.derived(title_of)
+    title = document.derived(_sole_title)
     titles = (document.markdown.title(block) for block in chain if block is not title)
     groups = _groups(document, below, fields)
     if heading and _names_steps(document.markdown.title(heading)):
@@ -154,6 +162,8 @@ def _groups(document: Document, blocks: list[Block], fields: set[str]) -> list[G
 
 
 def _continues(document: Document, last: Block, block: Block) -> bool:
+    if document.content.startswith(("@", POINTER, SECTION_POINTER), last.start):
+        return False
     is_label = last.kind is Kind.PARAGRAPH and (
         document.markdown.source(last).rstrip().endswith((":", "：", "**"))
     )

@@ -6,9 +6,8 @@ from typing import NamedTuple
 from agentdiet import tokens
 from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import Block, Kind
+from agentdiet.rules.outline import POINTER, SECTION_POINTER
 
-POINTER = "Shared instructions are in"
-SECTION_POINTER = "The same as under"
 WORTH_A_WARNING = 120  # bytes, or about two sentences
 _MARKS = " \t-*+>#0123456789.)"  # a copy is still one with other bullets, numbers or levels
 _SHORTEST_KEY = 12

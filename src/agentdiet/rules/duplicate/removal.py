@@ -10,8 +10,7 @@ from agentdiet.documents import generated
 from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import Kind
 from agentdiet.rules import outline, splice
-from agentdiet.rules.duplicate.passages import POINTER, SECTION_POINTER
-from agentdiet.rules.outline import Group, Part, Piece
+from agentdiet.rules.outline import POINTER, SECTION_POINTER, Group, Part, Piece
 from agentdiet.rules.splice import Cut
 
 _SHORTEST_ALONE = 30  # a shorter paragraph or bullet means little without its neighbours

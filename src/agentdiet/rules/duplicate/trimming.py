@@ -9,7 +9,7 @@ from agentdiet.agents.model import Role
 from agentdiet.documents import generated
 from agentdiet.findings import Fix
 from agentdiet.project import Project
-from agentdiet.rules import sections, splice
+from agentdiet.rules import sections, snags, splice
 from agentdiet.rules.duplicate import pairs
 from agentdiet.rules.duplicate.pairs import File, Pair
 from agentdiet.rules.duplicate.removal import Removal, Source
@@ -30,7 +30,7 @@ def fix(project: Project, found: list[Pair]) -> Fix | None:
     # A generated file may be made from the very text that would go.
     usable = [pair for pair in found if not is_generated(project, pair)]
     if usable and can_import(usable[0]):
-        return _import(project, usable[0])
+        return _import(usable[0])
     # Where only some readers have the source, the proof will say who stands in the way.
     chosen = [pair for pair in usable if pair.is_spare] or [pair for pair in usable if pair.payers]
     sources = [_source(copy, pair.source) for pair in chosen]
@@ -44,7 +44,9 @@ def fix(project: Project, found: list[Pair]) -> Fix | None:
     edits = splice.edits(copy.document, removal.with_pointer())
     if sum(edit.end - edit.start - len(edit.text) for edit in edits) < _LEAST_GAIN:
         return None
-    return Fix(f"Remove what {sources[0].document.path} already says", edits, trims=True)
+    importing = {load.agent for load in chosen[0].source.used if load.via}
+    title = f"Remove what {sources[0].document.path} already says"
+    return Fix(title, edits, trims=True, caveat=_caveat(copy, importing))
 
 
 def is_generated(project: Project, pair: Pair) -> bool:
@@ -75,7 +77,7 @@ def import_line(pair: Pair) -> str:
     return f"@{paths.relative(pair.source.path, paths.parent(pair.copy.path))}"
 
 
-def _import(project: Project, pair: Pair) -> Fix | None:
+def _import(pair: Pair) -> Fix | None:
     copy, source = pair.copy.document, pair.source.document
     line = import_line(pair)
     if copy.content[copy.body.start :].split() == source.content[source.body.start :].split():
@@ -88,7 +90,23 @@ def _import(project: Project, pair: Pair) -> Fix | None:
         if not pair.overlap.only_in_copy:
             removal.drop_title()
         cuts = [*removal.cuts, removal.on_top(line)]
-    return Fix(f"Replace the copy with `{line}`", splice.edits(copy, cuts), trims=True)
+    caveat = _caveat(pair.copy, {load.agent for load in pair.copy.used})
+    title = f"Replace the copy with `{line}`"
+    return Fix(title, splice.edits(copy, cuts), trims=True, caveat=caveat)
+
+
+def _caveat(copy: File, importing: set[str]) -> str:
+    agents = [
+        load.agent
+        for load in copy.used
+        if load.agent in importing
+        and probes.follows_imports(load.agent, load.name)
+        and not probes.follows_imports(load.agent, load.name, from_below=True)
+    ]
+    said = (
+        f"Started in a subfolder, {snags.titles(agents)} follows the import only once allowed to."
+    )
+    return said if agents and copy.is_main else ""
 
 
 def _source(copy: File, source: File) -> Source:

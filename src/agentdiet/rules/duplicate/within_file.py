@@ -148,7 +148,7 @@ def _has_a_repeated_block(document: Document) -> bool:
 
 
 def _says_something(piece: Piece) -> bool:
-    if piece.text.startswith((passages.POINTER, passages.SECTION_POINTER, "<!--", "@")):
+    if piece.text.startswith((outline.POINTER, outline.SECTION_POINTER, "<!--", "@")):
         return False
     return _is_prose(piece) or _size(piece) >= passages.WORTH_A_WARNING
 

@@ -140,6 +140,9 @@ def _subject(project: Project, found: Paid, targets: list[Target]) -> str:
     share = len(project.snapshot.tree.below(folder)) / len(project.snapshot.tree.files)
     if titled:
         return folder if share < 0.9 and not _has_other_subjects(found, folder, targets) else ""
+    first, last = targets[0].span.start, targets[-1].span.start
+    if any(inner.start <= first and last < inner.end for inner in found.subsections()):
+        return ""  # that subsection is the one
     is_dense = (
         counts[folder] >= _FEWEST_PATHS and _density(found, folder, targets) >= _SHARE_OF_TEXT
     )

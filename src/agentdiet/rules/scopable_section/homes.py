@@ -60,7 +60,6 @@ def _nested(project: Project, found: Paid, folder: str, readers: list[str]) -> I
     plain = (name for name in (*own, _SHARED, *others) if not name.startswith("."))
     by_name = {name: home(name) for name in dict.fromkeys(plain)}
     shared = by_name[_SHARED]
-    yield from by_name.values()
     for name, other in by_name.items():
         gained = {a for a in other.serves - shared.serves if probes.follows_imports(a, name)}
         is_needed = (shared.serves | shared.on_start).intersection(found.agents)
@@ -68,8 +67,8 @@ def _nested(project: Project, found: Paid, folder: str, readers: list[str]) -> I
             shared = shared._replace(
                 serves=shared.serves | gained, bridges=(*shared.bridges, other.path)
             )
-    if shared.bridges:
-        yield shared
+    by_name[_SHARED] = shared
+    yield from by_name.values()
 
 
 def _rules(project: Project, found: Paid, folder: str, readers: list[str]) -> Iterator[Home]:

@@ -1,0 +1,129 @@
+"""`agentdiet fix` on real work trees."""
+
+import codecs
+import json
+import os
+from collections import Counter
+
+import pytest
+
+from tools import check_fixes
+from tools.check_fixes import agentdiet
+
+RULES = (
+    "- Store every time in UTC, and convert it only for display.\n"
+    "- Add a regression test with each bug fix, before changing the code.\n"
+    "- Never edit a database migration that has already been merged.\n"
+)
+COPY = {"AGENTS.md": RULES, "CLAUDE.md": f"@AGENTS.md\n\n{RULES}"}
+ALWAYS = "---\nalwaysApply: true\n---\n"
+STEPS = "".join(f"{n}. Check harbour {n}, and then report to the office.\n" for n in range(1, 60))
+
+
+def test_the_preview_is_a_diff_with_a_summary_and_changes_nothing(repo):
+    repo.commit(COPY)
+    done = repo.run("fix")
+    assert done.returncode == 0
+    assert done.stdout.startswith("diff --git a/CLAUDE.md b/CLAUDE.md\n")
+    assert "claude-code" in done.stderr
+    assert "Add `--write`" in done.stderr
+    assert repo.git("status", "--porcelain") == ""
+    assert repo.run("--fix", "--write").stdout == ""
+    assert (repo.root / "CLAUDE.md").read_text() == "@AGENTS.md\n"
+
+
+def test_the_report_names_the_safe_fixes(repo):
+    repo.commit(COPY)
+    fixes = json.loads(agentdiet("report", repo.root, "--json")[0])["fixes"]
+    assert fixes["count"] == 1
+    assert f"1 safe fix saves {fixes['saving']} tokens a turn" in agentdiet("report", repo.root)[0]
+    assert fixes["saving"] > 30
+
+
+@pytest.mark.parametrize(
+    ("mark", "encoding", "newline"),
+    [
+        (b"", "utf-8", "\r\n"),
+        (b"", "utf-8", "\r"),
+        (codecs.BOM_UTF8, "utf-8", "\n"),
+        (codecs.BOM_UTF16_LE, "utf-16-le", "\r\n"),
+        (b"", "cp1252", "\n"),
+    ],
+)
+def test_every_byte_outside_the_edit_is_kept(repo, mark, encoding, newline):
+    def saved(text):
+        return mark + text.replace("\n", newline).encode(encoding)
+
+    repo.commit({"AGENTS.md": saved(f"Café  \n\n{RULES}{RULES}\nVoilà")})
+    assert list(check_fixes.faults(repo.root, [], Counter())) == []
+    assert (repo.root / "AGENTS.md").read_bytes() == saved(f"Café  \n\n{RULES}\nVoilà")
+
+
+@pytest.mark.parametrize("name", ["a b", "größe", 'say "hi"'][: 2 if os.name == "nt" else 3])
+def test_a_rename_with_an_awkward_name_and_an_edit_applies(repo, name):
+    old = f".cursor/rules/{name}.md"
+    repo.commit({old: "---\npaths: ['*.py']\n---\nBe brief.", "a.py": ""})
+    assert list(check_fixes.faults(repo.root, [], Counter())) == []
+    assert os.listdir(repo.root / ".cursor/rules") == [f"{name}.mdc"]
+
+
+def test_a_rename_that_git_proves_is_followed(repo):
+    repo.commit({"AGENTS.md": "The entry point is `src/main.py`.\n", "src/main.py": "start()\n"})
+    repo.commit({"src/main.py": None, "src/app.py": "start()\n"})
+    assert list(check_fixes.faults(repo.root, [], Counter())) == []
+    assert (repo.root / "AGENTS.md").read_text() == "The entry point is `src/app.py`.\n"
+
+
+def test_a_symlink_stays_and_its_target_is_edited(repo):
+    repo.commit({"docs/ai.md": RULES * 2, "CLAUDE.md": "-> docs/ai.md"})
+    agentdiet("fix", repo.root, "--write")
+    assert (repo.root / "CLAUDE.md").is_symlink()
+    assert (repo.root / "docs/ai.md").read_text() == RULES
+
+
+def test_moves_wait_for_the_flag_or_to_be_selected(repo):
+    repo.commit({"CLAUDE.md": f"# Ferry\n\nBe brief.\n\n## Releasing\n\n{STEPS}"})
+    patch, summary = agentdiet("fix", repo.root)
+    assert patch == ""
+    assert "`--move` also tries to move 1 section" in summary
+    patch, _ = agentdiet("fix", repo.root, "--move")
+    assert "+++ b/.claude/skills/releasing/SKILL.md" in patch
+    assert agentdiet("fix", repo.root, "--select", "oversized-section")[0] == patch
+
+
+def test_select_and_paths_narrow_it(repo):
+    repo.commit(COPY | {".cursor/rules/a.md": f"{ALWAYS}Be brief.\n"})
+    assert agentdiet("fix", repo.root)[0].count("diff --git") == 2
+    renaming = agentdiet("fix", repo.root, "--select", "misconfigured")[0]
+    assert "CLAUDE.md" not in renaming
+    assert agentdiet("fix", repo.root / ".cursor")[0] == renaming != ""
+
+
+def test_the_summary_says_who_would_lose_what_and_what_unlocks_it(repo):
+    repo.commit({"AGENTS.md": RULES, ".cursorrules": f"Be brief.\n\n{RULES}"})
+    _, summary = agentdiet("fix", repo.root)
+    assert "Zed would lose" in summary
+    assert "`--agents codex,cursor`" in summary
+
+
+@pytest.mark.parametrize(("there", "cause"), [(True, "is in the way"), (False, "ignored by git")])
+def test_what_only_this_clone_ignores_is_respected(repo, there, cause):
+    repo.commit({".cursor/rules/a.md": f"{ALWAYS}Be brief.\n"})
+    repo.write({".git/info/exclude": "*.mdc\n"} | ({".cursor/rules/a.mdc": "x"} if there else {}))
+    patch, summary = agentdiet("fix", repo.root)
+    assert patch == ""
+    assert cause in summary
+
+
+def test_a_hard_link_is_not_broken(repo):
+    repo.commit(COPY)
+    os.link(repo.root / "CLAUDE.md", repo.root.parent / "elsewhere.md")
+    assert "hard links" in agentdiet("fix", repo.root, "--write")[1]
+    assert repo.git("status", "--porcelain") == ""
+
+
+def test_a_plain_folder_can_be_fixed(tmp_path):
+    for name, text in COPY.items():
+        (tmp_path / name).write_text(text)
+    agentdiet("fix", tmp_path, "--write")
+    assert (tmp_path / "CLAUDE.md").read_text() == "@AGENTS.md\n"
