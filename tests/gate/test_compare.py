@@ -302,3 +302,23 @@ def test_the_suppression_that_the_hook_prints_works_and_hides_no_other_fault(rep
     assert path == next(iter(config), ".agentdiet.toml")
     (left,) = repo.findings()
     assert "more.md" in left["message"]
+
+
+@pytest.mark.parametrize(
+    "flags", [[], ["--fail-on=info"], ["--fail-on=error"], ["--max-increase=3"]]
+)
+def test_the_hooks_shorter_way_gives_the_verdict_of_check(repo, monkeypatch, flags):
+    unused = {".agentdiet.toml": '[[suppress]]\nrule = "stale-reference"\ntext = "spare"\n'}
+    repo.commit({"AGENTS.md": "Hello.\n"})
+    monkeypatch.chdir(repo.root)
+    verdicts = set()
+    steps = [{"a": "a"}, {"AGENTS.md": FAULT + FILLER}, {"b": "b"}, unused, {"c": "c"}]
+    for files in [*steps, {"CLAUDE.md": "-> nowhere.md"}, {"d": "d"}]:
+        repo.stage(files)
+        wanted = main(["check", "--staged", "--no-cache", *flags])
+        with monkeypatch.context() as inside:
+            inside.setenv("GIT_INDEX_FILE", ".git/index")
+            assert main(["hook", "--no-cache", *flags]) == wanted, files
+        verdicts.add(wanted)
+        repo.commit()
+    assert verdicts == {0, 1}

@@ -39,7 +39,7 @@ def run(args: argparse.Namespace) -> int:
         git = session.repository.needs_git()
         base = refs.merge_base(git, first, last)
         project = session.project(session.repository.at(refs.commit(git, last)))
-        outcome = session.against(project, first, [base])
+        outcome = session.against(project, first, [base], _level(args))
     elif args.staged:
         judged = _judge_commit(session, args)
         if judged is None:
@@ -51,8 +51,12 @@ def run(args: argparse.Namespace) -> int:
         outcome = session.outcome()
     status = session.status(outcome)
     if status:
-        output.write(_blocking(outcome, SEVERITIES.get(args.fail_on, Severity.ERROR)))
+        output.write(_blocking(outcome, _level(args)))
     return status
+
+
+def _level(args: argparse.Namespace) -> Severity:
+    return SEVERITIES.get(args.fail_on, Severity.ERROR)
 
 
 def _judge_commit(session: Session, args: argparse.Namespace) -> Outcome | None:
@@ -70,7 +74,7 @@ def _judge_commit(session: Session, args: argparse.Namespace) -> Outcome | None:
         if not check(trial).crashes and edited.isdisjoint(_files_read(trial)):
             _keep(session, args, staged, trial)
             return None
-    outcome = session.against(project, "HEAD", parents)
+    outcome = session.against(project, "HEAD", parents, _level(args))
     if not outcome.result.crashes:
         _keep(session, args, staged, project)
     return outcome

@@ -11,9 +11,11 @@ from agentdiet.engine import baseline, bill
 from agentdiet.engine.check import Options, check, open_project, variant
 from agentdiet.engine.compare import Before, Outcome, as_before, compare, merged
 from agentdiet.errors import BadFile, Refusal
-from agentdiet.findings import SEVERITIES
+from agentdiet.findings import SEVERITIES, Severity
 from agentdiet.project import Project
 from agentdiet.rules import SELECTORS
+from agentdiet.rules.budget import max_increase
+from agentdiet.rules.misconfigured import unused_suppression
 from agentdiet.snapshot import Snapshot
 from agentdiet.sources import cache, disk, memory, refs, repository
 
@@ -59,11 +61,25 @@ class Session:
             raise Refusal("--max-increase needs --staged, --since or a baseline to compare with")
         return compare(check(project), before)
 
-    def against(self, project: Project, name: str, commits: list[str]) -> Outcome:
-        """Compare with one commit, with the parents of a merge, or with nothing at all."""
-        snapshots = [self.repository.at(commit) for commit in commits] or [memory.snapshot({})]
+    def against(
+        self, project: Project, name: str, commits: list[str], least: Severity | None = None
+    ) -> Outcome:
+        """Compare with one commit, with the parents of a merge, or with nothing at all.
+
+        With `least`, lesser findings may be called new although they are not, which saves work.
+        """
         result = check(project)
-        earlier = [check(variant(project, snapshot)) for snapshot in snapshots]
+        rules = {f.rule for f in result.findings if least and f.severity >= least}
+        if least and not rules and project.config.max_increase is None:
+            return compare(result, None)
+        judge = project
+        # Whether a suppression is unused depends on all the other rules.
+        if least and unused_suppression.RULE.id not in rules:
+            # An empty selection would mean all.
+            select = (*sorted(rules), max_increase.RULE.id)
+            judge = Project(project.library, project.config._replace(select=select))
+        snapshots = [self.repository.at(commit) for commit in commits] or [memory.snapshot({})]
+        earlier = [check(variant(judge, snapshot)) for snapshot in snapshots]
         crashes = dict.fromkeys(crash for each in (result, *earlier) for crash in each.crashes)
 
         def at_fork() -> bill.Totals | None:
