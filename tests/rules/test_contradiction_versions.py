@@ -52,6 +52,9 @@ MAVEN = {"pom.xml": "<properties>\n<java.version>21</java.version>\n</properties
         ("- Next.js 16, React 18, Tailwind CSS 4", REACT),
         ("Styling is done with TailwindCSS v3.", REACT),
         ("Requires React 20+.", REACT),
+        ("- React 18 + Tailwind", REACT),
+        ("Next.js 15 app with:", REACT),
+        ("This is an async Python >= 3.9 library.", PYTHON),
         ("- フレームワーク：Next.js 14", REACT),
         ("Target Python 3.9.", PYTHON),
         ("We support Python 3.9 through 3.13.", PYTHON),
@@ -73,7 +76,7 @@ MAVEN = {"pom.xml": "<properties>\n<java.version>21</java.version>\n</properties
         ("Platform: .NET 6", DOTNET),
         ("Always use C# 14 features.", DOTNET),
         ("Use pnpm 8.", {"package.json": '{"packageManager": "pnpm@10.2.0"}'}),
-        ("- PostgreSQL 14", {"docker-compose.yml": "services:\n  db:\n    image: postgres:17\n"}),
+        ("`go.mod` lists the modules (Go 1.22+).", GO),
     ],
 )
 def test_warns_with_both_ends(text, files):
@@ -87,6 +90,7 @@ def test_warns_with_both_ends(text, files):
     ("text", "files"),
     [
         ("Use Node 22.", NODE),
+        ("Use any release up to Node 24.", NODE),
         ("Use Node 18+.", NODE),
         ("Use Node 22.", NODE_RANGE),
         ("Use Node 20.", NODE | NODE_RANGE),
@@ -114,6 +118,9 @@ def test_warns_with_both_ends(text, files):
         ("Use Tailwind (v4 not v3).", REACT),
         ("Use React Native 0.76 and React Router 6.", REACT),
         ("Use Python 3.", PYTHON),
+        ("Prefer pattern matching (Python 3.10+).", PYTHON),
+        ("This raises an error in Python 3.9+.", PYTHON),
+        ("- [Next.js 15 Migration Guide](https://example.com)", REACT),
         ("Use Python 3.13.", PYTHON),
         ("Use Python 3.10 style unions.", PYTHON),
         ("Use Python 3.13+.", PYTHON | {".python-version": "3.13\n"}),
@@ -140,6 +147,9 @@ def test_stays_quiet(text, files):
         {"AGENTS.md": "- Next.js 16.0.1\n", **REACT},
         {"AGENTS.md": "Use Node 20.\n", "Dockerfile": "FROM node:20-slim\n", **NODE},
         {"AGENTS.md": "Use Node 22+.\n", **NODE_RANGE},
+        {"AGENTS.md": "- PostgreSQL 14\n", "compose.yml": "db:\n  image: postgres:17\n"},
+        {"AGENTS.md": "The linter requires Node 18+.\n", **NODE_RANGE},
+        {"AGENTS.md": "Use Fluent React v9.\n", **REACT},
         {".claude/commands/start.md": "Use Node 18.\n", **NODE},
     ],
 )

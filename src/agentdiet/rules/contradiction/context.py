@@ -10,6 +10,7 @@ from agentdiet.documents.markdown import Block, Kind
 from agentdiet.rules.contradiction import cues
 from agentdiet.text import Span
 
+MOST_MENTIONS = 200  # of one thing in one file; more would add time and nothing else
 _REACH = 300  # how far a sentence is followed, so that a huge line costs no more than a short one
 _SENTENCE_END = (
     r"(?<!\.[a-z])(?<!\bvs)(?<!\betc)[.!?;][*_)\"]{0,3}\s|[。；！]"
@@ -96,10 +97,6 @@ class Context:
         earlier = [word for word in cues.words(self.before) if word.isalpha()]
         follows_one = self.before.rstrip(" *`").endswith((",", "+", "·", "•")) and len(earlier) < 5
         return is_entry and (follows_one or not earlier)
-
-    @property
-    def is_prescribed(self) -> bool:
-        return not cues.PRESCRIBING.isdisjoint(cues.words(self.before))
 
     @cached_property
     def working_folder(self) -> str:
@@ -200,13 +197,14 @@ def lowered(document: Document) -> str:
 def occurrences(text: str, word: str, joined: bool = False) -> Iterator[Span]:
     """Where a word stands alone: not in a path or a longer name, unless it may be `joined`."""
     marks = "_" if joined else "_-@."
-    start = text.find(word)
-    while start >= 0:
+    start, count = text.find(word), 0
+    while start >= 0 and count < MOST_MENTIONS:
         end = start + len(word)
         before, after = text[max(0, start - 1) : start], text[end : end + 1]
         if after == ".":
             after = text[end + 1 : end + 2].strip(".")
         if not any(c and c.isascii() and (c.isalnum() or c in marks) for c in (before, after)):
+            count += 1
             yield Span(start, end)
         start = text.find(word, end)
 

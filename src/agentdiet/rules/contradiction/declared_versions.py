@@ -61,10 +61,11 @@ class _Declarations:
                 return nearest
             # Text for a whole tree is right if it is right for one package in it.
             for other in weighed(places.below):
-                if other.is_confirmed or not (nearest or other.against):
+                is_allowed = not other.against and stated.sense is not Sense.EXACT
+                if other.is_confirmed or is_allowed or not (nearest or other.against):
                     return other
                 verdict = verdict or other
-        if verdict and verdict.is_sure and self._is_automated(stated):
+        if verdict and verdict.is_sure and (_is_local(verdict) or self._is_automated(stated)):
             return verdict._replace(is_sure=False)
         return verdict or Verdict()
 
@@ -129,6 +130,12 @@ class _Declarations:
         return self._automated[pattern]
 
 
+def _is_local(verdict: Verdict) -> bool:
+    """A Compose file's database may be for development only."""
+    name = paths.name(verdict.against.fact.path) if verdict.against else ""
+    return name.startswith(("compose.", "docker-compose"))
+
+
 def _weigh(stated: Stated, declared: list[Declared]) -> Verdict:
     release, product = stated.release, stated.product
     is_far = all(abs(one.range.low[0] - release[0]) > _FARTHEST for one in declared)
@@ -141,7 +148,7 @@ def _weigh(stated: Stated, declared: list[Declared]) -> Verdict:
         # What an older release brought is still there; only a newer one can be missing.
         newest = max(pins or declared, key=lambda one: one.range.high)
         if newest.range.low[: len(release)] >= release or newest.range.admits(release):
-            return Verdict(is_confirmed=True)
+            return Verdict(is_confirmed=any(one.range.starts_at(release) for one in declared))
         return Verdict(newest, is_sure=True)
     fitting = [one for one in declared if one.range.admits(release)]
     if any(one.range.starts_at(release) for one in declared):

@@ -41,6 +41,7 @@ _OWN_PURPOSES = cues.of(
     "project repo repository everything all scripts commands monorepo"
 )
 _HARMS = cues.of("break breaks broke fail fails corrupt corrupts creates leaves causes conflicts")
+_ELSEWHERE = cues.of("pip cargo gem composer nuget go brew apt")
 _PUBLISHING = cues.of("publish publishing published registry global globally users user")
 
 
@@ -76,6 +77,8 @@ def is_meant(mention: Mention) -> bool:
     if around.stance is not Stance.MEANT or around.words & _PUBLISHING:
         return False
     if _HARMS.intersection(cues.words(around.after)[:10]) and not around.block.is_code:
+        return False
+    if len(around.words & _ELSEWHERE) > 1:  # a list of such commands in general
         return False
     others = {m for m in MANAGERS if m != mention.manager and MANAGERS[m].ecosystem == ecosystem}
     if around.block.is_code:

@@ -1,6 +1,7 @@
 """The libraries and tools that a file tells the reader to use."""
 
 import functools
+import itertools
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -96,7 +97,8 @@ def well_known(document: Document) -> list[Named]:
 
 def in_code_spans(document: Document) -> list[Named]:
     """Other names that are written like those of packages."""
-    return [named for named in _in_code_spans(document) if named.name not in catalogue()]
+    found = itertools.islice(_in_code_spans(document), context.MOST_MENTIONS)
+    return [named for named in found if named.name not in catalogue()]
 
 
 def _well_known(document: Document) -> Iterator[Named]:

@@ -16,7 +16,7 @@ _BETWEEN = " *`:：|()>=≥^~@-"
 _FILLERS = (" v", "@v", "(v", "`v", "*v", "version", "at least", "minimum", "min")
 _NAME = r"(?:^|[^a-z0-9_/@.#-])(?:([a-z.#]+) )?([a-z.#][a-z.#-]*)$"
 _OR_NEWER = (
-    r"[*`]*(?: ?\+| ?以上|以降| ?이상|\)?,? \(?(?:or|and) (?:any )?"
+    r"[*`]*(?:\+| \+(?! ?[\w*`])| ?以上|以降| ?이상|\)?,? \(?(?:or|and) (?:any )?"
     r"(?:later|newer|higher|above|up|greater)| \(?min(?:imum)?\b"
     r"| ?(?:-|–|to|through) ?(?:python )?[0-9]+(?:\.[0-9]+)?)"
 )
@@ -25,13 +25,22 @@ _FLOOR_WORDS = cues.of("minimum min msrv least")
 # "React 19 hooks" names what a release brought, which later releases have too.
 _FEATURES = cues.of(
     "feature features syntax style structure api apis idioms promotion compatible compatibility "
-    "support layout convention conventions types typing hints generics changes behavior behaviour"
+    "support layout convention conventions types typing hints generics changes behavior behaviour "
+    "guide notes docs documentation migration issues"
 )
 _PLAIN_SEQUELS = cues.of(
     "with and for is in on as or using via only app application project monorepo repo library "
     "package service backend frontend server framework runtime codebase site website web desktop "
     "edition "
     "required lts strict exactly mit und avec et con y com e not to from which that console api"
+)
+_KINDS = cues.of("app application project monorepo library service backend frontend")
+_MANIFESTS = ("go.mod", "engines", "pyproject", "package.json", "composer.json", "cargo.toml")
+_LEADERS = cues.of("a the modern minimum min latest current assume need needs backend frontend")
+_NEEDS = cues.of("require requires required requirement need needs minimum min msrv least")
+_OWN_SUBJECTS = cues.of(
+    "this the it we you project repo repository app application package library code codebase "
+    "development build building also now note and"
 )
 # As words of English, these take a number too.
 _COMMON_WORDS = cues.of("next express node go edition react pest")
@@ -63,14 +72,17 @@ class Stated(NamedTuple):
 def find(document: Document) -> list[Stated]:
     text, found = document.derived(context.lowered), []
     endings = _endings()
+    read = 0
     for number in re.finditer(_NUMBER, text):
         head = text[max(0, number.start() - 48) : number.start()]
         name = head.rstrip(_BETWEEN)
         while name.endswith(_FILLERS):
             filler = next(filler for filler in _FILLERS if name.endswith(filler))
             name = name.removesuffix(filler).rstrip(_BETWEEN)
-        if name.endswith(endings) and (stated := _read(document, number, name, head[len(name) :])):
-            found.append(stated)
+        if name.endswith(endings):
+            found += filter(None, [_read(document, number, name, head[len(name) :])])
+            if (read := read + 1) >= context.MOST_MENTIONS:
+                break
     return found
 
 
@@ -109,9 +121,13 @@ def _read(document: Document, number: re.Match[str], head: str, gap: str) -> Sta
     if around.stance is not Stance.MEANT or cues.words(around.before)[-1:] in (
         ["from"],
         ["before"],
+        ["to"],
     ):
         return None
-    return Stated(product, version, sense, around, _is_plain(around, gap))
+    # "Fluent React 9" is the version of something else.
+    owner = re.search(r"(?<![\w.])([A-Z]\w*) $", document.content[max(0, start - 24) : start])
+    is_own = not owner or owner[1].lower() in cues.PRESCRIBING | _LEADERS
+    return Stated(product, version, sense, around, is_own and _is_plain(around, gap))
 
 
 def _sense(around: Context, gap: str) -> Sense:
@@ -125,18 +141,46 @@ def _sense(around: Context, gap: str) -> Sense:
         if is_lower or _FEATURES.intersection(sequel):
             return Sense.FEATURES
     if floor or floored or around.sentence[len(around.before) :].startswith("MSRV"):
-        return Sense.FLOOR
+        return Sense.FLOOR if _is_requirement(around) else Sense.FEATURES
     # "In React 19, refs are props" tells of a release; "written in Go 1.22" of the project.
     before = cues.words(around.before)
     is_about_release = before[-1:] == ["in"] and not {"written", "built"}.intersection(before)
     return Sense.FEATURES if is_about_release else Sense.EXACT
 
 
-def _is_plain(around: Context, gap: str) -> bool:
-    if around.block.is_code or around.words & {"ci", "docker", "image", "lambda", "ships"}:
+def _is_requirement(around: Context) -> bool:
+    """Not "use match (Python 3.10+)", which tells since when a thing exists."""
+    before = cues.words(re.split(r"[:：|,+]", around.before)[-1])
+    if len(before) <= 1 and not around.before.rstrip("*`").endswith("("):
+        return before[-1:] not in (["on"], ["in"], ["for"])
+    declaring = {
+        *_NEEDS,
+        "support",
+        "supports",
+        "supporting",
+        "target",
+        "targets",
+        "built",
+        "written",
+    }
+    if declaring & around.words or any(name in around.before for name in _MANIFESTS):
+        return True
+    if before[-1:] in (["on"], ["in"], ["for"]):
         return False
-    if ":" in gap or "required" in around.words:
+    return before[-1:] in (["use"], ["uses"]) or bool({"a", "an"}.intersection(before[-3:]))
+
+
+def _is_plain(around: Context, gap: str) -> bool:
+    if around.block.is_code or around.words & {"ci", "docker", "image", "lambda"}:
+        return False
+    before, after = cues.words(around.before), cues.words(around.after)
+    if before[-1:] in (["requires"], ["needs"]):
+        # "The linter requires Node 18" is about the linter.
+        subject = cues.words(re.split(r"[:：]", around.before)[-1])[:-1]
+        return _OWN_SUBJECTS.issuperset(subject) and around.block.kind is not Kind.ROW
+    if ":" in gap or "required" in after[:4] or around.block.kind is Kind.HEADING:
         return True
-    if around.is_listed or around.is_prescribed or around.block.kind is Kind.HEADING:
+    if around.is_listed or cues.PRESCRIBING.intersection(before[-10:]):
         return True
-    return bool(around.heading_words & cues.STACK_HEADINGS or re.search(r"\ban? ", around.before))
+    is_a_kind = {"a", "an"}.intersection(before[-4:]) or (not before and _KINDS & {*after[:1]})
+    return bool(is_a_kind or around.heading_words & cues.STACK_HEADINGS)

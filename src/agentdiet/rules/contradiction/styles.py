@@ -65,7 +65,7 @@ def find(document: Document) -> list[Style]:
         for style in readers[word](document, text, *span)
     ]
     if said & {"line", "lines", "width", "columns", "column"}:
-        found += _widths(document, text)
+        found += itertools.islice(_widths(document, text), context.MOST_MENTIONS)
     # A sentence with two values gives each to something of its own.
     values: dict[tuple[str, str], set[str]] = {}
     for style in found:
@@ -131,7 +131,9 @@ def _tabs(document: Document, text: str, start: int, end: int) -> Iterator[Style
     if not (is_order or "indent" in near or "spaces" in near):
         return
     around = _prose(document, start, end)
-    if around is None or cues.words(around.after)[:1] in (["width"], ["size"], ["stop"]):
+    if around is None or "or" in around.words:
+        return
+    if cues.words(around.after)[:1] in (["width"], ["size"], ["stop"]):
         return
     if around.stance is Stance.DENIED and is_order and _is_bare(around):
         yield _style(INDENT, "spaces", around)

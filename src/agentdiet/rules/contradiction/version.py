@@ -19,8 +19,8 @@ and some fifty frameworks, such as React, Next.js, Tailwind, Django, Rails and L
 - Text for a whole monorepo is right if it is right for one package, unless it names the folder.
 
 Negations, examples, conditions and history are left alone. It is `info` when only a minor or patch
-number differs, when a Dockerfile or a workflow runs the stated version, and in skills and
-commands, which are often written for any project.
+number differs, when a Dockerfile or a workflow runs the stated version, for databases, and in
+skills and commands, which are often written for any project.
 """
 _NEXT = '{"dependencies": {"next": "^16.0.1"}}\n'
 _PYTHON = '[project]\nrequires-python = ">=3.11"\n'
