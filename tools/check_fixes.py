@@ -33,7 +33,7 @@ Files = dict[str, tuple[bytes, int]]  # each with its mode
 def agentdiet(*arguments: str | Path) -> tuple[str, str]:
     out, error = io.StringIO(newline=""), io.StringIO()
     with contextlib.redirect_stdout(out), contextlib.redirect_stderr(error):
-        status = run_command([*map(str, arguments), "--no-cache"])
+        status = run_command(list(map(str, arguments)))
     if status > 1:
         raise RuntimeError(error.getvalue())
     return out.getvalue(), error.getvalue()

@@ -276,3 +276,12 @@ def test_each_alone_gives_only_proven_fixes_with_their_own_edits():
         "AGENTS.md",
     ]
     assert all(proven.get(found.fingerprint, found.fix) == found.fix for found in findings)
+
+
+def test_each_refusal_in_a_batch_gets_its_own_reason():
+    files = {f"p{n}/AGENTS.md": f"Be brief, {n}.\n\n{RULES}" for n in range(4)}
+    files |= {"AGENTS.md": RULES, ".cursor/rules/a.mdc": ALWAYS + RULES}
+    plan = planned(files, agents=("codex", "continue", "cursor"))
+    assert list(plan.changes) == [".cursor/rules/a.mdc"]
+    assert len(plan.skipped) == 4
+    assert all(s.reason.endswith(s.finding.place.path) for s in plan.skipped)

@@ -73,10 +73,10 @@ def plan(
     for _ in range(_MOST_ROUNDS):
         step = Round(state, obstacle)
         step.take([finding for finding in ready if identity(finding) not in refused])
-        if not step.accepted:
-            # What was refused in an earlier state may hold in this one.
-            for finding in [finding for finding in ready if identity(finding) in refused]:
-                step.take([finding])
+        if refused and not step.accepted:
+            # What was refused in an earlier state may hold in this one. A second run starts so.
+            step = Round(state, obstacle)
+            step.take(ready)
         if not step.accepted:
             break
         refused.update(identity(skipped.finding) for skipped in step.skipped)

@@ -19,20 +19,22 @@ _A_LINE = 60  # characters; an import that adds a title or so to what was sent t
 class Harm(NamedTuple):
     agent: str
     what: str  # completes "{agent} would ..."
+    path: str = ""  # the file whose own edits caused it, where no other fix had a part
 
 
 def harms(
     before: Project, after: Project, findings: Sequence[Finding], covered: Iterable[str]
 ) -> list[Harm]:
-    """The first harm to each agent, started at the root or in the folder of a changed file."""
+    """The harms to each agent, started at the root or in the folder of a changed file."""
     claims = _Claims(before, findings)
-    starts = sorted({"", *claims.folders})
-    found = []
+    found: dict[tuple[str, str], Harm] = {}
     for agent in covered:
-        sessions = (_Session(before, after, claims, agent, start) for start in starts)
-        if what := next((what for session in sessions for what in session.harms()), ""):
-            found.append(Harm(agent, what))
-    return found
+        for start in sorted({"", *claims.folders}):
+            old = _loads(before, agent, start)
+            if not start or any(load.path in claims.touched for load in old):
+                for harm in _Session(before, after, claims, agent, start).harms():
+                    found.setdefault((agent, harm.path), harm)
+    return list(found.values())
 
 
 def lines_of(text: str) -> list[str]:
@@ -83,22 +85,29 @@ class _Session:
         for load in self.new:
             self.by_path.setdefault(load.path, []).append(load)
 
-    def harms(self) -> Iterator[str]:
+    def harms(self) -> Iterator[Harm]:
         where = f", when started in {self.start}," if self.start else ""
         for load in self.old:
             now = self.by_path.get(self.claims.renames.get(load.path, load.path), [])
             if load.path not in self.claims.touched and load in now:
                 continue
             if load.entry and not self._is_still_listed(load, now):
-                yield f"lose{where} the listing entry of {load.path}"
+                yield Harm(self.agent, f"lose{where} the listing entry of {load.path}")
             elif lost := self._lost_lines(load):
                 first = wording.shortened(max(lost[:3], key=len), 50)
                 more = f" and {wording.counted(len(lost) - 1, 'more line')}" * (len(lost) > 1)
-                yield f'lose{where} "{first}"{more} of {load.path}'
+                what = f'lose{where} "{first}"{more} of {load.path}'
+                yield Harm(self.agent, what, load.path if self._was_alone(load, lost[0]) else "")
         if self.claims.only_trims and not self.start:
             was, twice = _repeated(self.before, self.old), _repeated(self.after, self.new)
             if twice - was > max(_A_LINE, was // 10):
-                yield "then be sent the same text twice"
+                yield Harm(self.agent, "then be sent the same text twice")
+
+    def _was_alone(self, load: Load, line: str) -> bool:
+        """Whether no other changed file had a line, so that no other fix can have taken it away."""
+        others = (old for old in self.old if old.path != load.path and reach.covers(old, load))
+        changed = (self.before.library[o.path] for o in others if o.path in self.claims.touched)
+        return not any(line in document.content for document in changed)
 
     def _is_still_listed(self, load: Load, now: list[Load]) -> bool:
         if load.path in self.claims.rescoped:

@@ -1,6 +1,7 @@
 """Tries fixes on an overlay: each must lose nothing, raise no warning and mend its fault."""
 
 import copy
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -57,25 +58,24 @@ class Round:
         return [f for f in waiting if stage_of(f) == stage and claimed.take(fix_of(f))]
 
     def _settle(self, batch: list[Finding]) -> None:
-        """Checking is the costly part, so a batch is tried whole and halved only if it fails."""
-        refusal = self._try([*self.accepted, *batch])
-        if refusal and len(batch) == 1:
-            self.skipped.append(refusal)
-        elif refusal:
-            self._settle(batch[: len(batch) // 2])
-            self._settle(batch[len(batch) // 2 :])
-
-    def _try(self, findings: list[Finding]) -> Skipped | None:
+        """Checking is the costly part, so a batch is tried whole, and halved only if need be."""
+        findings = [*self.accepted, *batch]
         changes, after = self._applied(findings)
-        if harms := proof.harms(self.project, after, findings, covered(self.project)):
-            alike = [harm.agent for harm in harms if harm.what == harms[0].what]
-            reason = f"{snags.titles(alike)} would {harms[0].what}"
-            return Skipped(findings[-1], reason, tuple(harm.agent for harm in harms))
-        base, result = self.project.derived(guarded), after.derived(guarded)
-        if reason := _worsening(base, result) or _futility(base, result, findings):
-            return Skipped(findings[-1], reason)
-        self.accepted, self.patch, self.after = findings, changes, after
-        return None
+        harms = proof.harms(self.project, after, findings, covered(self.project))
+        refusals = _blamed(batch, harms)
+        if not harms:
+            base, result = self.project.derived(guarded), after.derived(guarded)
+            reason = _worsening(base, result) or _futility(base, result, findings)
+            if not reason:
+                self.accepted, self.patch, self.after = findings, changes, after
+                return
+            refusals = [] if batch[1:] else [Skipped(batch[0], reason)]
+        self.skipped += refusals
+        refused = {id(skipped.finding) for skipped in refusals}
+        rest = [finding for finding in batch if id(finding) not in refused]
+        for part in [rest] if refusals else [rest[: len(rest) // 2], rest[len(rest) // 2 :]]:
+            if part:
+                self._settle(part)
 
     def is_harmless_alone(self, finding: Finding) -> bool:
         """Among others, a fix may have leant on one of them."""
@@ -87,6 +87,31 @@ class Round:
     def _applied(self, findings: list[Finding]) -> tuple[Patch, Project]:
         changes = patch.of(self.project, map(fix_of, findings))
         return changes, variant(self.project, self.project.snapshot.overlay(changes.changes))
+
+
+def _blamed(batch: list[Finding], harms: list[proof.Harm]) -> list[Skipped]:
+    """The fixes that are sure to be the cause of some harm."""
+    if not batch[1:]:
+        return [_refusal(batch[0], harms)] if harms else []
+    editors = Counter(path for finding in batch for path in patch.existing(fix_of(finding)))
+    by_path: dict[str, list[proof.Harm]] = {}
+    for harm in harms:
+        if editors[harm.path] == 1:
+            by_path.setdefault(harm.path, []).append(harm)
+    caused = (
+        (finding, [h for path in patch.existing(fix_of(finding)) for h in by_path.get(path, ())])
+        for finding in batch
+    )
+    return [_refusal(finding, own) for finding, own in caused if own]
+
+
+def _refusal(finding: Finding, harms: list[proof.Harm]) -> Skipped:
+    alike = [harm.agent for harm in harms if harm.what == harms[0].what]
+    agents = tuple(dict.fromkeys(harm.agent for harm in harms))
+    reason = f"{snags.titles(alike)} would {harms[0].what}"
+    if others := [agent for agent in agents if agent not in alike]:
+        reason += f"; {snags.titles(others)} would be worse off too"
+    return Skipped(finding, reason, agents)
 
 
 def covered(project: Project) -> tuple[str, ...]:

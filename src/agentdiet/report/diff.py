@@ -4,6 +4,7 @@ import base64
 import difflib
 import hashlib
 import zlib
+from collections import Counter
 from collections.abc import Iterator
 
 from agentdiet.engine.fix import Plan
@@ -58,8 +59,54 @@ def _as_utf8(data: bytes) -> str | None:
 
 
 def _hunks(old: str, new: str) -> Iterator[str]:
-    for line in list(difflib.unified_diff(_lines(old), _lines(new)))[2:]:
-        yield line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
+    before, after = _lines(old), _lines(new)
+    for group in _Matcher(before, after).get_grouped_opcodes():
+        (_, a, _, b, _), (_, _, a_end, _, b_end) = group[0], group[-1]
+        yield f"@@ -{_range(a, a_end)} +{_range(b, b_end)} @@\n"
+        for kind, a, a_end, b, b_end in group:
+            lines = [f"{' ' if kind == 'equal' else '-'}{line}" for line in before[a:a_end]]
+            lines += [f"+{line}" for line in after[b:b_end] if kind != "equal"]
+            for line in lines:
+                yield line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
+
+
+def _range(start: int, end: int) -> str:
+    return f"{start + (end > start)},{end - start}"
+
+
+class _Matcher(difflib.SequenceMatcher[str]):
+    """Cuts the texts at lines that each has once, since difflib is quadratic on long ones."""
+
+    def __init__(self, old: list[str], new: list[str]) -> None:
+        super().__init__(None, old, new)
+        self.old, self.new = old, new
+
+    def get_matching_blocks(self) -> list[difflib.Match]:
+        old, new = self.old, self.new
+        blocks: list[difflib.Match] = []
+        a = b = 0
+        for a_end, b_end in (*_anchors(old, new), (len(old), len(new))):
+            between = difflib.SequenceMatcher(None, old[a:a_end], new[b:b_end])
+            found = [(a + i, b + j, size) for i, j, size in between.get_matching_blocks()]
+            for i, j, size in (*found, (a_end, b_end, int(a_end < len(old)))):
+                last = blocks[-1] if blocks else None
+                if last and (last.a + last.size, last.b + last.size) == (i, j):
+                    blocks[-1] = last._replace(size=last.size + size)
+                elif size:
+                    blocks.append(difflib.Match(i, j, size))
+            a, b = a_end + 1, b_end + 1
+        return [*blocks, difflib.Match(len(old), len(new), 0)]
+
+
+def _anchors(old: list[str], new: list[str]) -> Iterator[tuple[int, int]]:
+    """Fixes seldom reorder lines, so the first that keep their order will do."""
+    in_old, in_new = Counter(old), Counter(new)
+    places = {line: index for index, line in enumerate(new)}
+    reached = -1
+    for index, line in enumerate(old):
+        if in_old[line] == in_new[line] == 1 and places[line] > reached:
+            reached = places[line]
+            yield index, reached
 
 
 def _lines(text: str) -> list[str]:
