@@ -89,14 +89,15 @@ def _reachable(compound: Collection[bytes]) -> dict[bytes, int] | None:
     for piece in compound:
         starts_by_end: list[list[int]] = [[]]
         for end in range(1, len(piece) + 1):
-            starts, tried = [], [end - 1]
+            starts, tried, seen = [], [end - 1], {end - 1}
             for start in tried:  # it grows as tokens are found
                 token = piece[start:end]
                 if (rank := _ranks[token]) is not None:
                     ranks[token] = rank
                     starts.append(start)
                     for earlier in starts_by_end[start]:
-                        if earlier not in tried:
+                        if earlier not in seen:
+                            seen.add(earlier)
                             tried.append(earlier)
             starts_by_end.append(starts)
             steps += len(tried) * (len(tried) + 30)
