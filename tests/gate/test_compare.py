@@ -101,6 +101,19 @@ def test_mending_a_part_of_a_fault_in_many_files_blocks_nothing(left):
     assert loud(compare(check(project_of(emptied)), then).findings) == []
 
 
+def test_a_file_that_is_cut_may_be_reworded_but_not_added_to():
+    text = "".join(f"- Keep rule {number} in mind.\n" for number in range(1500))
+    old = {"AGENTS.md": text}
+    assert new(old, {"AGENTS.md": text.replace("rule 7 ", "the longer rule 7 ")}) == []
+    for grown in (f"- More.\n{text}", text.replace("rule 7 ", "word " * 150)):
+        assert [rule for rule, _, _ in new(old, {"AGENTS.md": grown})] == ["size-limit/cut"]
+
+
+def test_old_copies_may_be_reworded_in_step():
+    now = {path: text.replace("UTC", "UTC, always") for path, text in copies("a").items()}
+    assert new(copies("a"), now) == []
+
+
 def test_spreading_a_fault_to_one_more_file_is_worse():
     assert new(copies("ab"), copies("abc"))
     assert new(copies("abcdef"), copies("abcdefg"))

@@ -42,6 +42,7 @@ def identity(project: Project, finding: Finding) -> dict[str, Any]:
         "fingerprint": finding.fingerprint,
         "size": finding.size,
         "context": known.context,
+        "file_lines": known.file_lines,
         "related": [{"path": path} for path in known.others],
     }
 
@@ -101,6 +102,7 @@ def _known(entry: Any) -> Known:
         _typed(entry["size"], int),
         _typed(entry["context"], str),
         tuple(sorted({_typed(r["path"], str) for r in entry["related"]} - {entry["path"]})),
+        _typed(entry["file_lines"], int),
     )
 
 

@@ -10,7 +10,11 @@ from agentdiet.engine.bill import Totals
 from agentdiet.engine.check import Result, digest, fingerprinted, settled
 from agentdiet.findings import Finding, Severity
 from agentdiet.project import Project
+from agentdiet.rules import RULES
 from agentdiet.rules.budget import max_increase
+
+# Mending a few links in a file that is cut pushes more past the cut, but must not be stopped.
+_REWORDING_BYTES = 500
 
 
 class Known(NamedTuple):
@@ -22,7 +26,8 @@ class Known(NamedTuple):
     severity: Severity
     size: int
     context: str  # a digest of its line
-    others: tuple[str, ...] = ()  # the files of its related places
+    others: tuple[str, ...]  # the files of its related places
+    file_lines: int
 
 
 class Before(NamedTuple):
@@ -71,7 +76,8 @@ def remembered(project: Project, finding: Finding) -> Known:
     line = document.text.line(finding.place.line)[:1000] if document else ""
     key = finding.fingerprint.partition(":")[0]
     others = tuple(sorted({related.place.path for related in finding.related} - {path}))
-    return Known(finding.rule, key, path, finding.severity, finding.size, digest(line)[:8], others)
+    context, lines = digest(line)[:8], document.text.line_count if document else 0
+    return Known(finding.rule, key, path, finding.severity, finding.size, context, others, lines)
 
 
 def as_before(name: str, result: Result) -> Before:
@@ -129,6 +135,7 @@ def _union(sides: Sequence[Sequence[Known]]) -> list[Known]:
         worst = every[0]._replace(
             severity=max(known.severity for known in every),
             size=max(known.size for known in every),
+            file_lines=max(known.file_lines for known in every),
             others=tuple(sorted({path for known in every for path in known.others})),
         )
         union += [worst._replace(context=context) for context in copies.elements()]
@@ -178,7 +185,9 @@ def _excused(project: Project, findings: list[Finding], old: Sequence[Known]) ->
 
 
 def _is_no_worse(now: Known, old: Known) -> bool:
-    return now.severity <= old.severity and now.size <= old.size
+    has_spread = now.file_lines > old.file_lines or len(now.others) > len(old.others)
+    is_reworded = RULES[now.rule].sized_in_bytes and not has_spread
+    return now.severity <= old.severity and now.size <= old.size + is_reworded * _REWORDING_BYTES
 
 
 def _pairs(now: dict[str, Known], old: Sequence[Known], files: Collection[str]) -> dict[str, int]:

@@ -19,6 +19,7 @@ class Rule(NamedTuple):
     fires: tuple[Example, ...] = ()  # run as tests, like `quiet`; the first of each is in the docs
     quiet: tuple[Example, ...] = ()
     fix: str = ""  # what its fix does, if it proposes one
+    sized_in_bytes: bool = False  # then a slightly longer wording does not make a finding worse
 
     @property
     def family(self) -> str:

@@ -237,4 +237,5 @@ RULE = Rule(
     FIRES,
     QUIET,
     FIX,
+    sized_in_bytes=True,
 )

@@ -33,4 +33,5 @@ RULE = Rule(
     check,
     FIRES,
     QUIET,
+    sized_in_bytes=True,
 )
