@@ -118,11 +118,8 @@ def _read(document: Document, number: re.Match[str], head: str, gap: str) -> Sta
         return None
     if around.block.is_code and (around.block.language not in ("", "text", "yaml") or "@" in gap):
         return None
-    if around.stance is not Stance.MEANT or cues.words(around.before)[-1:] in (
-        ["from"],
-        ["before"],
-        ["to"],
-    ):
+    is_a_bound = {"from", "before", "to"}.intersection(cues.words(around.before)[-1:])
+    if is_a_bound or around.stance is not Stance.MEANT:
         return None
     # "Fluent React 9" is the version of something else.
     owner = re.search(r"(?<![\w.])([A-Z]\w*) $", document.content[max(0, start - 24) : start])
@@ -178,6 +175,8 @@ def _is_plain(around: Context, gap: str) -> bool:
         # "The linter requires Node 18" is about the linter.
         subject = cues.words(re.split(r"[:：]", around.before)[-1])[:-1]
         return _OWN_SUBJECTS.issuperset(subject) and around.block.kind is not Kind.ROW
+    if any(name in around.before for name in _MANIFESTS):
+        return True
     if ":" in gap or "required" in after[:4] or around.block.kind is Kind.HEADING:
         return True
     if around.is_listed or cues.PRESCRIBING.intersection(before[-10:]):

@@ -65,7 +65,7 @@ def find(document: Document) -> list[Style]:
         for style in readers[word](document, text, *span)
     ]
     if said & {"line", "lines", "width", "columns", "column"}:
-        found += itertools.islice(_widths(document, text), context.MOST_MENTIONS)
+        found += _widths(document, text)
     # A sentence with two values gives each to something of its own.
     values: dict[tuple[str, str], set[str]] = {}
     for style in found:
@@ -169,7 +169,8 @@ def _semicolons(document: Document, text: str, start: int, end: int) -> Iterator
 
 
 def _widths(document: Document, text: str) -> Iterator[Style]:
-    for number in re.finditer(r"[6-912](?<![\w.,/-].)[0-9]{1,2}(?![0-9]|[.,/–-][0-9]|%)", text):
+    numbers = re.finditer(r"[6-912](?<![\w.,/-].)[0-9]{1,2}(?![0-9]|[.,/–-][0-9]|%)", text)
+    for number in itertools.islice(numbers, 3 * context.MOST_MENTIONS):
         if not 60 <= int(number[0]) <= 200:
             continue
         before = text[max(0, number.start() - 40) : number.start()].rpartition("\n")[2]
