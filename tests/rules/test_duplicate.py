@@ -131,8 +131,9 @@ def test_a_heading_stays_over_what_remains():
 
 
 def test_a_heading_with_its_own_meaning_stays_over_a_pointer():
+    pointer = 'The text under "Backend" in `AGENTS.md` applies here too.'
     remains = trimmed(f"## Backend\n\n{RULES}", f"Hi.\n\n## Frontend\n\n{RULES}")
-    assert remains == 'Hi.\n\n## Frontend\n\nThe same as under "Backend" in `AGENTS.md`.\n'
+    assert remains == f"Hi.\n\n## Frontend\n\n{pointer}\n"
 
 
 def test_a_heading_that_is_linked_to_stays():
@@ -225,3 +226,33 @@ def test_a_bullet_under_two_subjects_is_advice_without_a_fix():
 
 def test_a_rule_that_is_not_markdown_is_never_cut_up():
     assert found_in({".roo/rules/a.xml": f"<a>\n\n{RULES}\n{RULES}\n</a>\n"}) == []
+
+
+def test_a_repeated_line_of_a_plain_list_is_reported_but_its_paragraph_is_not_cut_up():
+    line = f"{UTC[2:-1]} {TEST[2:]}"
+    (found,) = found_in({".cursorrules": f"{line}Use tabs.\n{line}"})
+    assert (found.severity, found.place.line, found.fix) == (Severity.WARNING, 3, None)
+
+
+def test_a_paragraph_under_another_subject_gives_way_to_a_pointer():
+    files = {"CLAUDE.md": f"# A\n\n## Tides\n\n{OWN}\n## Crew\n\n{OWN}\nBe brief.\n"}
+    text = fix.of_all(project_of(files)).changes["CLAUDE.md"].decode()
+    assert text.endswith('Crew\n\nThe text under "Tides" above applies here too.\n\nBe brief.\n')
+
+
+def test_a_closing_import_does_not_keep_a_heading_alive():
+    shared = f"# A\n\n## Tides\n\n{RULES}"
+    plan = fix.of_all(project_of({"AGENTS.md": shared, "CLAUDE.md": f"{shared}\n@AGENTS.md\n"}))
+    assert plan.changes == {"CLAUDE.md": b"# A\n\n@AGENTS.md\n"}
+
+
+def test_an_import_of_what_the_agent_has_is_removed():
+    files = {"GEMINI.md": "@a.md\n@b.md\n", "a.md": f"@c.md\n{OWN}", "b.md": "Hi.\n\n@a.md\n"}
+    plan = fix.of_all(project_of(files | {"c.md": RULES}))
+    assert plan.changes == {"b.md": b"Hi.\n"}
+    assert plan.saved > tokens.count(OWN + RULES)
+
+
+def test_a_pointer_tells_sections_of_one_name_apart():
+    source = f"## Backend\n### Style\n{RULES}## Frontend\n### Style\n{OWN}"
+    assert '"Frontend > Style"' in trimmed(source, f"## Mobile\n\n{OWN}")

@@ -14,6 +14,7 @@ _MODULES = (
     "contradiction.statements",
     "contradiction.version",
     "duplicate.across_files",
+    "duplicate.repeated_import",
     "duplicate.within_file",
     "misconfigured.front_matter",
     "misconfigured.hidden_file",

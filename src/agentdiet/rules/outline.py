@@ -11,7 +11,7 @@ from agentdiet.documents.markdown import Block, Kind
 from agentdiet.rules import splice
 
 POINTER = "Shared instructions are in"
-SECTION_POINTER = "The same as under"
+SECTION_POINTER = "The text under"
 # A heading made only of these words does not limit what the text below it is about.
 _GENERAL = frozenset(
     """
@@ -82,11 +82,13 @@ def parts(document: Document) -> list[Part]:
 
 
 def _has_footer(document: Document) -> bool:
-    """A last paragraph below a thematic break closes the file, not its last section."""
+    """An import, or a paragraph below a thematic break, closes the file, not its last section."""
     blocks = document.markdown.blocks
     if len(blocks) < 2 or blocks[-1].kind is not Kind.PARAGRAPH or blocks[-1].nested:
         return False
-    return document.content[blocks[-2].outer_end : blocks[-1].start].strip()[:3] in ("---", "***")
+    above = document.content[blocks[-2].outer_end : blocks[-1].start].strip()
+    is_import = document.content[blocks[-1].start] == "@" and blocks[-2].kind is not Kind.HEADING
+    return is_import or above[:3] in ("---", "***")
 
 
 def title_of(document: Document) -> Block | None:

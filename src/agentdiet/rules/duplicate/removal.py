@@ -1,6 +1,7 @@
 """Takes out of a file what stands elsewhere, so that what remains still reads well."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from agentdiet.rules.outline import POINTER, SECTION_POINTER, Group, Part, Piece
 from agentdiet.rules.splice import Cut
 
 _SHORTEST_ALONE = 30  # a shorter paragraph or bullet means little without its neighbours
+_A_LIST = 3
 _NAMED_SECTIONS = 3
 
 
@@ -25,6 +27,7 @@ class Source(NamedTuple):
 class _Original(NamedTuple):
     path: str
     part: Part
+    name: str  # of the part, as a pointer calls it
     lead: str
     end: int
 
@@ -105,12 +108,24 @@ class Removal:
             self._take(part, pieces, part.heading.start)
             return True
         if part.body and (is_bare or (twin and not is_emptied)):
-            self._point_from(part, part.body, twin or next(iter(pieces.values())))
+            self._point_from(part.body, twin or next(iter(pieces.values())))
         elif part.heading and is_bare and self.used:
             self.cuts.append(Cut(part.heading.end, part.heading.end, self._general_pointer()))
-        elif pieces and (is_emptied or not self.only_sections):
-            self._thin_out(part, pieces, is_emptied)
+        elif is_emptied or not self.only_sections:
+            if pieces:
+                self._thin_out(part, pieces, is_emptied)
+            if not is_emptied:
+                self._point_from_groups(part, pieces)
         return False
+
+    def _point_from_groups(self, part: Part, gone: dict[Piece, _Original]) -> None:
+        """A paragraph that is a whole section elsewhere can be named, whatever its subject."""
+        for group in part.groups:
+            whole = group.whole
+            if not whole.first.is_code and gone.keys().isdisjoint((whole, *group.items)):
+                twins = (found for found in self._originals(whole) if _is_a_section(whole, found))
+                if (twin := next(twins, None)) and not twin.part.topics <= part.topics:
+                    self._point_from(whole, twin)
 
     def _thin_out(self, part: Part, pieces: dict[Piece, _Original], is_emptied: bool) -> None:
         """Where much goes from a section that stays, a pointer at its end says where to."""
@@ -145,16 +160,16 @@ class Removal:
             if rule and not rule.strip("-*_ ") and self._has_line(rule, part):
                 self.cuts.append(Cut(piece.end, splice.after_text(self.document, piece.end, end)))
 
-    def _point_from(self, part: Part, body: Piece, original: _Original) -> None:
-        """The heading says something of its own, so it stays, over a pointer."""
+    def _point_from(self, piece: Piece, original: _Original) -> None:
+        """Text under a heading with a meaning of its own gives way to a pointer."""
         is_here = original.path == self.document.path
-        where = "above" if is_here else f"in `{original.path}`"
-        pointer = f'{SECTION_POINTER} "{original.part.title}" {where}.'
-        twin = original.part.body
-        if not original.part.title or not twin or twin.text != body.text:
+        if _is_a_section(piece, original):
+            where = "above" if is_here else f"in `{original.path}`"
+            pointer = f'{SECTION_POINTER} "{original.name}" {where} applies here too.'
+        else:
             pointer = "" if is_here else _pointer_to(original)
-        if pointer and len(body.text) >= len(pointer) * 2:
-            self.cuts.append(Cut(body.start, body.end, pointer))
+        if pointer and len(piece.text) >= len(pointer) * 2:
+            self.cuts.append(Cut(piece.start, piece.end, pointer))
 
     def _can_lose_heading(self, part: Part, heading: Piece) -> bool:
         slug = re.sub(r"[^\w -]", "", part.title.lower()).replace(" ", "-")
@@ -212,7 +227,7 @@ class Removal:
         return {
             item: found
             for item, found in items.items()
-            if len(item.text) >= _SHORTEST_ALONE
+            if (len(item.text) >= _SHORTEST_ALONE or len(items) >= _A_LIST)
             and item not in leant_on
             and not outline.leans_back(item)
         }
@@ -237,21 +252,30 @@ class Removal:
         )
 
 
+def _is_a_section(piece: Piece, original: _Original) -> bool:
+    body = original.part.body
+    return bool(original.part.title and body and body.text == piece.text)
+
+
 def _pointer_to(original: _Original) -> str:
-    under = f' ("{original.part.title}")' if original.part.title else ""
+    under = f' ("{original.name}")' if original.name else ""
     return f"{POINTER} `{original.path}`{under}."
 
 
 def _index(document: Document) -> dict[str, list[_Original]]:
     found: dict[str, list[_Original]] = {}
-    for part in document.derived(outline.parts):
+    parts = document.derived(outline.parts)
+    titles = Counter(part.title for part in parts)
+    for part in parts:
+        outer = part.heading.first.heading if part.heading and titles[part.title] > 1 else None
+        name = f"{document.markdown.title(outer)} > {part.title}" if outer else part.title
         pieces = [(part.body, "")] if part.body else []
         for group in part.groups:
             lead = outline.governing(group)
             pieces += [(group.whole, ""), *((item, lead) for item in group.items)]
         for piece, lead in pieces:
             if len(like := found.setdefault(piece.text, [])) < 8:
-                like.append(_Original(document.path, part, lead, piece.end))
+                like.append(_Original(document.path, part, name, lead, piece.end))
     return found
 
 

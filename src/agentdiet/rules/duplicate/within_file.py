@@ -114,7 +114,7 @@ def _repeats(document: Document) -> list[Repeat]:
     firsts: dict[str, tuple[Piece, Part, str]] = {}
     found: list[Repeat] = []
     for part in document.derived(outline.parts):
-        for piece, lead in _pieces(part):
+        for piece, lead in _pieces(document, part):
             if found and piece.start < found[-1].piece.end:
                 continue
             key = passages.key_of(piece.text)
@@ -126,23 +126,43 @@ def _repeats(document: Document) -> list[Repeat]:
             found.append(Repeat(piece, first, is_plain))
     # What recurs under several subjects is the pattern of a reference, not an oversight.
     counts = Counter(repeat.first for repeat in found if not repeat.is_plain)
-    return [r for r in found if r.is_plain or (counts[r.first] == 1 and _is_prose(r.piece))]
+    once = (r for r in found if r.is_plain or (counts[r.first] == 1 and _is_prose(r.piece)))
+    return [
+        r._replace(is_plain=r.is_plain or _size(r.piece) >= passages.WORTH_A_WARNING) for r in once
+    ]
 
 
-def _pieces(part: Part) -> Iterator[tuple[Piece, str]]:
+def _pieces(document: Document, part: Part) -> Iterator[tuple[Piece, str]]:
     """The larger before those within it, each with the words that introduce it."""
     if part.body:
         yield part.body, ""
     for group in part.groups:
         yield group.whole, ""
         yield from ((item, outline.governing(group)) for item in group.items)
+        if group.whole.first.kind is Kind.PARAGRAPH and not group.lead:
+            yield from ((line, "") for line in _statements(document, group.whole))
+
+
+def _statements(document: Document, paragraph: Piece) -> Iterator[Piece]:
+    """The lines of a paragraph that has a sentence on each, as a plain list of rules does."""
+    lines = document.content[paragraph.start : paragraph.end].split("\n")
+    at = paragraph.start
+    if len(lines) > 2 and all(line.rstrip()[-1:] in ".!。" for line in lines):
+        for line in filter(None, lines):
+            yield Piece(at, min(at + len(line) + 1, paragraph.end), line.rstrip(), paragraph.first)
+            at += len(line) + 1
 
 
 def _has_a_repeated_block(document: Document) -> bool:
     """A quick look, which spares most files the full one."""
-    content = document.content
-    blocks = (b for b in document.markdown.blocks if b.kind is not Kind.HEADING)
-    counts = Counter(content[block.start : block.end].strip("-*+ \n") for block in blocks)
+    texts = []
+    for block in document.markdown.blocks:
+        source = document.content[block.start : block.end]
+        if block.kind is Kind.PARAGRAPH:
+            texts += source.split("\n")
+        elif block.kind is not Kind.HEADING:
+            texts.append(source.strip("-*+ \n"))
+    counts = Counter(texts)
     repeated = [text for text, count in counts.items() if count > 1]
     return any(map(passages.is_long, repeated)) or sum(map(len, repeated)) >= 80
 
@@ -171,4 +191,5 @@ RULE = Rule(
     FIRES,
     QUIET,
     FIX,
+    sized_in_bytes=True,
 )

@@ -1,0 +1,92 @@
+from collections.abc import Iterator
+
+from agentdiet import wording
+from agentdiet.agents.model import Load
+from agentdiet.findings import Finding, Fix, Related, Severity
+from agentdiet.project import Project
+from agentdiet.rules import snags, splice
+from agentdiet.rules.duplicate import passages
+from agentdiet.rules.rule import Rule
+from agentdiet.text import Span
+
+DOC = """
+Some agents send a file again each time that it is imported. An import of a file that the agent
+already has, by its name or through another import, then doubles its cost on every turn.
+
+An import that another agent in use depends on is left alone, such as `@AGENTS.md` in a `CLAUDE.md`.
+"""
+FIX = "Removes the import, if it has a line to itself."
+_RULES = (
+    "- Store every time in UTC, and convert it only for display.\n"
+    "- Add a regression test with each bug fix, before changing the code.\n"
+)
+_BOTH_NAMES = '{"context": {"fileName": ["AGENTS.md", "GEMINI.md"]}}\n'
+FIRES = (
+    {"AGENTS.md": _RULES, "GEMINI.md": "@AGENTS.md\n", ".gemini/settings.json": _BOTH_NAMES},
+    {"GEMINI.md": "@a.md\n@b.md\n", "a.md": _RULES, "b.md": "Be brief.\n\n@a.md\n"},
+)
+QUIET = (
+    {"AGENTS.md": _RULES, "GEMINI.md": "@AGENTS.md\n"},
+    {"CLAUDE.md": "@a.md\n@b.md\n", "a.md": _RULES, "b.md": "Be brief.\n\n@a.md\n"},
+    {
+        "AGENTS.md": _RULES,
+        "CLAUDE.md": "@AGENTS.md\n",
+        ".agentdiet.toml": 'agents = ["claude-code", "copilot-cli"]\n',
+    },
+)
+
+
+def check(project: Project) -> Iterator[Finding]:
+    spare: dict[tuple[str, Span], list[tuple[Load, Load]]] = {}
+    needed: set[tuple[str, Span]] = set()
+    for agent in project.in_use:
+        firsts: dict[str, Load] = {}
+        sent = (load for load in project.always(agent) if load.spans)
+        repeated: set[str] = set()  # what these import comes twice too, through no fault of its own
+        for load in sorted(sent, key=lambda load: bool(load.via)):
+            first = firsts.setdefault(load.path, load)
+            if load.via_span and first is load:
+                needed.add((load.via, load.via_span))
+            elif load.via_span and load.via not in repeated:
+                spare.setdefault((load.via, load.via_span), []).append((load, first))
+            if first is not load:
+                repeated.add(load.path)
+    for (path, span), pairs in spare.items():
+        if (path, span) not in needed:
+            yield _finding(project, span, pairs)
+
+
+def _finding(project: Project, span: Span, pairs: list[tuple[Load, Load]]) -> Finding:
+    load, first = pairs[0]
+    document, imported = project.library[load.via], project.library[load.path]
+    agents = tuple(dict.fromkeys(load.agent for load, _ in pairs))
+    tokens, line = project.tokens(load), document.text.line_at(span.start)
+    fix = None
+    if document.content[line.start : line.end].strip("-* \t") == document.content[slice(*span)]:
+        cut = splice.Cut(line.start, splice.after_text(document, *line))
+        fix = Fix("Remove the import", splice.edits(document, [cut]), corrects=True, trims=True)
+    is_large = len(imported.text.raw) >= passages.WORTH_A_WARNING
+    return Finding(
+        document.place(span),
+        f"This import sends {load.path} to {snags.titles(agents)} a second time: "
+        f"{wording.counted(tokens, 'token')} more on every turn.",
+        "Remove the import.",
+        document.content[slice(*span)],
+        agents,
+        Severity.WARNING if is_large else Severity.INFO,
+        (Related(snags.place(project, first.via or first.path, first.via_span), first.why),),
+        saving=tokens,
+        fix=fix,
+    )
+
+
+RULE = Rule(
+    "duplicate/import",
+    Severity.WARNING,
+    "An import sends a file that the agent already has.",
+    DOC,
+    check,
+    FIRES,
+    QUIET,
+    FIX,
+)
