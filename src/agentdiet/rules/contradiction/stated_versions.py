@@ -70,7 +70,8 @@ class Stated(NamedTuple):
 
 
 def find(document: Document) -> list[Stated]:
-    text, found = document.derived(context.lowered), []
+    text = document.derived(context.lowered)
+    found: list[Stated] = []
     endings = _endings()
     read = 0
     for number in re.finditer(_NUMBER, text):
