@@ -102,6 +102,7 @@ def test_warns_with_both_ends(rule, text, files):
         ("Use Jest.", having("react")),
         ("Use Prettier.", having("@biomejs/biome") | {".prettierrc": "{}"}),
         ("Format with Black.", UV | {".pre-commit-config.yaml": "- id: black\n"}),
+        ("Format with Black.", UV | {"requirements/dev.txt": "black==24.3\n"}),
         ("Draw the logo with black ink.", UV),
         ("Use the `mocha` gem.", having("jest") | {"Gemfile": 'gem "mocha"\n'}),
         ("Current version: 1.2.0", {"package.json": '{"version": "0.0.0-development"}'}),

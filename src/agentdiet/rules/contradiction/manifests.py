@@ -98,10 +98,13 @@ def names_like(project: Project, name: str) -> list[str]:
 def _named(project: Project, name: str) -> list[str]:
     known, tree = project.derived(_known), project.snapshot.tree
     if name not in known:
+        found = [path for key in names_like(project, name) for path in tree.by_name[key]]
+        if name == "requirements*":  # also a folder of such files
+            inside = [path for folder in found for path in tree.below(folder)]
+            found += [path for path in inside if path.endswith((".txt", ".in"))]
         known[name] = [
             path
-            for key in names_like(project, name)
-            for path in tree.by_name[key]
+            for path in dict.fromkeys(found)
             if path in tree.files and project.library.is_searched(paths.parent(path))
         ]
     return known[name]
