@@ -62,34 +62,29 @@ def home(project: Project, document: Document) -> str:
 
 def places(project: Project, context: Context, holders: Iterable[str]) -> Places | None:
     """Of the folders in `holders`, those that count. None if the text is about somewhere else."""
-    base = home(project, context.document)
+    base = project.derived(home, context.document)
     if written := context.working_folder:
         found = _folder(project, base, written)
         if found is None:
             return None
         base = found
-    known = set(holders)
+    known = frozenset(holders)
     if known <= {""}:
         return Places([], list(known), [])
     named = [_folder(project, base, path) for path in context.named_paths]
     # A heading such as "Frontend" names a folder too.
-    by_name = {paths.name(folder).lower(): folder for folder in sorted(known, reverse=True)}
+    by_name, below = project.derived(_survey, known, base)
     named += [by_name.get(" ".join(cues.words(title)) or "/") for title in context.headings]
-    below = [
-        folder
-        for folder in sorted(known, key=lambda folder: (folder.count("/"), folder))
-        if folder != base and paths.is_within(folder, base) and not is_sample(folder[len(base) :])
-    ]
     return Places(
         [] if written else [folder for folder in named if folder and folder in known],
         [folder for folder in reversed(paths.lineage(base)) if folder in known],
-        below[:_MOST_FOLDERS],
+        below,
     )
 
 
 def names_unknown_folder(project: Project, context: Context) -> bool:
     """Whether the sentence may be about a folder of some other repository."""
-    base = home(project, context.document)
+    base = project.derived(home, context.document)
     return any(
         f"`{path}`" in context.sentence and _folder(project, base, path) is None
         for path in context.named_paths
@@ -118,6 +113,18 @@ def shared_agents(project: Project, one: Document, other: Document) -> tuple[str
         if a.agent == b.agent and (one is other or _meet(project, a, b))
     )
     return tuple(dict.fromkeys(found))
+
+
+def _survey(project: Project, known: frozenset[str], base: str) -> tuple[dict[str, str], list[str]]:
+    """The folders by their last part, and those below `base`, outermost first."""
+    ordered = sorted(known, key=lambda folder: (folder.count("/"), folder))
+    below = [
+        folder
+        for folder in ordered
+        if folder != base and paths.is_within(folder, base) and not is_sample(folder[len(base) :])
+    ]
+    by_name = {paths.name(folder).lower(): folder for folder in reversed(ordered)}
+    return by_name, below[:_MOST_FOLDERS]
 
 
 def _texts(project: Project, document: Document) -> list[Load]:
