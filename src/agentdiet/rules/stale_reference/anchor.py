@@ -64,7 +64,8 @@ def _anchors(document: Document) -> dict[str, str]:
     names = [
         re.sub(r"\]\([^)]*\)|</?[a-z]+(?: [^>]*)?>(?![^`]*`)|&\w+;", "", title) for title in titles
     ]
-    names += re.findall(r"""(?:\b(?:id|name)=["']?|\{#)([\w.:-]+)""", document.content)
+    if any(mark in document.content for mark in ("id=", "name=", "{#")):
+        names += re.findall(r"""(?:\b(?:id|name)=["']?|\{#)([\w.:-]+)""", document.content)
     return {_letters(n): re.sub(r"[^\w -]", "", n.lower()).replace(" ", "-") for n in names}
 
 

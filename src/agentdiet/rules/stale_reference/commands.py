@@ -6,6 +6,7 @@ from collections.abc import Collection
 
 from agentdiet import paths, wording
 from agentdiet.documents.document import Document
+from agentdiet.documents.library import Library
 from agentdiet.documents.markdown import Block
 from agentdiet.findings import Severity
 from agentdiet.references.resolver import Resolver, ending_in
@@ -39,12 +40,13 @@ def nearest_files(resolver: Resolver, command: Command, folder: str, *names: str
     else:
         named = _named_nearby(resolver, command)
         starts = [] if None in named else [resolver.home, *resolver.bases, *filter(None, named)]
-    found: dict[str, Document] = {}
-    for start in starts:
-        above = (paths.join(up, name) for up in reversed(paths.lineage(start)) for name in names)
-        if document := next(filter(None, map(library.get, above)), None):
-            found[document.path] = document
-    return list(found.values())
+    found = (library.derived(_nearest, start, *names) for start in starts)
+    return list(dict.fromkeys(filter(None, found)))
+
+
+def _nearest(library: Library, start: str, *names: str) -> Document | None:
+    above = (paths.join(up, name) for up in reversed(paths.lineage(start)) for name in names)
+    return next(filter(None, map(library.get, above)), None)
 
 
 def _named_nearby(resolver: Resolver, command: Command) -> list[str | None]:
