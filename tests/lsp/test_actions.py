@@ -133,8 +133,7 @@ async def test_what_cannot_be_proven_or_done_is_disabled_with_the_reason(repo, s
     rule = "---\nalwaysApply: true\n---\nKeep functions short.\n"
     generated = "<!-- This file is generated. Do not edit. -->\n\nRead `docs/Style.md` first.\n"
     repo.commit(
-        FILES
-        | {"AGENTS.md": generated, "docs/.cursor/rules/a.md": rule, ".cursor/rules/b.md": rule}
+        FILES | {"AGENTS.md": generated, "gemini.md": "Be brief.\n", ".cursor/rules/b.md": rule}
     )
     repo.write({".git/info/exclude": "b.mdc\n", ".cursor/rules/b.mdc": "Mine.\n"})
     able = capabilities("utf-16")
@@ -142,7 +141,7 @@ async def test_what_cannot_be_proven_or_done_is_disabled_with_the_reason(repo, s
     editor = await start(able=able)
     for name, words, reason in [
         ("AGENTS.md", "Style", "generated"),
-        ("docs/.cursor/rules/a.md", "---", "cannot rename files"),
+        ("gemini.md", "Be", "cannot rename files"),
         (".cursor/rules/b.md", "---", "b.mdc is in the way"),
     ]:
         editor.open(name)

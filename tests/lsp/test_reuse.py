@@ -69,3 +69,12 @@ def test_no_old_analysis_is_kept_alive(repo, opened):
         earlier += [weakref.ref(project), weakref.ref(project.library["CLAUDE.md"])]
     gc.collect()
     assert sum(reference() is not None for reference in earlier) <= 4
+
+
+def test_a_file_saved_with_no_bearing_on_the_findings_causes_no_work(repo, opened):
+    _, root = opened({"CLAUDE.md": "See `src/a.py`.\n", "src/a.py": ""})
+    analysis, history = root.analysis(), root.disk.snapshot.history
+    repo.write({"src/a.py": "x = 1\n"})
+    root.disk.look()
+    assert root.analysis() is analysis
+    assert root.disk.snapshot.history is history

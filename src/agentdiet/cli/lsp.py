@@ -1,6 +1,9 @@
 """Run the language server on standard input and output. An editor starts this."""
 
 import argparse
+import sys
+
+from agentdiet.cli import output
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -12,4 +15,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from agentdiet.lsp import handlers
 
+    if sys.stdin.isatty():
+        output.notice("this waits for an editor's messages on standard input; Ctrl-D ends it")
     return handlers.serve()

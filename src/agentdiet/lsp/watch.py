@@ -81,7 +81,7 @@ class WorkTree:
             if is_same and not (stale or has_moved or self._must_list):
                 return
             self._must_list = False
-            differs = self._list()
+            differs = self._list(keeps_history=not (stale or has_moved))
             for path in stale:
                 del self._contents[path]
             if differs or stale or has_moved:
@@ -108,7 +108,7 @@ class WorkTree:
             if self.snapshot is before:
                 pause = max(_LOOK_SECONDS, (time.thread_time() - started) * _IDLE_PER_WORK)
 
-    def _list(self) -> bool:
+    def _list(self, keeps_history: bool = False) -> bool:
         """Take the list of files anew, and say whether it differs."""
         started, old = time.time_ns(), self.snapshot.tree
         try:
@@ -122,7 +122,8 @@ class WorkTree:
             old.submodules,
         )
         tree = tree if differs else old  # which keeps its indexes
-        self.snapshot, self.problem = Snapshot(tree, new.read, new.history), problem
+        history = self.snapshot.history if keeps_history and not differs else new.history
+        self.snapshot, self.problem = Snapshot(tree, new.read, history), problem
         ignore_files = (path for path in tree.files if path.endswith(".gitignore"))
         places = [disk.location(self.root, path) for path in (*tree.folders, *ignore_files)]
         self._stamps = {where: _stamp(where) for where in places}
