@@ -41,6 +41,8 @@ UNITS = {
     "bare paths on a line": "src/b{n}.py ",
     "paths in a list": "- See `src/b{n}.py`.\n",
     "links": "[a](docs/a.md#b{n}) ",
+    "fixable links": "- See [part {n}](docs/A.md).\n",
+    "fixable imports": "@docs/a.md, ",
     "commands on a line": "`npm run b{n}` and `make c{n}`, ",
     "choices": "- Use npm. Use tabs. Use Node {n}.\n- Never use npm. Use 2 spaces.\n",
     "statements": "- Always wrap call {n} in a guard.\n- Never wrap call {n} in a guard.\n",
@@ -121,5 +123,6 @@ SHAPES: dict[str, Shape] = {name: _filled(unit) for name, unit in UNITS.items()}
     "rules": _many(".claude/rules/{n}.md", f"Use Node {{n}}. Use npm. {_SAME}"),
     "strays": _many(".cursor/rules/{n}.md", _SAME),
     "skills": _many(".claude/skills/s{n}/SKILL.md", f"---\ndescription: A {{n}}\n---\n{_SAME}"),
+    "fixable rules": _many(".cursor/rules/{n}.md", f"---\nalwaysApply: true\n---\n{_SAME}"),
     "link loops": _many("p{n}/AGENTS.md", "-> AGENTS.md"),
 }

@@ -11,6 +11,7 @@ IMPORT_BYTES = 32 * 1024 * 1024
 IMPORT_HOPS = 16
 LINK_HOPS = 40
 PATH_CHARACTERS = 1_000
+FIXES_ALONE = 100  # in SARIF, where each takes a proof of its own
 GLOBS = 200  # that one agent searches the repository with
 GLOB_CHARACTERS = 2_000
 GLOB_ALTERNATIVES = 1_000

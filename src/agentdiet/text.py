@@ -49,7 +49,7 @@ class Text:
     def line_count(self) -> int:
         return self.content.count("\n") + (self.content[-1:] not in ("", "\n"))
 
-    @property
+    @cached_property
     def newline(self) -> str:
         first = _LINE_END.search(self._saved)
         return first[0] if first else "\n"

@@ -213,9 +213,8 @@ def _near_miss(document: Document, meant: Import, is_misread: bool) -> Snag:
         fix = Fix("Start the path with ./", (dot,), corrects=True)
     effect = f"{meant.target} is not imported"
     severity = Severity.WARNING if before and not is_misread else Severity.ERROR
-    return Snag(
-        Trouble.IMPORT, document.path, effect, reason, advice, severity, meant.span, fix=fix
-    )
+    snag = Snag(Trouble.IMPORT, document.path, effect, reason, advice, severity, meant.span)
+    return snag._replace(subject=reason, fix=fix, habit=True)
 
 
 def _alone_on_a_line(document: Document) -> list[Import]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
+from agentdiet import limits
 from agentdiet.agents import AGENTS
 from agentdiet.engine import trial
 from agentdiet.engine.compare import Change
@@ -107,7 +108,7 @@ def each_alone(
     project: Project, findings: Iterable[Finding], moves: bool = False
 ) -> dict[str, Fix]:
     """By fingerprint, the fixes that may each be applied, alone, to the project as it is."""
-    waiting = _in_order(findings, moves)
+    waiting = _in_order(findings, moves)[: limits.FIXES_ALONE]
     proven: dict[str, Fix] = {}
     while waiting:
         step = Round(project)

@@ -1,5 +1,6 @@
 """What fixes do to files, and the files that they must leave alone."""
 
+import bisect
 from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
@@ -102,12 +103,14 @@ class Claimed:
         if not self._whole.isdisjoint((*whole, *existing(fix))) or whole & self._edits.keys():
             return False
         for edit in fix.edits:
-            others = self._edits.get(edit.path, ())
-            if any(edit.start <= other.end and other.start <= edit.end for other in others):
+            others = self._edits.get(edit.path, [])
+            at = bisect.bisect(others, edit)  # they do not overlap, so only a neighbour can clash
+            near = others[max(at - 1, 0) : at + 1]
+            if any(edit.start <= other.end and other.start <= edit.end for other in near):
                 return False
         self._whole |= whole
         for edit in fix.edits:
-            self._edits.setdefault(edit.path, []).append(edit)
+            bisect.insort(self._edits.setdefault(edit.path, []), edit)
         return True
 
 

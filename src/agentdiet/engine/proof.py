@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from agentdiet import agents, paths, wording
@@ -124,8 +125,10 @@ class _Session:
             missing -= set(lines_of(mended.content[: mended.front.end]))
         # Where the agent cuts the file, the last line that it got may be the start of a longer one.
         is_cut = bool(lines) and document.content[load.spans[-1].end :][:1] not in ("", "\n")
-        for other in sorted(self.new, key=lambda other: other.path != path):
-            if missing and other.spans and self._stands_in(other, load):
+        for other in chain(self.by_path.get(path, ()), self.new):  # its own file is the likeliest
+            if not missing:
+                break
+            if other.spans and self._stands_in(other, load):
                 given = self._lines(other)
                 missing -= given
                 if is_cut and any(line.startswith(lines[-1]) for line in given):

@@ -26,6 +26,7 @@ FIRES = (
 )
 QUIET = ({"CLAUDE.md": "Ask @maintainers before you add @tanstack/react-query.\n@~/mine.md\n"},)
 
+_LONGEST_MARGIN = 100
 _TEXT_SUFFIXES = (".md", ".mdc", ".mdx", ".markdown", ".txt")
 
 
@@ -96,6 +97,8 @@ def _is_meant(project: Project, snag: Snag, span: Span) -> bool:
 
 def _stands_alone(document: Document, span: Span) -> bool:
     start, end = document.text.line_at(span.start)
+    if end - start > span.end - span.start + _LONGEST_MARGIN:
+        return False
     return not (document.content[start : span.start] + document.content[span.end : end]).strip(
         " -*"
     )
