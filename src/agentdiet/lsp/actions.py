@@ -141,7 +141,7 @@ def edit_for(view: View, order: Order, abilities: Abilities) -> types.WorkspaceE
 
 
 def summary(view: View, order: Order) -> str:
-    """What an order that was just proven does."""
+    """What to tell the user once an order that was just proven is applied, if anything."""
     return view.analysis.derived(_proven)[order].summary
 
 
@@ -175,9 +175,10 @@ def _proven(analysis: Analysis) -> dict[Order, _Proven]:
 
 def _prove(view: View, order: Order, path: str) -> _Proven:
     project, findings = view.project, view.analysis.findings
-    if order.job in (Job.FIX_FILE, Job.FIX_REPOSITORY):
-        chosen = _within_file(view, path) if order.job is Job.FIX_FILE else findings
-        return _planned(fix.plan(project, chosen, obstacle=view.root.obstacle))
+    if order.job is Job.FIX_REPOSITORY:
+        return _planned(fix.of_all(project, obstacle=view.root.obstacle), is_counted=True)
+    if order.job is Job.FIX_FILE:
+        return _planned(fix.plan(project, _within_file(view, path), obstacle=view.root.obstacle))
     finding = next((f for f in findings if f.fingerprint == order.fingerprint), None)
     if finding is None:
         raise Refusal("the finding is gone")
@@ -189,12 +190,13 @@ def _prove(view: View, order: Order, path: str) -> _Proven:
     return _Proven({**changes}, {})
 
 
-def _planned(plan: fix.Plan) -> _Proven:
+def _planned(plan: fix.Plan, is_counted: bool = False) -> _Proven:
     if not plan.applied:
         raise Refusal(plan.skipped[0].reason if plan.skipped else "there is nothing to fix")
     left = f" and left {len(plan.skipped):,} that could not be proven" if plan.skipped else ""
-    fixed = wording.counted(len(plan.applied), "finding")
-    return _Proven(plan.changes, plan.renames, f"Fixed {fixed}{left}.")
+    count = f"Fixed {wording.counted(len(plan.applied), 'finding')}{left}." if is_counted else ""
+    caveats = dict.fromkeys(finding.fix.caveat for finding in plan.applied if finding.fix)
+    return _Proven(plan.changes, plan.renames, " ".join(filter(None, [count, *caveats])))
 
 
 def _within_file(view: View, path: str) -> list[Finding]:

@@ -222,7 +222,7 @@ async def _apply(ls: Server, *arguments: Any) -> bool:
     applied: bool = (await ls.workspace_apply_edit_async(params)).applied
     if not applied:
         ls.show("the editor did not take the edit; the text may have changed meanwhile.")
-    elif order.job is Job.FIX_REPOSITORY:
+    elif done:
         ls.show(done, types.MessageType.Info)
     return applied
 

@@ -44,7 +44,7 @@ def _rules(view: View, document: Document, offset: int) -> Iterator[Note]:
                     f"Mending this saves {wording.counted(finding.saving, 'token')} a turn."
                 )
             if rule.fix and finding.fix:
-                parts.append(f"**Fix.** {rule.fix}")
+                parts.append(f"**Fix.** {rule.fix} {_plain(finding.fix.caveat)}".strip())
             start = document.text.line_span(finding.place.line).start - 1
             span = Span(start + finding.place.column, start + finding.place.end_column)
             yield span, "\n\n".join(parts)

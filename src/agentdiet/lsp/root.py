@@ -18,7 +18,6 @@ from agentdiet.lsp.history import PatientHistory
 from agentdiet.lsp.watch import WorkTree
 from agentdiet.project import Project
 from agentdiet.snapshot import Snapshot, Tree
-from agentdiet.sources import disk
 from agentdiet.sources.cache import Cache
 
 CONFIG_ERROR = "config"  # in place of a rule id, for a config or baseline that cannot be used
@@ -93,14 +92,8 @@ class Root:
         return None if paths.is_outside(path) else path
 
     def obstacle(self, path: str) -> str:
-        """Why a path must not be written: a file that no analysis has seen lies there."""
-        twins = self.disk.snapshot.named(paths.name(path))
-        is_seen = any(paths.folded(twin) == paths.folded(path) for twin in twins)
-        return (
-            "is in the way"
-            if not is_seen and os.path.lexists(disk.location(self.folder, path))
-            else ""
-        )
+        """What only the disk knows against an edit. One in a buffer does not touch the disk."""
+        return "" if self.buffer_at(path) else self.disk.obstacle(path)
 
     @property
     def is_current(self) -> bool:

@@ -13,7 +13,7 @@ from agentdiet import paths
 from agentdiet.documents.library import AGENT_FOLDERS
 from agentdiet.errors import Refusal, Unreadable
 from agentdiet.snapshot import Snapshot, Tree
-from agentdiet.sources import disk, repository
+from agentdiet.sources import disk, repository, writing
 from agentdiet.sources.cache import Cache
 from agentdiet.sources.folders import walk
 
@@ -62,6 +62,9 @@ class WorkTree:
         if self._repository is None or _is_vast(self.root):
             return snapshot
         return self._repository.with_personal(snapshot)
+
+    def obstacle(self, path: str) -> str:
+        return writing.obstacle(self._repository, self.snapshot, path) if self._repository else ""
 
     def nudge(self, has_new_files: bool = False) -> None:
         """Look soon: the editor has seen something happen."""
