@@ -16,6 +16,8 @@ from agentdiet.findings import Finding, Fix, Severity
 from agentdiet.project import Project
 from agentdiet.rules import RULES, snags
 
+_FUTILE = "it would not mend the fault"
+
 
 class Skipped(NamedTuple):
     finding: Finding
@@ -69,7 +71,11 @@ class Round:
             if not reason:
                 self.accepted, self.patch, self.after = findings, changes, after
                 return
-            refusals = [] if batch[1:] else [Skipped(batch[0], reason)]
+            # Halving cannot help with fixes for one fault that together leave it as it was.
+            is_settled = not batch[1:] or (
+                reason == _FUTILE and len(set(map(identity, batch))) == 1
+            )
+            refusals = [Skipped(finding, reason) for finding in batch] if is_settled else []
         self.skipped += refusals
         refused = {id(skipped.finding) for skipped in refusals}
         rest = [finding for finding in batch if id(finding) not in refused]
@@ -177,7 +183,7 @@ def _futility(base: Result, result: Result, findings: list[Finding]) -> str:
     before, after = _weights(base), _weights(result)
     keys = map(identity, findings)
     is_futile = any(after.get(key, 0) >= before.get(key, 1) for key in keys)
-    return "it would not mend the fault" if is_futile else ""
+    return _FUTILE if is_futile else ""
 
 
 def _weights(result: Result) -> dict[tuple[str, ...], int]:
