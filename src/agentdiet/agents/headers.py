@@ -129,6 +129,10 @@ def quote(document: Document, fields: Iterable[Field]) -> Fix:
 
 def patterns(document: Document, key: str) -> list[str]:
     """The globs that the author meant by a key, in whichever form they were written."""
+    return list(document.derived(_patterns, key))
+
+
+def _patterns(document: Document, key: str) -> list[str]:
     values = strings(document.front.values.get(key))
     parts = (part for value in values for part in globs.split_commas(_unbracketed(value)))
     return [pattern for part in parts if (pattern := part.strip("\"' "))]

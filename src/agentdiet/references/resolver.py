@@ -51,9 +51,9 @@ class Resolver(Memo):
     @cached_property
     def bases(self) -> list[str]:
         loads = self.project.readers.get(self.document.path, ())
-        own = [paths.parent(self.document.path), *(paths.parent(load.name) for load in loads)]
-        scopes = (globs.fixed_folder(glob) for load in loads for glob in load.scope.globs[:8])
-        return list(dict.fromkeys([*own, *reversed(paths.lineage(self.home)), *scopes]))
+        return self.document.derived(
+            _bases, self.home, *dict.fromkeys((load.name, load.scope.globs) for load in loads)
+        )
 
     def bases_of(self, mention: Mention) -> list[str]:
         moved = [paths.join(base, to) for to in mention.folders for base in (self.home, "")]
@@ -112,6 +112,12 @@ class Resolver(Memo):
         if mention.source is not Source.TREE or "/" not in mention.path:
             return None
         return self._find(mention._replace(path=mention.path.partition("/")[2]))
+
+
+def _bases(document: Document, home: str, *loads: tuple[str, tuple[str, ...]]) -> list[str]:
+    own = [paths.parent(document.path), *(paths.parent(name) for name, _ in loads)]
+    scopes = (globs.fixed_folder(glob) for _, patterns in loads for glob in patterns[:8])
+    return list(dict.fromkeys([*own, *reversed(paths.lineage(home)), *scopes]))
 
 
 def _likeness(mention: Mention) -> object:

@@ -26,15 +26,21 @@ class Places(NamedTuple):
     below: list[str]
 
 
-def documents(project: Project) -> Iterator[Document]:
+def documents(project: Project) -> list[Document]:
     """The instruction files, less those that are shipped for some other project to use."""
-    for document in project.documents:
-        folder = paths.parent(document.path)
-        if not is_sample(folder) or any(
+    return project.derived(_documents)
+
+
+def _documents(project: Project) -> list[Document]:
+    return [
+        document
+        for document in project.documents
+        if not is_sample(paths.parent(document.path))
+        or any(
             load.tier is Tier.ALWAYS or _has_manifest(project, load.scope.folder)
             for load in project.readers[document.path]
-        ):
-            yield document
+        )
+    ]
 
 
 def standing_documents(project: Project) -> Iterator[Document]:

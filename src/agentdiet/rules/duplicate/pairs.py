@@ -148,7 +148,7 @@ def is_editable(file: File) -> bool:
 def can_be_trimmed(document: Document, loads: list[Load]) -> bool:
     """Skills, commands and subagents are also run on their own, so they stay whole."""
     whole = (Role.SKILL, Role.COMMAND, Role.SUBAGENT)
-    return outline.is_markdown(document) and not any(load.role in whole for load in loads)
+    return document.derived(outline.is_markdown) and not any(load.role in whole for load in loads)
 
 
 def overlap(copy: Document, source: Document) -> Overlap:

@@ -11,7 +11,7 @@ from agentdiet.references.resolver import Resolver, ending_in, is_pattern, witho
 from agentdiet.rules.stale_reference import cues, standing
 from agentdiet.rules.stale_reference.cues import Cue, Cues
 from agentdiet.rules.stale_reference.past import Past, Trace
-from agentdiet.snapshot import Presence
+from agentdiet.snapshot import Presence, Snapshot
 
 # Made by a build or a run, whether or not a .gitignore says so.
 _MADE = frozenset({
@@ -214,6 +214,13 @@ class Suspect:
 
     def _guess(self) -> str:
         """A real path that was probably meant: another suffix, a slip or another folder."""
+        known = self.snapshot.kept(_guesses)
+        key = (self.tail, self.is_link, self.mention.has_suffix, *self._candidates)
+        if key not in known:
+            known[key] = self._search()
+        return known[key]
+
+    def _search(self) -> str:
         snapshot, name = self.snapshot, paths.name(self.tail)
         for folder in filter(snapshot.is_folder, map(paths.parent, self._candidates)):
             inside = snapshot.tree.below(folder)[:_MOST_SIBLINGS]
@@ -236,6 +243,10 @@ class Suspect:
             path for path in below[:_MOST_SIBLINGS] if path.count("/") != self.tail.count("/")
         )
         return wording.nearest(self.tail, others, cutoff=0.9) or ""
+
+
+def _guesses(snapshot: Snapshot) -> dict[object, str]:
+    return {}
 
 
 def _digits(name: str) -> str:
