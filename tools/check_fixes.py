@@ -3,7 +3,8 @@
     python -m tools.check_fixes FOLDER_OF_CLONES [FLAGS FOR FIX]
 
 For each copy: every line that `context` printed is still there, `git apply` of the preview equals
-`--write`, a second run changes nothing, and `check` reports no new warning.
+`--write`, a second run changes nothing, and `check` reports nothing new. A repository with an empty
+preview is not copied.
 """
 
 import contextlib
@@ -99,12 +100,16 @@ def faults(root: Path, flags: list[str], saved: Counter[str]) -> Iterator[str]:
 
     after = open_project(repository.discover(str(root)).work_tree())
     saved.update({agent: total - after.total(agent) for agent, total in totals.items()})
+    added = [line[1:].strip() for line in patch.split("\n") if line.startswith("+")]
     for (agent, start), lines in old.items():
         now = sent_lines(after.library, agent, start)
         if agent == "claude-code":  # in a subfolder, it asks before it follows an import from above
             now |= sent_lines(after.library, agent)
         for line in sorted(lines - now - _rescoped(project, after, agent)):
-            has_moved = "--move" in flags and is_moved(after.library, agent, line, written)
+            forms = [line, *difflib.get_close_matches(line, added, 1, 0.8)]  # or corrected too
+            has_moved = "--move" in flags and any(
+                is_moved(after.library, agent, form, written) for form in forms
+            )
             if not has_moved and not _is_corrected(line, now - lines):
                 yield f"{agent}, started in {start or 'the root'}, lost {line[:80]!r}"
 
@@ -146,6 +151,9 @@ def main() -> int:
     clones = sorted(path.parent for path in folder.glob("*/.git"))
     failed = 0
     for clone in clones:
+        if not agentdiet("fix", clone, *flags)[0]:
+            print(f"{clone.name}: nothing to fix", flush=True)
+            continue
         with tempfile.TemporaryDirectory() as scratch:
             copy = Path(scratch, "copy")
             git(folder, "clone", "-q", "--shared", "--no-checkout", clone.name, str(copy))
