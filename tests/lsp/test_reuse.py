@@ -7,6 +7,7 @@ import weakref
 import pytest
 
 from agentdiet.engine.check import check, open_project
+from agentdiet.lsp.server import Server
 from agentdiet.lsp.workspace import Workspace
 from agentdiet.rules import RULES
 from agentdiet.snapshot import Snapshot, Tree
@@ -78,3 +79,12 @@ def test_a_file_saved_with_no_bearing_on_the_findings_causes_no_work(repo, opene
     root.disk.look()
     assert root.analysis() is analysis
     assert root.disk.snapshot.history is history
+
+
+def test_nothing_is_kept_of_notifications():
+    server = Server()
+    notification = {"jsonrpc": "2.0", "method": "$/setTrace", "params": {"value": "off"}}
+    for _ in range(5):
+        server.protocol.handle_message(server.protocol.structure_message(notification))
+    server.sweep()
+    assert server.protocol._request_futures == {}

@@ -137,11 +137,18 @@ class Server(LanguageServer):
     def _announce(self) -> None:
         self._analyses += 1
         if self._analyses % _ANALYSES_PER_COLLECTION == 0:
-            self._loop.call_soon(gc.collect)
+            self._loop.call_soon(self.sweep)
         if self._announces:
             self.protocol.notify(ANALYSED, {})
         if self.can("workspace.code_lens.refresh_support"):
             self.workspace_code_lens_refresh(None)
+
+    def sweep(self) -> None:
+        # pygls keeps a finished future for every notification that it has handled.
+        futures = self.protocol._request_futures
+        for key in [key for key, future in futures.items() if future.done()]:
+            del futures[key]
+        gc.collect()
 
     def _refresh(self) -> None:
         self._timer = None
