@@ -24,6 +24,7 @@ def subjects(config, files=BROKEN):
         ('[rules]\n"stale-refrence" = "off"', 2, "did you mean stale-reference?"),
         ('[rules]\nbudget = "warn"', 2, "did you mean warning?"),
         ('[[suppress]]\nrule = "budget"\n[[suppress]]\npath = "a"', 3, "needs a rule"),
+        ('\nlanguages = ["Germna"]', 2, "did you mean German?"),
         ("budget = 5", 1, "must be a table"),
         ("version = 2\nnovel = 1", 1, "upgrade agentdiet"),
         ("\nagents = [", 2, "invalid"),

@@ -89,7 +89,9 @@ def _send_rule(loader: Loader, name: str, document: Document, level: str) -> Non
         if front.opening is not Opening.ABSENT and not front.end:
             fault = headers.fault(document, Damage.HOPELESS)
     if fault:
-        loader.snag(fault.snag(Trouble.SCOPE, document, "This rule may never be applied"))
+        # Below the root, such a folder most often came along with another project's files.
+        severity = Severity.INFO if level else Severity.WARNING
+        loader.snag(fault.snag(Trouble.SCOPE, document, "This rule may never be applied", severity))
     why = f"a rule with `trigger: {shortened(trigger)}`" if trigger else "a rule with no trigger"
     loader.send(name, why, scope=scope, spans=[document.body], tier=tier, role=Role.RULE)
     if (over := len(document.content) - LONGEST_RULE) > 0:

@@ -35,6 +35,7 @@ def run(args: argparse.Namespace) -> int:
     first, last = (os.environ.get(f"PRE_COMMIT_{end}_REF") for end in ("FROM", "TO"))
     args.staged = shortcuts.is_in_commit()
     session = Session(args)
+    session.least = _level(args)
     if first and last:
         git = session.repository.needs_git()
         base = refs.merge_base(git, first, last)

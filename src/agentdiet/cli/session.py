@@ -8,7 +8,7 @@ from agentdiet import wording
 from agentdiet.agents import AGENTS
 from agentdiet.cli import output
 from agentdiet.engine import baseline, bill
-from agentdiet.engine.check import Options, check, open_project, variant
+from agentdiet.engine.check import Options, check, open_project, variant, without_rules_below
 from agentdiet.engine.compare import Before, Outcome, as_before, compare, merged
 from agentdiet.errors import BadFile, Refusal
 from agentdiet.findings import SEVERITIES, Severity
@@ -32,6 +32,7 @@ class Session:
         self.repository = repository.discover(path, store)
         self.options = self._options()
         self.notices: list[str] = []
+        self.least = Severity.INFO  # rules that cannot report this much are not run
 
     def notice(self, message: str) -> None:
         self.notices.append(message)
@@ -40,6 +41,7 @@ class Session:
     def project(self, snapshot: Snapshot | None = None) -> Project:
         """The work tree's, unless a snapshot is given."""
         project = open_project(snapshot or self.repository.work_tree(), self.options)
+        project = without_rules_below(project, self.least)
         while self.repository.notices:
             self.notice(self.repository.notices.pop(0))
         return project

@@ -9,10 +9,12 @@ from agentdiet import config as configuration
 from agentdiet.documents.document import Document
 from agentdiet.documents.library import Library
 from agentdiet.engine import suppress
+from agentdiet.errors import BadFile
 from agentdiet.findings import Finding, Severity
 from agentdiet.project import Project
 from agentdiet.rules import RULES, SELECTORS
 from agentdiet.rules.misconfigured import unused_suppression
+from agentdiet.rules.non_english import languages
 from agentdiet.snapshot import Snapshot
 
 
@@ -38,12 +40,26 @@ def open_project(
     """Documents in `known`, from an earlier project's library, are not parsed again."""
     library = Library(snapshot, known)
     config = configuration.load(library, SELECTORS, options.config)
+    for name in config.languages:
+        if cause := languages.complaint(name):
+            document = options.config or library[config.path]
+            raise BadFile(config.path, document.place(document.span_of(name)).line, cause)
     return Project(library, config._replace(**options.overrides))
 
 
 def variant(project: Project, snapshot: Snapshot) -> Project:
     """Another state of the same repository, judged by the same config."""
     return Project(Library(snapshot, project.library.documents), project.config)
+
+
+def without_rules_below(project: Project, least: Severity) -> Project:
+    config = project.config
+    lesser = [
+        rule.id
+        for rule in RULES.values()
+        if (config.severities.get(config.setting(rule.id) or "") or rule.severity) < least
+    ]
+    return Project(project.library, config._replace(ignore=(*config.ignore, *lesser)))
 
 
 def check(project: Project) -> Result:

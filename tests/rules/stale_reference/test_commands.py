@@ -103,3 +103,9 @@ def test_a_makefile_that_may_define_anything(makefile):
 def test_sentences_are_no_commands():
     text = "```\nmake sure the tests pass\njust run the thing again\n```\n"
     assert findings_in(REPOSITORY | {"AGENTS.md": text}, "stale-reference") == []
+
+
+def test_a_file_that_works_in_another_checkout_gives_advice_only():
+    text = "1. From `Site/web`, run `npm run preview`.\n2. Then run `npm run verify`.\n"
+    [found] = findings_in(REPOSITORY | {"AGENTS.md": text}, "stale-reference")
+    assert (found.subject, found.severity.label) == ("npm verify", "info")

@@ -43,6 +43,7 @@ def test_a_move_that_is_not_staged_is_seen(repo):
     "change",
     [
         {".gitignore": "lib/\n"},
+        {"lib/jobs.py.j2": CODE},
         {"pkg/lib/jobs.py": "other"},
         {"AGENTS.md": "We removed `lib/jobs.py`.\n"},
     ],

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
+from agentdiet import wording
 from agentdiet.documents.document import Document
 from agentdiet.rules import glance
 
@@ -89,6 +90,12 @@ def code(name: str) -> str:
     named = [iso for iso, title in NAMES.items() if title.lower() in words]
     first = next(iter(named + words), "")
     return _OTHER_CODES.get(first, first)
+
+
+def complaint(name: str) -> str | None:
+    """What is wrong with a name in the config. Any code passes, detected here or not."""
+    is_known = len(code(name)) in (2, 3) or code(name) in NAMES
+    return None if is_known else wording.unknown("language", name, NAMES.values())
 
 
 def may_be_foreign(document: Document) -> bool:

@@ -9,11 +9,14 @@ from agentdiet.documents.document import Document
 from agentdiet.documents.library import Library
 from agentdiet.documents.markdown import Block
 from agentdiet.findings import Severity
+from agentdiet.references import shell
 from agentdiet.references.resolver import Resolver, ending_in
 from agentdiet.references.shell import Command, Word
 from agentdiet.rules.stale_reference import cues
 from agentdiet.rules.stale_reference.cues import Cue
+from agentdiet.rules.stale_reference.runners import PROGRAMS
 from agentdiet.rules.stale_reference.standing import is_about_this_repository, is_sample
+from agentdiet.rules.stale_reference.task_files import RUNNERS
 
 _SLOTS = frozenset({"script", "command", "target", "task", "recipe", "cmd", "name"})
 
@@ -65,6 +68,13 @@ def _places(resolver: Resolver) -> dict[Block, list[str | None]]:
     return places
 
 
+def _works_elsewhere(resolver: Resolver) -> bool:
+    """Whether the file runs some command in a folder that is not here. It may mean all so."""
+    commands = resolver.document.derived(shell.commands)
+    runs = (command for command in commands if command.words[0].text in (*PROGRAMS, *RUNNERS))
+    return any(None in _named_nearby(resolver, command) for command in runs)
+
+
 def _folders(resolver: Resolver, written: str) -> list[str]:
     exact = filter(resolver.snapshot.is_folder, (paths.join(b, written) for b in resolver.bases))
     return list(exact) or list(ending_in(resolver.snapshot, written))[:5]
@@ -77,11 +87,8 @@ def severity(resolver: Resolver, command: Command, word: Word, is_proven: bool) 
     if is_proven and Cue.DENIED not in close:
         return Severity.WARNING
     around = close | cues.above(resolver.document, command.block)
-    is_doubtful = around & {Cue.GONE, Cue.ELSEWHERE} or close & {
-        Cue.EXAMPLE,
-        Cue.DENIED,
-        Cue.OPTIONAL,
-    }
+    doubts = around & {Cue.GONE, Cue.ELSEWHERE} | close & {Cue.EXAMPLE, Cue.DENIED, Cue.OPTIONAL}
+    is_doubtful = doubts or resolver.derived(_works_elsewhere)
     is_generic = resolver.is_on_request and not is_about_this_repository(resolver)
     if is_generic or is_doubtful or is_sample(resolver.document.path):
         return Severity.INFO

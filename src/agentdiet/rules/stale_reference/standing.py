@@ -22,6 +22,10 @@ def is_about_this_repository(resolver: Resolver) -> bool:
     return counts[True] >= least and counts[True] * 2 >= counts[False]
 
 
+def is_only_suspect(resolver: Resolver) -> bool:
+    return not resolver.is_on_request and resolver.derived(_paths_found)[False] == 1
+
+
 def is_real_diagram(resolver: Resolver, block: Block) -> bool:
     counts = resolver.derived(_entries_found)
     return counts[block, True] >= max(4, 3 * counts[block, False])

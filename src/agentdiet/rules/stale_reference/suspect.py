@@ -18,6 +18,17 @@ _MADE = frozenset({
     "node_modules", "vendor", "dist", "build", "target", "out", "output", "coverage", "tmp", "temp",
     "logs", "generated", "obj", ".git", ".venv", "venv", ".next", ".cache", "__pycache__",
 })  # fmt: skip
+_TEMPLATE_SUFFIXES = (
+    ".example",
+    ".sample",
+    ".dist",
+    ".template",
+    ".tmpl",
+    ".in",
+    ".j2",
+    ".eex",
+    ".erb",
+)
 _EXCUSES = frozenset(Cue) - {Cue.LOOSE}
 _MOST_SIBLINGS = 500
 _MOST_NAMESAKES = 2  # with more, as for README.md, the name says little
@@ -93,9 +104,11 @@ class Suspect:
         return cues.near(self.resolver.document, mention.span, mention.block) | self._above
 
     def _is_unknowable(self) -> bool:
-        """Git-ignored, in a submodule or outside the repository, by some reading."""
+        """Git-ignored, made from a template, in a submodule or outside, by some reading."""
         snapshot = self.snapshot
         if paths.is_outside(self.resolver.candidates(self.mention)[0]):
+            return True
+        if any(snapshot.is_file(path + s) for path in self._candidates for s in _TEMPLATE_SUFFIXES):
             return True
         in_packages = (
             paths.join(folder, self.tail)
@@ -156,7 +169,9 @@ class Suspect:
         if is_any_file or is_made or self._is_a_setting or cues.is_placeholder(self.tail):
             return True
         doubts = self._close & {Cue.DENIED, Cue.OPTIONAL, Cue.ELSEWHERE}
-        return bool(doubts) or (self.mention.is_folder and Cue.FUTURE in self._close)
+        # Git keeps no empty folder, and a framework's folder is where files go when there are some.
+        is_for_later = Cue.FUTURE in self._close or Cue.OPTIONAL in self._around
+        return bool(doubts) or (self.mention.is_folder and is_for_later)
 
     def _by_present(self) -> Verdict | None:
         if is_pattern(self.tail) or not _MADE.isdisjoint(self.tail.split("/")):
@@ -175,7 +190,8 @@ class Suspect:
         if self.mention.source is Source.COMMAND and self.mention.block.is_code:
             return None  # an argument is most often an example
         is_trusted = standing.is_about_this_repository(self.resolver)
-        if (guess := self._guess()) and is_trusted and not self._above & _EXCUSES:
+        is_its_own = is_trusted or standing.is_only_suspect(self.resolver)
+        if (guess := self._guess()) and is_its_own and not self._above & _EXCUSES:
             return Verdict(Severity.WARNING, guess=guess)
         if self._around or self._is_a_setting:
             return None
