@@ -104,6 +104,8 @@ def lost_lines(plan, agents, moves):
             if agent == "claude-code" and start:
                 # Started in a subfolder, it asks before it follows an import from above.
                 now |= check_fixes.sent_lines(after, agent)
+            if moves:  # its folder may have had the text already
+                now |= check_fixes.sent_lines(after, agent, "packages/map")
             for line in check_fixes.sent_lines(before, agent, start) - now:
                 if not (moves and check_fixes.is_moved(after, agent, line, written)):
                     yield agent, start, line
