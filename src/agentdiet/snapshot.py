@@ -72,6 +72,9 @@ class History:
     def complete(self) -> bool:
         return False
 
+    def read_ahead(self) -> None:
+        """A hint that `removals` is likely to be asked for."""
+
     def removals(self) -> Removals:
         return Removals()
 

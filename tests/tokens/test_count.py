@@ -13,7 +13,7 @@ from tiktoken_ext import openai_public
 
 from agentdiet import tokens
 from agentdiet.tokens import counter, pieces
-from agentdiet.tokens.table import Table
+from agentdiet.tokens.table import LONGEST_TOKEN, Table
 from tests.helpers import ROOT
 
 SAMPLES = [
@@ -94,3 +94,13 @@ def test_a_text_too_varied_to_search_goes_to_the_whole_encoding(vendor):
 
 def test_a_known_count():
     assert tokens.count("hello world") == 2
+
+
+@pytest.mark.parametrize("filler", [" ", "-", "=", "─", "\t ", "\n"])
+def test_padding_of_every_length(vendor, filler):
+    text = "".join(f"|a {filler * length}|\n" for length in range(20, 400, 7))
+    assert afresh(text) == len(vendor[0].encode_ordinary(text))
+
+
+def test_the_longest_token(ranks):
+    assert max(map(len, ranks)) == LONGEST_TOKEN

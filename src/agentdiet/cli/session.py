@@ -58,6 +58,8 @@ class Session:
             base = refs.merge_base(self.repository.needs_git(), ref, "HEAD")
             return self.against(self.project(), ref, [base])
         project = self.project()
+        if project.config.runs("stale-reference/path") and project.in_use:
+            project.snapshot.history.read_ahead()
         before = self.baseline(project)
         if before is None and self.flags.get("max_increase") is not None:
             raise Refusal("--max-increase needs --staged, --since or a baseline to compare with")

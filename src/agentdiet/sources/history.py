@@ -1,12 +1,14 @@
 """What git remembers of files and lines that are gone. Nothing is asked until a rule needs it."""
 
+import contextlib
 import re
+import threading
 from collections.abc import Callable, Collection, Iterator
 from functools import cached_property
 
 from agentdiet.snapshot import History, Removal, Removals
 from agentdiet.sources.cache import Cache
-from agentdiet.sources.git import Git
+from agentdiet.sources.git import Git, GitError
 
 # Agents' instruction files date from 2024, so none was written about what had gone by then.
 _SINCE_2024 = "--max-age=1704067200"
@@ -31,21 +33,25 @@ class Log:
     def __init__(self, git: Git, cache: Cache) -> None:
         self.git, self.cache = git, cache
         self._deletions: dict[str, Deletions] = {}
+        self._walking = threading.Lock()
 
     def deletions(self, commit: str) -> Deletions:
-        if commit not in self._deletions:
-            # A shallow clone can be deepened under the same commit, so it is never cached.
-            cache = Cache() if self.git.is_shallow else self.cache
-            known = next(iter(self._deletions.items()), None) or cache.get(
-                "deletions", self.git.root
-            )
-            found = self._carried_over(commit, *known) if known else None
-            if found is None:
-                found = self._walk(commit)
-            if found is not None and not self._deletions and not (known and known[0] == commit):
-                cache.put((commit, found), "deletions", self.git.root)
-            self._deletions[commit] = found or []
-        return self._deletions[commit]
+        with self._walking:
+            if commit not in self._deletions:
+                self._deletions[commit] = self._find_deletions(commit) or []
+            return self._deletions[commit]
+
+    def _find_deletions(self, commit: str) -> Deletions | None:
+        # A shallow clone can be deepened under the same commit, so it is never cached.
+        cache = Cache() if self.git.is_shallow else self.cache
+        key = ("deletions", self.git.root)
+        known = next(iter(self._deletions.items()), None) or cache.get(*key)
+        found = self._carried_over(commit, *known) if known else None
+        if found is None:
+            found = self._walk(commit)
+        if found is not None and not self._deletions and not (known and known[0] == commit):
+            cache.put((commit, found), *key)
+        return found
 
     def _carried_over(self, commit: str, known: str, deletions: Deletions) -> Deletions | None:
         """Reuse the walk from another commit, if both lie on one line of first parents."""
@@ -76,14 +82,15 @@ class Log:
     def renames(self, commits: Collection[str]) -> dict[str, dict[str, str]]:
         """For each commit, the new path of every file that it renamed."""
         known: dict[str, dict[str, str]] = self.cache.get("renames", self.git.root) or {}
-        if missing := sorted(set(commits) - set(known))[:_MOST_RENAME_COMMITS]:
+        wanted = sorted(commits)[:_MOST_RENAME_COMMITS]
+        if missing := [commit for commit in wanted if commit not in known]:
             out = _with_renames(self.git, *_WALK, "--no-walk", *missing)
             known |= {commit: {} for commit in missing}
             for entry in out.split("\x01")[1:]:
                 commit, _, changes = entry.partition("\0")
                 known[commit] = dict(_changes(changes.lstrip("\n")))
             self.cache.put(known, "renames", self.git.root)
-        return known
+        return {commit: known[commit] for commit in wanted}
 
     def removed_lines(self, commit: str, files: list[str]) -> list[tuple[str, str, str]]:
         cache = Cache() if self.git.is_shallow else self.cache
@@ -134,6 +141,15 @@ class GitHistory(History):
     def _removals(self) -> Removals:
         committed = self.log.deletions(self._commit) if self._commit else []
         return Removals([("", "".join(f"{path}\0" for path in self._pending)), *committed])
+
+    def read_ahead(self) -> None:
+        def walk() -> None:
+            with contextlib.suppress(GitError):  # whoever needs the answer will meet it again
+                if self._commit:
+                    self.log.deletions(self._commit)
+
+        # A daemon, so that a run that turns out not to need history does not wait for it.
+        threading.Thread(target=walk, daemon=True).start()
 
     def removals(self) -> Removals:
         return self._removals

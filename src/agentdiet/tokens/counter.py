@@ -9,9 +9,10 @@ from collections import Counter
 from collections.abc import Callable, Collection
 
 from agentdiet.tokens import pieces
-from agentdiet.tokens.table import Table
+from agentdiet.tokens.table import LONGEST_TOKEN, Table
 
 _MOST_STEPS = 10_000_000  # about where searching for tokens costs more than loading all
+_LONG, _FEW_BYTES = 24, 6
 _MOST_KEPT = 200_000
 _MOST_CHARACTERS = 2_000_000
 
@@ -86,7 +87,14 @@ def _reachable(compound: Collection[bytes]) -> dict[bytes, int] | None:
     """Each token in the pieces that is a byte or two such tokens side by side; None if too slow."""
     ranks: dict[bytes, int] = {}
     steps = 0
+    windows: set[bytes] = set()
     for piece in compound:
+        if len(piece) > _LONG and len(set(piece)) <= _FEW_BYTES:
+            # Padding can merge in countless ways, but holds few different stretches of text.
+            windows.update(piece[at : at + LONGEST_TOKEN] for at in range(len(piece)))
+            if (steps := steps + len(piece)) + len(windows) * 1000 > _MOST_STEPS:
+                return None
+            continue
         starts_by_end: list[list[int]] = [[]]
         for end in range(1, len(piece) + 1):
             starts, tried, seen = [], [end - 1], {end - 1}
@@ -103,7 +111,8 @@ def _reachable(compound: Collection[bytes]) -> dict[bytes, int] | None:
             steps += len(tried) * (len(tried) + 30)
             if steps > _MOST_STEPS:
                 return None
-    return ranks
+    parts = {window[:end] for window in windows for end in range(1, len(window) + 1)}
+    return ranks | {part: rank for part in parts if (rank := _ranks[part]) is not None}
 
 
 @functools.cache

@@ -138,3 +138,13 @@ def test_globs(globs, severity):
     rule = {".cursor/rules/a.mdc": f"---\nglobs: {globs}\nalwaysApply: false\n---\nBe brief.\n"}
     found = findings_in(REPOSITORY | rule, "stale-reference/glob")
     assert [f.severity.label for f in found] == [severity] * bool(severity)
+
+
+def test_a_links_text_follows_its_target_if_it_is_the_name():
+    [found] = stale("Read [`Guide.md`](docs/Guide.md).")
+    assert [edit.text for edit in found.fix.edits] == ["guide.md", "docs/guide.md"]
+
+
+def test_a_right_name_is_not_changed_to_suit_a_misnamed_instruction_file():
+    files = {"Agents.md": "Be brief.\n", ".clinerules": "Follow [this](AGENTS.md).\n"}
+    assert findings_in(files, "stale-reference") == []

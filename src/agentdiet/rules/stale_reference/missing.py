@@ -1,5 +1,7 @@
 """Findings for the paths and links that lead nowhere."""
 
+from collections.abc import Iterator
+
 from agentdiet import paths, references
 from agentdiet.agents.model import Trouble
 from agentdiet.findings import Edit, Finding, Fix, Severity
@@ -95,5 +97,21 @@ def _correction(suspect: Suspect, old: str, new: str) -> tuple[str, Fix | None]:
     advice = f"Change it to `{written}`."
     if written == mention.written or (" " in written and mention.source is not Source.CODE):
         return f"Change it to {new}.", None
-    edit = Edit(path, *mention.span, written)
-    return advice, Fix(f"Change {mention.written} to {written}", (edit,), corrects=True)
+    edits = (*_relabelled(suspect, written), Edit(path, *mention.span, written))
+    return advice, Fix(f"Change {mention.written} to {written}", edits, corrects=True)
+
+
+def _relabelled(suspect: Suspect, written: str) -> Iterator[Edit]:
+    """A link whose text is its target, or the target's name, changes with it."""
+    document, mention = suspect.resolver.document, suspect.mention
+    links = document.markdown.links if suspect.is_link else ()
+    for link in (link for link in links if link.span.start < mention.span.start < link.span.end):
+        label = document.content[link.span.start + 1 : mention.span.start].rpartition("](")[0]
+        for old, new in (
+            (mention.written, written),
+            (paths.name(mention.written), paths.name(written)),
+        ):
+            if old != new and label.strip("`") == old:
+                start = link.span.start + 1 + label.index(old)
+                yield Edit(document.path, start, start + len(old), new)
+                return

@@ -4,8 +4,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 from agentdiet import globs, paths, wording
+from agentdiet.agents.model import Trouble
 from agentdiet.documents.library import AGENT_FOLDERS
 from agentdiet.findings import Severity
+from agentdiet.project import Project
 from agentdiet.references.mentions import Mention, Source
 from agentdiet.references.resolver import Resolver, ending_in, is_pattern, without_climb
 from agentdiet.rules.stale_reference import cues, standing
@@ -177,6 +179,8 @@ class Suspect:
         if is_pattern(self.tail) or not _MADE.isdisjoint(self.tail.split("/")):
             return None
         if recased := self._recased():
+            if recased in self.resolver.project.derived(_misnamed):
+                return None  # the text is right, and another rule asks to rename the file
             is_sure = self.has_slash or self.is_link or not self._close
             return Verdict(_level(is_sure), recased=recased)
         if self.is_link:
@@ -263,6 +267,11 @@ class Suspect:
 
 def _guesses(snapshot: Snapshot) -> dict[object, str]:
     return {}
+
+
+def _misnamed(project: Project) -> set[str]:
+    snags = (snag for agent in project.billed for snag in project.loaders[agent].snags)
+    return {snag.path for snag in snags if snag.trouble is Trouble.IGNORED}
 
 
 def _digits(name: str) -> str:
