@@ -10,6 +10,8 @@ from agentdiet.errors import Refusal, Unreadable
 
 # A repository's own config must not make a read start a program or change what is printed.
 _SETTINGS = ("core.fsmonitor=false", "log.showSignature=false", "core.quotePath=false")
+# By default a walk through history maps hundreds of megabytes, and is no faster for it.
+_MEMORY = ("core.packedGitWindowSize=1m", "core.packedGitLimit=16m", "core.deltaBaseCacheLimit=16m")
 _ENVIRONMENT = {
     "GIT_NO_LAZY_FETCH": "1",
     "GIT_ALLOW_PROTOCOL": "none",
@@ -102,7 +104,7 @@ class Git:
         self.close()
 
     def _spawn(self, arguments: tuple[str, ...], errors: int) -> "subprocess.Popen[bytes]":
-        settings = [word for setting in _SETTINGS for word in ("-c", setting)]
+        settings = [word for setting in _SETTINGS + _MEMORY for word in ("-c", setting)]
         try:
             return subprocess.Popen(
                 [program(), *settings, *arguments],
