@@ -47,10 +47,6 @@ def git(root: Path, *arguments: str, given: str = "") -> str:
     return done.stdout.decode()
 
 
-def library_of(root: Path) -> Library:
-    return Library(repository.discover(str(root)).work_tree())
-
-
 def sent_lines(library: Library, agent: str, start: str = "") -> set[str]:
     lines = map(str.strip, context.first_turn(library, agent, start).split("\n"))
     return {line for line in lines if line and not line.startswith("==> ")}

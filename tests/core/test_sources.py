@@ -14,8 +14,8 @@ FILES = {
     ".gitignore": "out/\nCLAUDE.local.md\n",
     "docs/agents.md": "Read [a](a.md) and [b](out/b.md).\n",
     "AGENTS.md": "-> docs/agents.md",
-    ".claude/rules": "-> ../shared rules",
-    "shared rules/é.md": "See [c](c.md).\n",
+    ".claude/rules": "-> ../team rules",
+    "team rules/é.md": "See [c](c.md).\n",
     "node_modules/x/AGENTS.md": "See [d](d.md).\n",
 }
 
@@ -29,7 +29,7 @@ def test_every_source_gives_the_same_findings(repo, tmp_path):
     shutil.copytree(repo.root, tmp_path / "plain", True, shutil.ignore_patterns(".git"))
     repository = discover(str(repo.root / "docs"))
     expected = findings(repository.work_tree())
-    assert [place.path for place, _ in expected] == ["docs/agents.md", "shared rules/é.md"]
+    assert [place.path for place, _ in expected] == ["docs/agents.md", "team rules/é.md"]
     assert findings(repository.index()) == expected
     assert findings(repository.at(commit)) == expected
     assert findings(discover(str(tmp_path / "plain")).work_tree()) == expected

@@ -9,7 +9,7 @@ from agentdiet.engine import baseline
 from agentdiet.lsp import uris
 from agentdiet.lsp.root import Buffer, Root
 from agentdiet.project import Project
-from agentdiet.sources import memory
+from agentdiet.sources import disk, memory
 from agentdiet.sources.cache import Cache
 
 _OWN_FILES = (config.FILE, config.IGNORE_FILE, baseline.FILE)
@@ -29,7 +29,7 @@ class Workspace:
         for path in filter(None, map(uris.to_path, added)):
             if os.path.isdir(path):
                 real = os.path.realpath(path)
-                self._folders[path] = self._root(_git_root(real) or real, path).folder
+                self._folders[path] = self._root(disk.git_root(real) or real, path).folder
         for uri in self._open:
             self._assign(uri)
         self._prune()
@@ -93,7 +93,7 @@ class Workspace:
         if path is None:
             return
         real = os.path.realpath(path)
-        folder = _git_root(os.path.dirname(real)) or self._plain_root(real)
+        folder = disk.git_root(os.path.dirname(real)) or self._plain_root(real)
         held = self.holder(uri)
         if held and held.folder == folder:
             return
@@ -132,10 +132,6 @@ def _upwards(folder: str) -> list[str]:
     while (above := os.path.dirname(steps[-1])) != steps[-1]:
         steps.append(above)
     return steps
-
-
-def _git_root(folder: str) -> str | None:
-    return next((s for s in _upwards(folder) if os.path.lexists(os.path.join(s, ".git"))), None)
 
 
 def _is_for_agents(relative: str) -> bool:
