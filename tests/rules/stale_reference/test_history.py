@@ -92,3 +92,12 @@ def test_a_shallow_clone_reports_what_is_certain_under_the_same_name(repo, tmp_p
 )
 def test_a_new_path_is_written_like_the_old(written, old, new, folder, expected):
     assert rewritten(Target(Span(0, 0), written, old), new, folder) == expected
+
+
+@pytest.mark.parametrize(
+    "text", ["Use `lib/new.py`; `lib/old.py` breaks.", "Recommended layout:\n\n- `projects/`"]
+)
+def test_a_contrast_or_a_suggestion_is_no_warning(repo, text):
+    repo.commit({"AGENTS.md": f"{text}\n", "lib/old.py": CODE, "ui/projects/a.py": "a"})
+    repo.commit({"lib/old.py": None, "lib/new.py": CODE, "ui/projects/a.py": None})
+    assert repo.run("check").returncode == 0

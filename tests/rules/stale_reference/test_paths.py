@@ -148,3 +148,16 @@ def test_a_links_text_follows_its_target_if_it_is_the_name():
 def test_a_right_name_is_not_changed_to_suit_a_misnamed_instruction_file():
     files = {"Agents.md": "Be brief.\n", ".clinerules": "Follow [this](AGENTS.md).\n"}
     assert findings_in(files, "stale-reference") == []
+
+
+@pytest.mark.parametrize(
+    "text", ["Run `src/deploy.sh` in `contracts/`.", "**`src/0001_add_feature.sql`**:"]
+)
+def test_paths_of_another_checkout_or_of_a_worked_example(text):
+    assert stale(text) == []
+
+
+def test_a_failed_import_of_a_file_that_arrives_anyway_is_advice():
+    rule = {".claude/rules/edit.md": "Be brief.\n"}
+    [found] = stale("See @.claude/rules/edit.md", ".claude/rules/style.md", **rule)
+    assert found.severity.label == "info"

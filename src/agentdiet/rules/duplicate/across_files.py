@@ -14,7 +14,7 @@ from agentdiet.text import Span
 
 DOC = """
 Text that stands in two files that one agent is sent on every turn is paid for twice. That is a
-warning, from about two sentences up. Other bullets, numbers, heading levels or line wrapping do
+warning, from about two lines up. Other bullets, numbers, heading levels or line wrapping do
 not hide a copy.
 
 Where no agent in use pays twice on every turn, the copies can still drift apart. That is `info`,
@@ -48,6 +48,7 @@ QUIET = (
         "## Testing\n\n```sh\nnpm test\n```\n",
     },
 )
+_LONGEST_REMINDER = 300  # bytes; one line is often repeated on purpose
 _CROWD = 5  # so many files with the same repeated text are one finding
 _SHOWN_DIFFERENCES = 4
 
@@ -111,7 +112,8 @@ def _cost(project: Project, found: list[Pair], lines: list[Line]) -> Finding:
     tokens, size = passages.tokens_of(document, lines), passages.weight(lines)
     sources = wording.listed((pair.source.path for pair in paying), 3)
     fix = trimming.fix(project, found)
-    is_warning = size >= passages.WORTH_A_WARNING or first.overlap.is_copy
+    is_reminder = len(lines) == 1 and size < _LONGEST_REMINDER
+    is_warning = (size >= passages.WORTH_A_WARNING and not is_reminder) or first.overlap.is_copy
     return Finding(
         _place(document, lines),
         f"{wording.counted(tokens, 'token')} here{_share(first)} also stand in {sources}, so "

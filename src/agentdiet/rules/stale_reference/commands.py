@@ -7,7 +7,6 @@ from collections.abc import Collection
 from agentdiet import paths, wording
 from agentdiet.documents.document import Document
 from agentdiet.documents.library import Library
-from agentdiet.documents.markdown import Block
 from agentdiet.findings import Severity
 from agentdiet.references import shell
 from agentdiet.references.resolver import Resolver, ending_in
@@ -15,7 +14,7 @@ from agentdiet.references.shell import Command, Word
 from agentdiet.rules.stale_reference import cues
 from agentdiet.rules.stale_reference.cues import Cue
 from agentdiet.rules.stale_reference.runners import PROGRAMS
-from agentdiet.rules.stale_reference.standing import is_about_this_repository, is_sample
+from agentdiet.rules.stale_reference.standing import is_about_this_repository, is_sample, places
 from agentdiet.rules.stale_reference.task_files import RUNNERS
 
 _SLOTS = frozenset({"script", "command", "target", "task", "recipe", "cmd", "name"})
@@ -55,17 +54,7 @@ def _nearest(library: Library, start: str, *names: str) -> Document | None:
 def _named_nearby(resolver: Resolver, command: Command) -> list[str | None]:
     """The folders that the text tells the reader to be in; None for one that is not here."""
     blocks = (command.block, *itertools.islice(command.block.leads(), 2))
-    return [path for block in blocks for path in resolver.derived(_places).get(block, ())][:10]
-
-
-def _places(resolver: Resolver) -> dict[Block, list[str | None]]:
-    places: dict[Block, list[str | None]] = {}
-    for mention, path in resolver.found.items():
-        before = resolver.document.content[max(0, mention.span.start - 9) : mention.span.start]
-        is_place = before.lower().rstrip("` ").endswith((" in", "(in", "from", "inside", "under"))
-        if not mention.has_suffix and not mention.block.is_code and (path or is_place):
-            places.setdefault(mention.block, []).append(path)
-    return places
+    return [path for block in blocks for path in resolver.derived(places).get(block, ())][:10]
 
 
 def _works_elsewhere(resolver: Resolver) -> bool:
@@ -88,7 +77,7 @@ def severity(resolver: Resolver, command: Command, word: Word, is_proven: bool) 
         return Severity.WARNING
     around = close | cues.above(resolver.document, command.block)
     doubts = around & {Cue.GONE, Cue.ELSEWHERE} | close & {Cue.EXAMPLE, Cue.DENIED, Cue.OPTIONAL}
-    is_doubtful = doubts or resolver.derived(_works_elsewhere)
+    is_doubtful = bool(doubts) or resolver.derived(_works_elsewhere)
     is_generic = resolver.is_on_request and not is_about_this_repository(resolver)
     if is_generic or is_doubtful or is_sample(resolver.document.path):
         return Severity.INFO

@@ -22,7 +22,7 @@ class Cue(enum.Enum):
         nicht mehr, supprim*, eliminad*, removid*, удал*, больше не, 削除, 廃止, 存在しない,
         删除, 移除, 不存在, 废弃, 삭제, 제거, 없다, 없음, 없습"""
     # Near a negation, which may or may not be about it.
-    DENIED = """no, not, never, nor, without, avoid, instead of, rather than, old,
+    DENIED = """no, not, never, nor, without, avoid, instead, rather than, old,
         legacy, former, deprecated, replace*, wrong, bad, incorrect, forbidden,
         missing, delete, remove, don't, doesn't, isn't, won't, can't, shouldn't,
         nicht, kein*, nie, pas, não, nunca, не, нет, ❌, ✗, 🚫, 禁止, 不要, ない, 않, 금지"""
@@ -55,7 +55,8 @@ class Cue(enum.Enum):
 Cues = frozenset[Cue]
 
 
-_PLACEHOLDER = r"""(?:^|[^a-z])(?:foo|bar|baz|qux|xyz|abc|x{3,}|y{3,}|n{3,}|my|your|some
+_PLACEHOLDER = r"""(?:add|new)[-_](?:feature|thing|table|column)\b
+    |(?:^|[^a-z])(?:foo|bar|baz|qux|xyz|abc|x{3,}|y{3,}|n{3,}|my|your|some
     |path/to|todo|something|placeholder|whatever|other|another|dummy|example|specific|n|x|y)(?![a-z])
     |(?:^|/)(?:file|filename|name|path|dir|folder|feature|module|component|example|thing|new)
     \d?(?:[./]|$)

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from agentdiet import paths
-from agentdiet.agents.model import Snag, Trouble
+from agentdiet.agents.model import Snag, Tier, Trouble
 from agentdiet.documents.document import Document
 from agentdiet.findings import Edit, Finding, Fix, Severity
 from agentdiet.project import Project
@@ -18,7 +18,7 @@ DOC = """
 An `@path` import, or a file named in an agent's settings, that does not exist. The agent carries
 on without that text and says nothing. Imports start at the importing file, so a path that is
 right from the root can still be wrong. Handles, decorators, scoped packages, the home folder and
-git-ignored files are not faults.
+git-ignored files are not faults. If the file that was meant arrives anyway, it is `info`.
 """
 FIRES = (
     {"CLAUDE.md": "@docs/style.md\n"},
@@ -59,18 +59,21 @@ def check(project: Project) -> Iterator[Finding]:
             advice = f"Write `{right}`" + ("." if meant else ": an import starts at its own file.")
             edit = Edit(path, *span, right)
             fix = Fix(f"Change {written} to {right}", (edit,), corrects=True) if meant else None
-        is_certain = _stands_alone(document, span) and not is_sample(path)
+        severity = Severity.ERROR if _stands_alone(document, span) else Severity.WARNING
+        sent = {
+            load.agent
+            for load in project.readers.get(guess or "", ())
+            if load.tier is Tier.ALWAYS and load.spans
+        }
+        if is_sample(path) or sent.issuperset(group):
+            severity = Severity.INFO
         yield Finding(
             document.place(span),
             f"{snag.effect} by {snags.titles(list(group))}: {reason}.",
             advice,
             written,
             tuple(group),
-            Severity.INFO
-            if is_sample(path)
-            else Severity.ERROR
-            if is_certain
-            else Severity.WARNING,
+            severity,
             fix=fix,
         )
 

@@ -71,6 +71,9 @@ def _finding(suspect: Suspect, verdict: Verdict, new: str | None) -> Finding:
             advice, fix = _correction(suspect, verdict.trace.path, new)
     else:
         message = f"`{shown}` does not exist."
+    severity = verdict.severity
+    if new and verdict.trace and verdict.trace.commit and _is_named_beside(suspect, new):
+        severity = Severity.INFO
     if verdict.guess and not fix:
         advice = f"Did you mean {verdict.guess}? If not, remove the reference."
     return Finding(
@@ -78,9 +81,18 @@ def _finding(suspect: Suspect, verdict: Verdict, new: str | None) -> Finding:
         message,
         advice,
         paths.composed(shown),
-        severity=verdict.severity,
-        fix=fix if verdict.severity > Severity.INFO else None,
+        severity=severity,
+        fix=fix if severity > Severity.INFO else None,
         needs_history=verdict.needs_history,
+    )
+
+
+def _is_named_beside(suspect: Suspect, new: str) -> bool:
+    """Text that names the old path and the new one is comparing them."""
+    line = suspect.resolver.document.text.line_at(suspect.mention.span.start)
+    found = suspect.resolver.found.items()
+    return not suspect.is_link and any(
+        to == new and line.start <= m.span.start < line.end for m, to in found
     )
 
 

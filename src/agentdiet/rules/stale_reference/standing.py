@@ -31,6 +31,17 @@ def is_real_diagram(resolver: Resolver, block: Block) -> bool:
     return counts[block, True] >= max(4, 3 * counts[block, False])
 
 
+def places(resolver: Resolver) -> dict[Block, list[str | None]]:
+    """The folders that each block names. None is one to work in that is not in this repository."""
+    named: dict[Block, list[str | None]] = {}
+    for mention, path in resolver.found.items():
+        before = resolver.document.content[max(0, mention.span.start - 9) : mention.span.start]
+        is_place = before.lower().rstrip("` ").endswith((" in", "(in", "from", "inside", "under"))
+        if not mention.has_suffix and not mention.block.is_code and (path or is_place):
+            named.setdefault(mention.block, []).append(path)
+    return named
+
+
 def _paths_found(resolver: Resolver) -> Counter[bool]:
     named = {
         mention.path: path is not None

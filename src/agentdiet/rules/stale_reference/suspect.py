@@ -78,7 +78,7 @@ class Suspect:
         if verdict.trace and not verdict.trace.commit:
             # It led somewhere until this very change, whatever else the text says.
             return None if Cue.GONE in self._close else verdict
-        if Cue.GONE in self._around:
+        if Cue.GONE in self._around or self._is_in_another_checkout(verdict):
             return None
         is_sample = standing.is_sample(self.resolver.document.path)
         return verdict._replace(severity=Severity.INFO) if is_sample else verdict
@@ -104,6 +104,11 @@ class Suspect:
     def _around(self) -> Cues:
         mention = self.mention
         return cues.near(self.resolver.document, mention.span, mention.block) | self._above
+
+    def _is_in_another_checkout(self, verdict: Verdict) -> bool:
+        """As in "run `bin/deploy.sh` in `contracts/`", where there is no such folder here."""
+        named = self.resolver.derived(standing.places).get(self.mention.block, ())
+        return None in named and self.mention.has_suffix and not (verdict.trace or self.is_link)
 
     def _is_unknowable(self) -> bool:
         """Git-ignored, made from a template, in a submodule or outside, by some reading."""
@@ -147,7 +152,10 @@ class Suspect:
             doubts = self._close | (self._above & {Cue.EXAMPLE, Cue.ELSEWHERE})
             is_sure = not is_convention and not (trace.commit and doubts & _EXCUSES)
             return Verdict(_level(is_sure), trace, needs_history=True)
-        is_vague = is_convention or self._is_a_setting or self.resolver.is_on_request
+        is_suggested = not exact and Cue.LOOSE in self._above
+        is_vague = (
+            is_convention or is_suggested or self._is_a_setting or self.resolver.is_on_request
+        )
         if is_vague or (self._close | self._above) & _EXCUSES or Cue.EXAMPLE in self._around:
             return None
         return Verdict(_level(exact or mention.has_suffix), trace, needs_history=True)
