@@ -147,3 +147,10 @@ def test_check_imports_nothing_heavy(shop):
     )
     assert "stale-reference/link" in done.stdout
     assert not {"rich", "pygls", "sarif_om", "mcp", "tiktoken", "yaml"} & set(done.stdout.split())
+
+
+def test_a_baseline_that_git_ignores_still_counts(shop):
+    shop.write({".gitignore": "*.json\n"})
+    assert shop.run("check").returncode == 1
+    shop.run("baseline")
+    assert shop.run("check").returncode == 0

@@ -39,5 +39,5 @@ def run(args: argparse.Namespace) -> int:
     if caution := baseline.caution(result):
         output.notice(caution)
     if not args.out and result.project.snapshot.is_ignored(baseline.FILE):
-        output.notice(f"git ignores {baseline.FILE}, so it has no effect until `git add -f`")
+        output.notice(f"git ignores {baseline.FILE}, so commit it with `git add -f`")
     return 0

@@ -34,5 +34,7 @@ def run(args: argparse.Namespace) -> int:
         project = session.with_personal(session.project())
         output.write(explanation.file_page(project, session.repository.relative(topic)))
     else:
-        raise Refusal(wording.unknown("file or rule", topic, SELECTORS))
+        guess = wording.nearest(topic, SELECTORS)
+        hint = f"did you mean {guess}?" if guess else "`agentdiet explain` lists the rules"
+        raise Refusal(f"{topic}: no such file or rule; {hint}")
     return 0

@@ -38,7 +38,7 @@ def add_list(parser: argparse.ArgumentParser, *names: str, metavar: str, help: s
 
 
 def add_project(parser: argparse.ArgumentParser) -> None:
-    add_list(parser, "--agents", "--tools", metavar="IDS", help="the agents in use, with commas")
+    add_list(parser, "--agents", "--tools", metavar="IDS", help="the agents in use, or all")
     parser.add_argument("--config", metavar="FILE", help="use this config, not the repository's")
     parser.add_argument("--no-cache", action="store_true", help="neither read nor write the cache")
 

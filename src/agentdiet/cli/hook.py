@@ -115,7 +115,7 @@ def _blocking(outcome: Outcome, level: Severity) -> str:
         entry = suppression.entry(outcome.project, found)
         ways += [f"  {printable(line)}" for line in entry.split("\n")[:-1]]
     if any(finding.fix and not finding.fix.moves_to for finding in findings):
-        ways.insert(0, "`agentdiet fix` shows what can be mended for you.")
+        ways.insert(0, "`agentdiet fix` shows what can be mended; add --write, then `git add`.")
     if outcome.before is None:
         ways.append("To accept all of today's findings, run `agentdiet baseline`.")
     return "\n".join([*blocks, *ways, ""])

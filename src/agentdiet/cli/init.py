@@ -4,6 +4,7 @@ The hook and the workflow point at the place that this copy was installed from, 
 """
 
 import argparse
+import difflib
 import os
 import re
 from typing import NamedTuple
@@ -38,7 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("path", nargs="?", default=".", metavar="PATH", help="a folder in the repository")
     add("--dry-run", action="store_true", help="show what would be written, and write nothing")
-    add("--force", action="store_true", help="replace what an earlier run wrote")
+    add("--force", action="store_true", help="replace the workflow, config and baseline")
     add("--source", metavar="URL", help="agentdiet's git repository, as an address or a path")
     add("--rev", metavar="REV", help="the tag or commit of it to use (the installed one)")
     flags.add_list(parser, "--agents", "--tools", metavar="IDS", help="the agents in use")
@@ -61,11 +62,12 @@ def run(args: argparse.Namespace) -> int:
     written = setup.planned()
     if not args.dry_run:
         writing.write(setup.root, setup.snapshot.overlay(setup.seen), written, {})
-    output.write("".join(_account(step, args.dry_run) for step in setup.steps))
+    for step in setup.steps:
+        output.write(_account(step, setup.seen.get(step.path, b""), args.dry_run))
     if written and not args.dry_run:
         output.write("\nNext, commit these files and run `pre-commit install`.\n")
     if ignored := list(filter(result.project.snapshot.is_ignored, written)):
-        output.notice(f"git ignores {listed(ignored)}, so it has no effect until `git add -f`")
+        output.notice(f"git ignores {listed(ignored)}, so commit it with `git add -f`")
     return 0
 
 
@@ -96,7 +98,9 @@ class _Setup:
         elif self.force and source and source.rev:
             self._plan(path, hook_config.repointed(document, starter.HOOK_ID, *source), note)
         else:
-            self.steps.append(_Step(path, None, "it has the hook; --force sets its address anew"))
+            self.steps.append(
+                _Step(path, None, "it has the hook; edit its repo and rev to move it")
+            )
 
     def add_workflow(self, source: Origin | None, branch: str) -> None:
         if self._keeps(WORKFLOW):
@@ -128,7 +132,9 @@ class _Setup:
         count = sum(f.severity > Severity.INFO for f in compare(result, kept).findings)
         if kept:
             more = f"it lacks {counted(count, 'finding')}, which `agentdiet check` shows"
-            self.steps.append(_Step(baseline.FILE, None, more if count else "it holds"))
+            self.steps.append(
+                _Step(baseline.FILE, None, more if count else "it covers today's findings")
+            )
         elif count or existing:
             note = (
                 f"accepts {counted(count, 'finding')}; `agentdiet check --no-baseline` shows them"
@@ -141,7 +147,7 @@ class _Setup:
     def _keeps(self, path: str) -> bool:
         keeps = not self.force and os.path.lexists(disk.location(self.root, path))
         if keeps:
-            self.steps.append(_Step(path, None, "it exists; --force replaces it"))
+            self.steps.append(_Step(path, None, "it exists; --force would discard it"))
         return keeps
 
     def _plan(self, path: str, content: bytes, note: str) -> None:
@@ -189,9 +195,11 @@ def _source(address: str | None, rev: str | None) -> Origin | None:
     return Origin(address, rev)
 
 
-def _account(step: _Step, is_dry: bool) -> str:
+def _account(step: _Step, before: bytes, is_dry: bool) -> str:
     verb = "left" if step.content is None else "would write" if is_dry else "wrote"
     lines = [f"{verb} {step.path} ({step.note})"]
     if is_dry and step.content and step.path != baseline.FILE:
-        lines += [f"  | {line}".rstrip() for line in Text(step.content).content.split("\n")[:-1]]
+        new = Text(step.content).content.split("\n")[:-1]
+        changes = difflib.ndiff(Text(before).content.split("\n")[:-1], new)
+        lines += [f"  {line}".rstrip() for line in changes if line[0] in "+-"]
     return "".join(f"{printable(line)}\n" for line in lines)

@@ -7,10 +7,11 @@ from typing import Any
 from agentdiet import wording
 from agentdiet.agents import AGENTS
 from agentdiet.cli import output
+from agentdiet.documents.document import Document
 from agentdiet.engine import baseline, bill
 from agentdiet.engine.check import Options, check, open_project, variant, without_rules_below
 from agentdiet.engine.compare import Before, Outcome, as_before, compare, merged
-from agentdiet.errors import BadFile, Refusal
+from agentdiet.errors import BadFile, Refusal, Unreadable
 from agentdiet.findings import SEVERITIES, Severity
 from agentdiet.project import Project
 from agentdiet.rules import SELECTORS
@@ -18,6 +19,7 @@ from agentdiet.rules.budget import max_increase
 from agentdiet.rules.misconfigured import unused_suppression
 from agentdiet.snapshot import Snapshot
 from agentdiet.sources import cache, disk, memory, refs, repository
+from agentdiet.text import Text
 
 _NO_HISTORY = (
     "no full git history here, so some stale references cannot be proven; "
@@ -109,7 +111,11 @@ class Session:
             return baseline.loads(document)
         if cause := project.library.unreadable.get(baseline.FILE):
             raise BadFile(baseline.FILE, 1, f"it {cause}")
-        return None
+        try:  # a pattern such as *.json may keep it out of the snapshot
+            raw = project.snapshot.read(baseline.FILE)
+            return baseline.loads(Document(baseline.FILE, Text(raw)))
+        except Unreadable:
+            return None
 
     def status(self, outcome: Outcome) -> int:
         """Say what went wrong in the run, and give the exit status for `--fail-on`."""

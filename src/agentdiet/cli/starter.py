@@ -56,7 +56,8 @@ def budget(headline: int) -> int:
 
 
 def settings(agents: Sequence[str], headline: int) -> str:
-    named = f"agents = {json.dumps(list(agents))}\n" if agents else ""
+    why = "# Warnings, budgets and the proofs of fixes cover these agents only.\n"
+    named = f"{why}agents = {json.dumps(list(agents))}\n" if agents else ""
     return (
         f"version = {config.VERSION}\n{named}\n[budget]\n"
         "# The most tokens that an agent may be sent on every turn. `agentdiet` shows today's.\n"

@@ -34,7 +34,8 @@ def render(account: Account, columns: int, colour: bool) -> str:
     out = io.StringIO()
     console = Console(file=out, width=columns, force_terminal=colour, highlight=False)
     if not (account.bill.files or account.outcome.findings or account.personal or account.extras):
-        console.print(Text("No instruction files here. An AGENTS.md is read by most agents."))
+        if not account.outcome.project.left_out:
+            console.print(Text("No instruction files here. An AGENTS.md is read by most agents."))
         sections = [_left_out(account)]
     else:
         sections = [part(account) for part in (_headline, _agents, _changes, _files, _servers)]
@@ -120,7 +121,7 @@ def _agents(account: Account) -> Iterator[RenderableType]:
         most = max(others, key=lambda row: row.always)
         yield note(
             f"{counted(len(others), 'other agent')} would load up to {most.always:,} "
-            f"({most.agent}); --agents shows them."
+            f"({most.agent}); --agents all shows them."
         )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from agentdiet import paths, wording
 from agentdiet.agents import AGENTS
-from agentdiet.agents.model import Load, Role, Tier
+from agentdiet.agents.model import Load, Role, Tier, Trouble
 from agentdiet.project import Project
 from agentdiet.report.terminal import printable
 from agentdiet.rules.rule import LINK, Example, Rule
@@ -52,7 +52,7 @@ def file_page(project: Project, path: str) -> str:
         name = agent if agent in project.in_use else f"({agent})"
         if loads := [load for load in loader.loads if load.path == real]:
             ways = [_way(project, load) for load in loads]
-            snags = (s for s in loader.snags if s.path == real)
+            snags = (s for s in loader.snags if s.path == real and s.trouble is not Trouble.MISSING)
             ways += [f"{snag.effect}: {snag.reason}" for snag in snags]
             loaded.setdefault(tuple(ways), []).append(name)
         else:

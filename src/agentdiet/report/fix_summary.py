@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from agentdiet.agents import AGENTS
+from agentdiet.agents.model import Trouble
 from agentdiet.engine.fix import Plan, Unlocked
 from agentdiet.findings import Finding
 from agentdiet.report.terminal import line_start, printable
@@ -54,6 +55,14 @@ def _totals(plan: Plan) -> Iterator[str]:
     for row in rows:
         change = f"  {row.growth:+,}" if row.growth else ""
         yield f"  {row.name:<12} {row.before:>7,} -> {row.after:>7,}{change}"
+    cut = (
+        snag.trouble is Trouble.CUT
+        for row in rows
+        if row.growth >= 0
+        for snag in plan.before.loaders[row.name].snags
+    )
+    if any(cut):
+        yield "An agent that cuts a file off fills the room that is freed with text that it lost."
 
 
 def _skipped(plan: Plan) -> Iterator[str]:

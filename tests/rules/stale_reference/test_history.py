@@ -101,3 +101,11 @@ def test_a_contrast_or_a_suggestion_is_no_warning(repo, text):
     repo.commit({"AGENTS.md": f"{text}\n", "lib/old.py": CODE, "ui/projects/a.py": "a"})
     repo.commit({"lib/old.py": None, "lib/new.py": CODE, "ui/projects/a.py": None})
     assert repo.run("check").returncode == 0
+
+
+@pytest.mark.parametrize(("new", "status"), [("config/live.yml", 1), ("app/config/deploy.yml", 0)])
+def test_a_rename_is_caught_although_a_namesake_remains(repo, new, status):
+    files = {"config/deploy.yml": CODE, "saas/config/deploy.yml": "other"}
+    repo.commit(files | {"AGENTS.md": "Deploy with `config/deploy.yml`.\n"})
+    repo.stage({"config/deploy.yml": None, new: CODE})
+    assert repo.run("check", "--staged").returncode == status

@@ -18,7 +18,30 @@ def _verdicts(resolver: Resolver) -> list[tuple[Mention, Verdict]]:
     past = resolver.snapshot.kept(Past)
     lost = [mention for mention, found in resolver.found.items() if found is None]
     judged = ((m, Suspect(resolver, m).judge(past)) for m in lost[:_MOST_PER_FILE])
-    return [(mention, verdict) for mention, verdict in judged if verdict]
+    return [(m, verdict) for m, verdict in judged if verdict] + _namesakes(resolver, past)
+
+
+def _namesakes(resolver: Resolver, past: Past) -> list[tuple[Mention, Verdict]]:
+    """Files that this change renames, although another file's path still ends in the same way."""
+    by_tail = [
+        mention
+        for mention, found in resolver.found.items()
+        if found and "/" in mention.path and mention.has_suffix and not is_pattern(mention.path)
+        if mention.source is not Source.TREE and found not in resolver.candidates(mention)
+    ]
+    traces = {
+        mention: trace
+        for mention in by_tail[:_MOST_PER_FILE]
+        for trace in past.traces(mention.path)
+        # Later on, nothing tells whether the text has come to mean the other file.
+        if not trace.commit and trace.path in resolver.candidates(mention)
+    }
+    new_paths = past.new_paths(traces.values())
+    return [
+        (mention, Verdict(Severity.WARNING, trace, needs_history=True))
+        for mention, trace in traces.items()
+        if trace in new_paths and not new_paths[trace].endswith(f"/{mention.path}")
+    ]
 
 
 def findings(project: Project) -> list[tuple[Source, Finding]]:
