@@ -93,14 +93,15 @@ class Tree:
     def __init__(
         self, files: Iterable[str], links: Mapping[str, str], submodules: Collection[str] = ()
     ) -> None:
-        self.files = frozenset(files)  # symlinks included
+        self._given = list(files)  # git's order is nearly ours, which makes sorting quick
+        self.files = frozenset(self._given)  # symlinks included
         self.links = links
         self.submodules = frozenset(submodules)
         self.first_matches: dict[str, str | None] = {}  # by pattern; kept for the language server
 
     @cached_property
     def ordered(self) -> list[str]:
-        return sorted(self.files)
+        return sorted(self._given if len(self._given) == len(self.files) else self.files)
 
     @cached_property
     def folders(self) -> set[str]:

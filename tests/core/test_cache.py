@@ -1,11 +1,15 @@
 """The cache changes no result."""
 
+import inspect
 import random
+import re
 
 import pytest
 
 from agentdiet.cli import shortcuts
 from agentdiet.cli.main import main
+from agentdiet.rules.contradiction import formatter, manifests
+from agentdiet.sources.footprint import is_plain_code
 
 FILES = {
     "AGENTS.md": "See `lib/jobs.py` and [a](docs/a.md#top-tips). Run `npm run build`.\n",
@@ -27,6 +31,8 @@ CHANGES = [
     {".agentdietignore": "AGENTS.md\n"},
     {".gitignore": "lib/\n"},
     {".cursor/rules/a.md": "Be brief.\n"},
+    {"lib/new.py": "new\n"},
+    {"lib/jobs.py": None, "lib/jobs.ts": "jobs\n"},
 ]
 
 
@@ -96,3 +102,22 @@ def test_a_cache_that_cannot_be_written_or_is_off(run, home, monkeypatch):
     (home / "file").write_text("")
     monkeypatch.setenv("AGENTDIET_CACHE_DIR", str(home / "file" / "cache"))
     assert run("check") == expected
+
+
+def test_code_that_an_agent_imports_or_a_rule_reads_is_still_judged(run, repo, monkeypatch):
+    repo.commit({"GEMINI.md": "@lib/other.py\n"})
+    monkeypatch.setenv("GIT_INDEX_FILE", ".git/index")
+    repo.stage({"lib/jobs.py": "edited\n"})
+    assert run("hook", "--max-increase=5")[0] == 0
+    repo.stage({"lib/other.py": "many more words\n" * 9})
+    assert run("hook", "--max-increase=5")[0] == 1
+    repo.git("reset", "-q", "--hard")
+    run("hook")
+    repo.stage(CHANGES[2])
+    assert run("hook")[0] == 1
+
+
+@pytest.mark.parametrize("module", [manifests, formatter])
+def test_no_file_that_a_rule_opens_passes_for_plain_code(module):
+    names = re.findall(r'"([\w.*-]+)"', inspect.getsource(module))
+    assert [name for name in names if is_plain_code(name.replace("*", ".js"))] == []

@@ -7,7 +7,7 @@ checks that range. Any other run checks everything, less the baseline.
 import argparse
 import os
 
-from agentdiet import config
+from agentdiet import config, paths
 from agentdiet.cli import flags, output, shortcuts
 from agentdiet.cli.session import Session
 from agentdiet.engine import baseline
@@ -22,6 +22,7 @@ from agentdiet.sources import footprint, refs
 from agentdiet.wording import counted
 
 _MOST_SHOWN = 20
+_MOST_NAMES = 200  # beyond this, a full check is quicker than searching for each
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -61,28 +62,41 @@ def _level(args: argparse.Namespace) -> Severity:
 
 
 def _judge_commit(session: Session, args: argparse.Namespace) -> Outcome | None:
-    """None if the commit only edits files that no agent and no rule reads."""
+    """None if the commit only touches files that no agent and no rule reads."""
     repository = session.repository
     git = repository.needs_git()
     staged = footprint.Staged(git)
     project = session.project(repository.index())
     parents = refs.parents_of_next_commit(git)
-    edited = staged.only_edited
-    if edited is not None and len(parents) == 1 and edited.isdisjoint(_read_by_agents(project)):
-        # Walking history is the slow part, and it has no say in which files are read.
-        snapshot = project.snapshot
-        trial = variant(project, Snapshot(snapshot.tree, snapshot.read))
-        if not check(trial).crashes and edited.isdisjoint(_files_read(trial)):
-            _keep(session, args, staged, trial)
+
+    def keep(reader: Project, by_rules_too: bool = True) -> None:
+        if not args.config and not args.english:
+            read = _files_read(reader)
+            shortcuts.keep_hook(args.arguments, repository.cache, staged, read, by_rules_too)
+
+    if staged.only_edits_and_adds and len(parents) == 1 and not _concerns_agents(project, staged):
+        if staged.is_only_code:
+            keep(project, by_rules_too=False)
             return None
+        if not staged.added:
+            # Walking history is the slow part, and it has no say in which files are read.
+            trial = variant(project, Snapshot(project.snapshot.tree, project.snapshot.read))
+            if not check(trial).crashes and staged.edited.isdisjoint(_files_read(trial)):
+                keep(trial)
+                return None
     outcome = session.against(project, "HEAD", parents, _level(args))
     if not outcome.result.crashes:
-        _keep(session, args, staged, project)
+        keep(project)
     return outcome
 
 
-def _read_by_agents(project: Project) -> set[str]:
-    return {load.path for loader in project.loaders.values() for load in loader.loads}
+def _concerns_agents(project: Project, staged: footprint.Staged) -> bool:
+    """Whether an agent loads a changed file, or the instructions may speak of a new one."""
+    texts = [document.content for document in project.documents]
+    if not _files_read(project).isdisjoint(staged.edited | staged.added):
+        return True
+    names = {f"{paths.stem(path)}." for path in staged.added}
+    return len(names) > _MOST_NAMES or any(name in text for name in names for text in texts)
 
 
 def _files_read(project: Project) -> set[str]:
@@ -90,13 +104,6 @@ def _files_read(project: Project) -> set[str]:
     ignore_files = {*snapshot.named(".gitignore"), config.IGNORE_FILE, baseline.FILE}
     read = {*library.documents, *library.unreadable, *snapshot.tree.links, *ignore_files}
     return read.union(filter(None, map(snapshot.resolve, ignore_files)))
-
-
-def _keep(
-    session: Session, args: argparse.Namespace, staged: footprint.Staged, project: Project
-) -> None:
-    if not args.config and not args.english:
-        shortcuts.keep_hook(args.arguments, session.repository.cache, staged, _files_read(project))
 
 
 def _blocking(outcome: Outcome, level: Severity) -> str:

@@ -39,10 +39,14 @@ def keep_check(
 
 
 def keep_hook(
-    arguments: list[str], store: cache.Cache, staged: footprint.Staged, read: set[str]
+    arguments: list[str],
+    store: cache.Cache,
+    staged: footprint.Staged,
+    read: set[str],
+    by_rules_too: bool,
 ) -> None:
     if store.folder:
-        store.put((cache.code_stamp(), read, staged.digest(read)), *_key(arguments))
+        store.put((cache.code_stamp(), read, staged.digest(read), by_rules_too), *_key(arguments))
 
 
 def _check(arguments: list[str]) -> int | None:
@@ -63,14 +67,15 @@ def _hook(arguments: list[str]) -> int | None:
     root = _whereabouts(".")[1]
     if kept is None or root is None or kept[0] != cache.code_stamp():
         return None
-    _, read, digest = kept
+    _, read, digest, by_rules_too = kept
     try:
         staged = footprint.Staged(Git(root))
     except GitError:
         return None
-    edited = staged.only_edited
-    is_harmless = edited is not None and edited.isdisjoint(read) and staged.digest(read) == digest
-    return 0 if is_harmless else None
+    if not staged.only_edits_and_adds or not (by_rules_too or staged.is_only_code):
+        return None
+    is_unread = not staged.added and staged.edited.isdisjoint(read)
+    return 0 if is_unread and staged.digest(read) == digest else None
 
 
 def _whereabouts(start: str) -> tuple[str, str | None]:

@@ -9,6 +9,12 @@ from agentdiet.sources import disk
 from agentdiet.sources.git import Git, GitError, Running
 
 Proof = tuple[str, dict[str, str], dict[str, str | None]]  # git's answers, files, symlinks
+_CODE_SUFFIXES = (
+    ".py", ".ts", ".tsx", ".js", ".jsx", ".mjs", ".go", ".rs", ".java", ".kt", ".cs", ".rb", ".php",
+    ".swift", ".ex", ".exs", ".c", ".cc", ".cpp", ".h", ".hpp", ".dart", ".scala", ".vue",
+    ".svelte", ".css", ".scss", ".html", ".sql", ".snap",
+)  # fmt: skip
+_MANIFESTS_IN_CODE = ("setup.py", "noxfile.py", "mix.exs", "Package.swift", "requirements")
 
 
 def survey(git: Git) -> tuple[str, ...]:
@@ -61,15 +67,27 @@ class Staged:
         self._entries, self._names = _outputs(entries, names)
         listed, is_merge = changes.attempt(), merging.attempt() is not None
         fields = (listed or "").split("\0")[:-1]
-        is_plain = listed is not None and not is_merge and set(fields[::2]) <= {"M"}
-        # None if files come or go, in a merge, and before the first commit.
-        self.only_edited = set(fields[1::2]) if is_plain else None
+        self.edited, self.added = (
+            {path for kind, path in zip(fields[::2], fields[1::2], strict=True) if kind == wanted}
+            for wanted in "MA"
+        )
+        is_all = 2 * (len(self.edited) + len(self.added)) == len(fields)
+        # Not if a file goes, in a merge, or before the first commit.
+        self.only_edits_and_adds = is_all and listed is not None and not is_merge
+        self.is_only_code = all(map(is_plain_code, self.edited | self.added))
 
     def digest(self, read: Iterable[str]) -> str:
         """Of every path, and of the content of those that were read."""
         wanted = set(read)
         pairs = zip(self._names.split("\0"), self._entries.split("\0"), strict=False)
         return _digest_of_text([self._names, *(entry for path, entry in pairs if path in wanted)])
+
+
+def is_plain_code(path: str) -> bool:
+    """Source code that no rule opens: neither a manifest nor a tool's config."""
+    name = path.rpartition("/")[2]
+    is_special = name.startswith(_MANIFESTS_IN_CODE) or "config" in name or "/." in f"/{path}"
+    return name.endswith(_CODE_SUFFIXES) and not is_special
 
 
 def _outputs(*running: Running) -> tuple[str, ...]:

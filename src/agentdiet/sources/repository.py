@@ -124,9 +124,8 @@ class Repository:
         replaced = tuple(f"{path}/" for path in untracked if path in links)
         absent += [path for path in listing.paths if path.startswith(replaced)] if replaced else []
         deleted = _once_checked_out(git, listing, absent)
-        files = set(listing.paths)
-        files.difference_update(submodules, deleted)
-        files.update(untracked)
+        left_out = {*submodules, *deleted}
+        files = [path for path in listing.paths if path not in left_out] + untracked
         folders.refuse_too_many(self.root, len(files))
 
         def is_sparse(path: str) -> bool:
@@ -142,7 +141,7 @@ class Repository:
         def unstaged() -> dict[str, str]:
             return dict.fromkeys(deleted, "") | self._moved_unstaged(listing, deleted, untracked)
 
-        sparse_links = filter(is_sparse, files.intersection(tracked_links))
+        sparse_links = filter(is_sparse, set(tracked_links) - left_out)
         links |= _stored_links(git, listing, sparse_links)
         history = GitHistory(self.log, "HEAD", True, unstaged)
         return Snapshot(Tree(files, links, submodules), read, history)
@@ -170,9 +169,10 @@ class Repository:
         self, git: Git, listing: Listing, history: GitHistory, without: Iterable[str] = ()
     ) -> Snapshot:
         submodules = listing.with_mode(_SUBMODULE)
-        files = set(listing.paths).difference(submodules, without)
+        left_out = {*submodules, *without}
+        files = [path for path in listing.paths if path not in left_out]
         folders.refuse_too_many(self.root, len(files))
-        links = _stored_links(git, listing, files.intersection(listing.with_mode(_LINK)))
+        links = _stored_links(git, listing, set(listing.with_mode(_LINK)) - left_out)
         tree = Tree(files, links, submodules)
         return Snapshot(tree, lambda path: git.blob(listing.object_id(path) or ""), history)
 
