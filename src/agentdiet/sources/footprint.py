@@ -14,7 +14,14 @@ _CODE_SUFFIXES = (
     ".swift", ".ex", ".exs", ".c", ".cc", ".cpp", ".h", ".hpp", ".dart", ".scala", ".vue",
     ".svelte", ".css", ".scss", ".html", ".sql", ".snap",
 )  # fmt: skip
-_MANIFESTS_IN_CODE = ("setup.py", "noxfile.py", "mix.exs", "Package.swift", "requirements")
+_MANIFESTS_IN_CODE = (
+    "setup.py",
+    "noxfile.py",
+    "mix.exs",
+    "Package.swift",
+    "requirements",
+    "Dockerfile",
+)
 
 
 def survey(git: Git) -> tuple[str, ...]:
