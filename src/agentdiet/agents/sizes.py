@@ -25,13 +25,14 @@ def cut(
     if document.content[end:].strip():
         lines = counted(text.line_count - text.position(end)[0] + 1, "line")
         what = "Everything from here on" if end else "This whole file"
+        culprit = "the file" if end else "the files that are read before it"
         loader.snag(
             Snag(
                 Trouble.CUT,
                 document.path,
                 f"{what} ({counted(lost, 'byte')}, {lines}) is dropped",
                 reason,
-                "Shorten the file, or move procedures and reference material into skills.",
+                f"Shorten {culprit}, or move procedures and reference material into skills.",
                 severity,
                 Span(end, text.line_at(end).end),
                 subject=f"{'nested ' * habit}cut by {loader.agent}",

@@ -109,3 +109,20 @@ def test_a_rename_is_caught_although_a_namesake_remains(repo, new, status):
     repo.commit(files | {"AGENTS.md": "Deploy with `config/deploy.yml`.\n"})
     repo.stage({"config/deploy.yml": None, new: CODE})
     assert repo.run("check", "--staged").returncode == status
+
+
+def test_a_file_called_optional_once_is_optional_everywhere(repo):
+    files = {"AGENTS.md": "Read `docs/team.md` if it exists.\n", "docs/team.md": "a"}
+    repo.commit(files | {"api/AGENTS.md": "Follow `docs/team.md`.\n"})
+    repo.commit({"docs/team.md": None})
+    assert [found["severity"] for found in stale(repo)] == ["info", "info"]
+
+
+def test_a_folder_whose_files_come_and_go_may_be_empty(repo):
+    repo.commit(
+        {"AGENTS.md": "Specs are in `docs/specs/`.\n"} | {f"docs/specs/{n}": "a" for n in range(4)}
+    )
+    for number in range(3):
+        repo.commit({f"docs/specs/{number}": None})
+    repo.stage({"docs/specs/3": None})
+    assert repo.run("check", "--staged").returncode == 0

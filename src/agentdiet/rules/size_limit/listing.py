@@ -1,5 +1,6 @@
 from collections.abc import Iterator
 
+from agentdiet.agents import AGENTS
 from agentdiet.agents.model import Trouble
 from agentdiet.findings import Finding, Severity
 from agentdiet.project import Project
@@ -8,7 +9,8 @@ from agentdiet.rules.rule import Rule
 
 DOC = """
 An agent gives its listing of skills and commands a fixed amount of room. Those that do not fit
-are listed by name alone or not at all, so the model cannot tell when to use them.
+are listed by name alone or not at all, so the model cannot tell when to use them. For an
+agent that was not observed, the size of an entry is an estimate, so up to five too many is `info`.
 """
 FIRES = (
     {
@@ -18,9 +20,14 @@ FIRES = (
 )
 QUIET = ({".claude/skills/ship/SKILL.md": "---\nname: ship\ndescription: Ship a release.\n---\n"},)
 
+_MARGIN = 5  # skills
+
 
 def check(project: Project) -> Iterator[Finding]:
-    return snags.findings(project, Trouble.LISTING_FULL)
+    for finding in snags.findings(project, Trouble.LISTING_FULL):
+        is_measured = any(AGENTS[agent].observed for agent in finding.agents)
+        is_sure = is_measured or finding.size > _MARGIN
+        yield finding if is_sure else finding._replace(severity=Severity.INFO)
 
 
 RULE = Rule(

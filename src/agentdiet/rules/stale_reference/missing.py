@@ -57,6 +57,11 @@ def findings(project: Project) -> list[tuple[Source, Finding]]:
         for mention, verdict in resolver.derived(_verdicts)
         if (path, mention.span.start) not in imports
     ]
+    # What one sentence calls optional is so wherever it is named.
+    optional = {s.tail for s, v in judged if v.severity is Severity.INFO and s.is_called_optional}
+    judged = [
+        (s, v._replace(severity=Severity.INFO) if s.tail in optional else v) for s, v in judged
+    ]
     past = project.snapshot.kept(Past)
     new_paths = past.new_paths(verdict.trace for _, verdict in judged if verdict.trace)
     reported = {(s.resolver, s.mention.block, s.tail) for s, _ in judged}

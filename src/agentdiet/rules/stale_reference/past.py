@@ -9,6 +9,7 @@ from agentdiet.references.resolver import is_pattern, literals
 from agentdiet.snapshot import Removal, Removals, Snapshot
 
 _FILES_FOLLOWED = 3
+_ROUNDS = 4
 
 
 class Trace(NamedTuple):
@@ -16,6 +17,7 @@ class Trace(NamedTuple):
 
     path: str
     removals: tuple[Removal, ...]  # of the file, or of some files in the folder; newest first
+    was_emptied: bool = False  # a folder whose files went a few at a time, like a queue
 
     @property
     def commit(self) -> str:
@@ -45,9 +47,7 @@ class Past:
             if path := _part_named(removal.path, tail):
                 found.setdefault(path, []).append(removal)
         return [
-            Trace(path, tuple(r for r in gone if r.commit == gone[0].commit)[:_FILES_FOLLOWED])
-            for path, gone in found.items()
-            if not self.snapshot.exists(path)
+            _trace(path, gone) for path, gone in found.items() if not self.snapshot.exists(path)
         ]
 
     def matched(self, pattern: str) -> Trace | None:
@@ -79,6 +79,12 @@ class Past:
 def fate(trace: Trace, new: str | None) -> str:
     when = f"in {trace.commit[:7]}" if trace.commit else "by this change"
     return f"renamed to {new} {when}" if new else f"deleted {when}"
+
+
+def _trace(path: str, gone: list[Removal]) -> Trace:
+    last = [removal for removal in gone if removal.commit == gone[0].commit]
+    is_gradual = len({r.commit for r in gone}) >= _ROUNDS and len(last) * _ROUNDS <= len(gone)
+    return Trace(path, tuple(last[:_FILES_FOLLOWED]), is_gradual and path != gone[0].path)
 
 
 def _part_named(path: str, tail: str) -> str | None:

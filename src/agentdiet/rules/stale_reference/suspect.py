@@ -75,6 +75,8 @@ class Suspect:
         verdict = then or now
         if verdict is None or self._is_unknowable():
             return None
+        if verdict.trace and verdict.trace.was_emptied:  # git keeps no empty folder
+            return verdict._replace(severity=Severity.INFO)
         if verdict.trace and not verdict.trace.commit:
             # It led somewhere until this very change, whatever else the text says.
             return None if Cue.GONE in self._close else verdict
@@ -104,6 +106,10 @@ class Suspect:
     def _around(self) -> Cues:
         mention = self.mention
         return cues.near(self.resolver.document, mention.span, mention.block) | self._above
+
+    @property
+    def is_called_optional(self) -> bool:
+        return Cue.OPTIONAL in self._close and self.mention.has_suffix
 
     def _is_in_another_checkout(self, verdict: Verdict) -> bool:
         """As in "run `bin/deploy.sh` in `contracts/`", where there is no such folder here."""
@@ -152,7 +158,7 @@ class Suspect:
             doubts = self._close | (self._above & {Cue.EXAMPLE, Cue.ELSEWHERE})
             is_sure = not is_convention and not (trace.commit and doubts & _EXCUSES)
             return Verdict(_level(is_sure), trace, needs_history=True)
-        is_suggested = not exact and Cue.LOOSE in self._above
+        is_suggested = Cue.LOOSE in self._above and (mention.is_folder or not exact)
         is_vague = (
             is_convention or is_suggested or self._is_a_setting or self.resolver.is_on_request
         )
@@ -209,7 +215,9 @@ class Suspect:
             return None
         if self.mention.source is Source.TREE:
             is_drawn_from_life = standing.is_real_diagram(self.resolver, self.mention.block)
-            return Verdict(Severity.WARNING, guess=guess) if is_drawn_from_life else None
+            # A folder may only be empty so far.
+            level = _level(self.mention.has_suffix or guess)
+            return Verdict(level, guess=guess) if is_drawn_from_life else None
         if self.mention.block.is_code or not is_trusted:
             return None
         is_sure = (
