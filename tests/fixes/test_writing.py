@@ -104,8 +104,9 @@ def test_if_undoing_fails_too_no_text_is_lost_and_the_message_says_where_it_is(r
 
 
 _STOPPED = """
-import itertools, os, sys
+import itertools, os, signal, sys
 from agentdiet.sources import repository, writing
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits it ignored
 snapshot = repository.discover(".").work_tree()
 numbers = itertools.count()
 def stopping(real):
