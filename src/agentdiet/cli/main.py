@@ -2,6 +2,7 @@
 
 import gc
 import os
+import signal
 import sys
 
 from agentdiet import __version__
@@ -30,7 +31,21 @@ def run() -> None:
     output.prepare_streams()
     if sys.argv[1:2] != ["mcp"]:  # the language server picks its own moments to collect
         gc.set_threshold(200_000)  # a short run makes many objects and next to no cycles
+    uses_asyncio = not {"lsp", "mcp", "--mcp"}.isdisjoint(sys.argv)  # which handles Ctrl-C itself
+    if not uses_asyncio and signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        _interrupt_only_once()
     sys.exit(main(sys.argv[1:]))
+
+
+def _interrupt_only_once() -> None:
+    """A second Ctrl-C would break the clean-up after the first, and show a traceback."""
+    waiting = [KeyboardInterrupt]
+
+    def interrupt(*_: object) -> None:
+        if waiting:
+            raise waiting.pop()
+
+    signal.signal(signal.SIGINT, interrupt)
 
 
 def main(arguments: list[str]) -> int:
