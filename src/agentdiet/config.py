@@ -49,6 +49,7 @@ class Config(NamedTuple):
     select: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
     english: Mapping[str, str] = {}  # an instruction file -> the text of its English version
+    applies_replacements: bool = False  # a reader's, which only `fix --select review` approves
 
     def budget(self, agent: str) -> int | None:
         return self.agent_budgets.get(agent, self.max_tokens)

@@ -13,6 +13,7 @@ from mcp import Client, StdioServerParameters
 from agentdiet import __version__, tokens
 from agentdiet.mcp import replies
 from tests.helpers import ROOT
+from tests.review.samples import lines
 
 PLUGIN = ROOT / "plugins/claude-code"
 FILES = {"CLAUDE.md": "Read AGENTS.md first.\n", "AGENTS.md": "Run the tests.\n" * 3}
@@ -48,6 +49,7 @@ def test_a_session(repo, home, mode):
                 "check",
                 "fix_preview",
                 "diff",
+                "review",
                 "home",
             ]
             assert all(tool.annotations.read_only_hint for tool in tools)
@@ -60,6 +62,13 @@ def test_a_session(repo, home, mode):
             assert "hidden-file" not in await call("check", path=".mcp.json")
             assert "\n+@AGENTS.md" in await call("fix_preview")
             assert "no commit named" in await call("diff", fails=True, ref="--absent")
+            assert '"AGENTS.md": lines 1-3' in await call("review")
+            assert "nothing to review" in await call("review", ref="HEAD")
+            assert "only 1 part" in await call("review", fails=True, part=2)
+            assert "must be an integer" in await call("review", fails=True, part=True)
+            answer = {"line": 1, "words": "tests", "evidence": [{"missing": "tests"}]}
+            checked = await call("review", answers=lines(answer, {}))
+            assert "1 answer accepted (evidence confirmed), 1 rejected" in checked
             assert "about 100 tokens" in await call("home")
             assert "no such file" in await call("check", fails=True, path="absent")
             assert "unknown rule" in await call("check", fails=True, rule="absent")

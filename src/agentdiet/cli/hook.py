@@ -33,6 +33,7 @@ def run(args: argparse.Namespace) -> int:
     first, last = (os.environ.get(f"PRE_COMMIT_{end}_REF") for end in ("FROM", "TO"))
     level = SEVERITIES.get(args.fail_on, Severity.ERROR)
     session = open_session(args, min_severity=level)
+    session.leave_out_review()
     if first and last:
         outcome = session.since(first, last)
     elif shortcuts.is_in_commit():

@@ -15,6 +15,7 @@ from agentdiet.errors import UserError
 _SUMMARIES = {
     "report": "show what each agent loads and what that costs (the default)",
     "check": "find problems in the instruction files",
+    "review": "have your coding agent check the instructions against the code",
     "fix": "print the safe fixes as a diff, or apply them",
     "slim": "print the route to a better grade, or carry it out",
     "move": "move a section into a folder, a scoped rule or a skill",

@@ -6,6 +6,8 @@ from agentdiet import limits
 from agentdiet.agents.model import ProblemKind
 from agentdiet.generators import generation
 from agentdiet.project import Project
+from agentdiet.review import standing
+from agentdiet.review.answers import VERDICTS
 from agentdiet.snapshot import Gap
 from agentdiet.wording import counted
 
@@ -40,6 +42,8 @@ def _all(project: Project) -> Iterator[Gap]:
     for path, output in generation.of(store).outputs.items():
         if output.omits:
             yield Gap(path, f"it is not committed, so totals leave out {output.omits}", True)
+    if any(project.config.runs(f"review/{verdict}") for verdict in VERDICTS):
+        yield from standing.of(project).gaps
     for path, cause in snapshot.unreadable_ignore_files.items():
         yield Gap(path, f"it {cause}")
     for path, cause in store.unreadable.items():

@@ -57,6 +57,10 @@ class Session:
         """Set fields of `Config`, whatever the repository's config says."""
         self.options = self.options._replace(overrides={**self.options.overrides, **settings})
 
+    def leave_out_review(self) -> None:
+        """A reader's judgement never stops a commit, or holds up an agent."""
+        self.override(ignore=(*self.options.overrides.get("ignore", ()), "review"))
+
     def project(self, snapshot: Snapshot | None = None) -> Project:
         """The project in a snapshot, by default in the work tree, whose files are read once."""
         try:
@@ -89,6 +93,7 @@ class Session:
 
     def staged(self) -> Outcome:
         """Compare the index with the parents of the next commit."""
+        self.leave_out_review()
         parents = refs.parents_of_next_commit(self.repository.needs_git())
         return self.against(self.project(self.repository.index()), "HEAD", parents)
 

@@ -45,9 +45,9 @@ def _rules(view: View, document: Document, offset: int) -> Iterator[Note]:
                 parts.append(markup.prose(offer.text))
             if rule.fix and finding.fix:
                 parts.append(f"**Fix.** {rule.fix} {_plain(finding.fix.caveat)}".strip())
-            start = document.text.line_span(finding.place.line).start - 1
-            span = Span(start + finding.place.column, start + finding.place.end_column)
-            yield span, "\n\n".join(parts)
+            _, line, column, end_line, end_column = finding.place
+            first, last = (document.text.line_span(n).start - 1 for n in (line, end_line))
+            yield Span(first + column, last + end_column), "\n\n".join(parts)
 
 
 def _import(project: Project, document: Document, offset: int) -> Iterator[Note]:

@@ -20,9 +20,10 @@ from agentdiet.lsp.settings import EditorSettings
 from agentdiet.lsp.watch import WorkTree
 from agentdiet.project import Project
 from agentdiet.repository.cache import Cache
+from agentdiet.review import stored
 from agentdiet.snapshot import Snapshot, Tree
 
-CONFIG_ERROR = "config"  # in place of a rule id, for a config or baseline that cannot be used
+CONFIG_ERROR = "config"  # in place of a rule id, for a file of ours that cannot be used
 _RUNS_ON_ONE_SNAPSHOT = 250  # it remembers every half-typed path, so it must not live for ever
 
 
@@ -129,6 +130,10 @@ class Root:
             self.before = baseline.find(project)
         except BadFile as error:
             errors.append(error)
+        try:
+            stored.answers(project)
+        except BadFile as error:
+            errors.append(error)
         result = check(project)
         findings = [_config_error(project, error) for error in errors]
         findings += single(compare(result, self.before).findings)
@@ -174,4 +179,6 @@ def _config_error(project: Project, error: BadFile) -> Finding:
     place = document.place(document.text.line_span(error.line)) if document else Place(error.path)
     message = f"{error.cause[:1].upper()}{error.cause[1:]}"
     advice = "Until this is corrected, the last version that could be read applies, if any."
+    if error.path == stored.FILE:
+        advice = "Until this is corrected, none of the review's findings are shown."
     return Finding(place, message, advice, error.cause, severity=Severity.ERROR, rule=CONFIG_ERROR)

@@ -118,7 +118,8 @@ class WorkTree:
         except (UserError, OSError) as error:
             new, problem = _empty(), str(error)
         tree = new.tree
-        differs = any(getattr(tree, k) != getattr(old, k) for k in ("files", "links", "submodules"))
+        parts = ("files", "links", "submodules", "untracked")
+        differs = any(getattr(tree, part) != getattr(old, part) for part in parts)
         tree = tree if differs else old  # which keeps its indexes
         history = self.snapshot.history if keeps_history and not differs else new.history
         self.snapshot, self.problem = Snapshot(tree, new.read, history, new.gaps), problem

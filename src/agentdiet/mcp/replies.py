@@ -13,11 +13,12 @@ from agentdiet.engine.grouping import single
 from agentdiet.engine.session import Session
 from agentdiet.errors import UserError
 from agentdiet.findings import Severity, selects
-from agentdiet.output import diff_text, findings_text
+from agentdiet.output import diff_text, findings_text, review_rulings, review_task
 from agentdiet.output.report_data import ReportData
 from agentdiet.output.table import TextTable
 from agentdiet.output.terminal import Paint, printable
 from agentdiet.project import Project
+from agentdiet.review import submission
 from agentdiet.rewrite import git_patch, planner
 from agentdiet.rewrite.diff import comparing
 from agentdiet.rules import SELECTORS
@@ -29,6 +30,10 @@ MAX_PART_CHARACTERS = 2_000
 _ROWS = 10
 _PLAIN = Paint(False)
 _NARROW = "Give `path` or `rule` to see others."
+_SUBMIT = (
+    f"{review_task.SUBMIT} If you cannot run commands, give the lines to this tool as `answers`: "
+    "it checks them and stores nothing."
+)
 
 
 def audit(path: str = ".") -> str:
@@ -82,6 +87,20 @@ def diff(path: str = ".", ref: str = "HEAD") -> str:
     return bounded(parts, "part", "`agentdiet diff --full` shows everything.")
 
 
+def review(path: str = ".", ref: str = "", part: int = 1, answers: str | None = None) -> str:
+    """The task or, given answers, what `--submit` would say of each."""
+    path = os.path.expanduser(path or ".")
+    session = Session(path)
+    if answers is None:
+        task = review_task.of(session, [session.repository.relative(path)], ref, part)
+        return review_task.render(task, _SUBMIT, "`part: {}`")
+    checked = submission.check(session.project(), answers)
+    head = (
+        f"{review_rulings.tally(checked)} Nothing was stored: `agentdiet review --submit` does so."
+    )
+    return bounded([head, *review_rulings.lines(checked)], "answer", "Check fewer at once.")
+
+
 def home() -> str:
     tables = stores_report.tables(scan.stores(), top=5)
     return bounded((line for table in tables for line in _lines(table)), "line")
@@ -132,7 +151,9 @@ def _largest_parts(project: Project, agent: str) -> Iterator[str]:
 
 def _summary(outcome: Outcome, shown: Severity) -> str:
     summary = findings_text.summary(outcome, shown, _PLAIN).replace("--info", "`info: true`")
-    return "\n".join([*outcome.result.crashes, summary])
+    is_clean = all(found.severity is Severity.INFO for found in outcome.findings)
+    covered = findings_text.coverage(outcome.project) if is_clean else ""
+    return "\n".join([*outcome.result.crashes, summary + covered])
 
 
 def _lines(table: TextTable) -> Iterator[str]:

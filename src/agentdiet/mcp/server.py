@@ -13,11 +13,16 @@ from agentdiet import __version__, wording
 from agentdiet.errors import UserError
 from agentdiet.mcp import replies
 
-_PATH = {"path": {"type": "string", "description": "File or folder; default: working directory"}}
+_PATH = {"path": {"type": "string"}}
 _RULE = {"rule": {"type": "string", "description": "Only this rule id or family"}}
 _INFO = {"info": {"type": "boolean", "description": "Include advice"}}
 _REF = {"ref": {"type": "string", "description": "Commit; default: HEAD"}}
-_TYPES = {"string": str, "boolean": bool}
+_REVIEW = {
+    "ref": {"type": "string", "description": "Only lines changed since"},
+    "part": {"type": "integer"},
+    "answers": {"type": "string"},
+}
+_TYPES = {"string": str, "boolean": bool, "integer": int}
 _TOOLS: dict[str, tuple[Callable[..., str], str, dict[str, dict[str, str]]]] = {
     "audit": (
         replies.audit,
@@ -41,6 +46,11 @@ _TOOLS: dict[str, tuple[Callable[..., str], str, dict[str, dict[str, str]]]] = {
         "Instructions that agents lost, or that moved or changed, since a commit. "
         "Use after a rewrite.",
         _PATH | _REF,
+    ),
+    "review": (
+        replies.review,
+        "Gives a task: check the instructions against the code. Also checks its answers.",
+        _PATH | _REVIEW,
     ),
     "home": (
         replies.home,
@@ -95,6 +105,7 @@ def _call(name: str, arguments: Mapping[str, Any]) -> str:
             raise UserError(
                 f"{name} takes {wording.listed(properties) or 'no arguments'}, not {key}"
             )
-        if not isinstance(value, _TYPES[properties[key]["type"]]):
-            raise UserError(f"{key} must be a {properties[key]['type']}")
+        kind = properties[key]["type"]
+        if type(value) is not _TYPES[kind]:
+            raise UserError(f"{key} must be {'an' if kind == 'integer' else 'a'} {kind}")
     return reply(**given)

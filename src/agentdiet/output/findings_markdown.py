@@ -9,7 +9,7 @@ from agentdiet.engine.check import by_weight
 from agentdiet.engine.compare import Outcome
 from agentdiet.findings import Finding, Place, Severity
 from agentdiet.output import markup
-from agentdiet.output.findings_text import severity_counts
+from agentdiet.output.findings_text import coverage, severity_counts
 from agentdiet.wording import counted
 
 MAX_RELATED = 3
@@ -66,6 +66,8 @@ def _tally(outcome: Outcome) -> str:
     if outcome.before and outcome.known:
         known = counted(len(outcome.known), "other finding")
         tally += f" {known} already in {markup.code(outcome.before.name)}."
+    if not counts:
+        tally = f"{tally} {coverage(outcome.project)}".rstrip()
     return tally
 
 

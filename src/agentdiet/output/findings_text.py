@@ -8,6 +8,7 @@ from agentdiet.engine.grouping import single
 from agentdiet.findings import Finding, Place, Severity
 from agentdiet.output.terminal import COLOURS, Paint, line_start, printable, width
 from agentdiet.project import Project
+from agentdiet.rules import RULES
 from agentdiet.wording import counted
 
 MAX_RELATED = 5
@@ -25,6 +26,17 @@ def severity_counts(outcome: Outcome, prefix: str = "") -> dict[Severity, str]:
         level: f"{n:,} {prefix}{level.label}" + "s" * (n > 1 and level > Severity.INFO)
         for level, n in counts
     }
+
+
+def coverage(project: Project) -> str:
+    """What the findings are about, so that having none does not read as "all of this is true"."""
+    rules = (rule for rule in RULES.values() if rule.family in ("stale-reference", "contradiction"))
+    if not project.documents or not all(project.config.runs(rule.id) for rule in rules):
+        return ""
+    return (
+        "Names, paths, commands and versions were checked; "
+        "`agentdiet review` checks the other statements."
+    )
 
 
 def excerpt(project: Project, place: Place, widths: tuple[int, int, int]) -> tuple[str, ...]:
@@ -46,7 +58,10 @@ def render(outcome: Outcome, shown: Severity, paint: Paint) -> str:
         (f for f in outcome.findings if f.severity >= shown), key=lambda f: f.severity
     )
     blocks = [finding(outcome.project, each, paint) for each in findings]
-    return "\n".join([*blocks, summary(outcome, shown, paint)])
+    is_clean = all(found.severity is Severity.INFO for found in outcome.findings)
+    covered = coverage(outcome.project) if is_clean else ""
+    closing = summary(outcome, shown, paint) + (covered and f"{paint(covered, 'dim')}\n")
+    return "\n".join([*blocks, closing])
 
 
 def finding(project: Project, found: Finding, paint: Paint) -> str:

@@ -20,8 +20,13 @@ def render(findings: Iterable[Finding], prefix: str = "") -> str:
 
 def _violation(found: Finding, prefix: str) -> dict[str, object]:
     path = paths.join(prefix, found.place.path)
+    # The format has no related locations, and a reader's judgement needs its evidence beside it.
+    evidence = [
+        f"See {paths.join(prefix, place.path)}:{place.line}: {note}."
+        for place, note in (found.related if found.family == "review" else ())
+    ]
     return {
-        "description": printable(f"{found.message} {found.advice}".strip()),
+        "description": printable(" ".join([found.message, *evidence, found.advice]).strip()),
         "check_name": f"agentdiet/{found.rule}",
         # GitLab merges a pipeline's reports, and shows equal fingerprints as one finding.
         "fingerprint": paths.join(prefix, found.fingerprint),

@@ -9,7 +9,7 @@ from agentdiet.agents.model import Tier
 from agentdiet.engine.check import by_weight
 from agentdiet.engine.token_usage import FileUsage, grade
 from agentdiet.findings import Finding
-from agentdiet.output import fix_summary, route_text
+from agentdiet.output import findings_text, fix_summary, route_text
 from agentdiet.output.report_data import ReportData
 from agentdiet.output.table import TextTable
 from agentdiet.output.table_text import draw, heading, note, plain, section, table
@@ -165,6 +165,8 @@ def _findings(report: ReportData) -> Iterator[RenderableType]:
     yield heading(report.findings_title, report.findings_tally or "none")
     hint = "`agentdiet check --info` shows them all"
     yield from _finding_rows(report.outcome.findings, report.top, hint, report.offers)
+    if covered := findings_text.coverage(report.outcome.project):
+        yield note(covered)
 
 
 def _fixes(report: ReportData) -> Iterator[RenderableType]:

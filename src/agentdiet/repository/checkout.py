@@ -16,6 +16,7 @@ from agentdiet.repository.listing import WORK_TREE_COMMANDS, Listing
 from agentdiet.repository.log import Log
 from agentdiet.repository.submodules import NOT_CHECKED_OUT, SubmoduleSource, with_needed_files
 from agentdiet.repository.uncommitted import Uncommitted, UncommittedOnDisk
+from agentdiet.review import stored
 from agentdiet.snapshot import Gap, Snapshot, Tree
 from agentdiet.text import ConvertedToCrlf
 from agentdiet.wording import listed
@@ -65,7 +66,15 @@ class Repository:
     def work_tree(self) -> Snapshot:
         """Tracked and untracked files as they are on disk, without those that git ignores."""
         is_git, source = self.git is not None, self._on_disk()
-        return with_needed_files(source) if is_git else source.snapshot
+        return self._with_review(with_needed_files(source) if is_git else source.snapshot)
+
+    def _with_review(self, snapshot: Snapshot) -> Snapshot:
+        """A stored review counts even where a pattern such as *.json makes git ignore it."""
+        tree, name = snapshot.tree, stored.FILE
+        if name in tree.files or not os.path.lexists(disk.location(self.root, name)):
+            return snapshot
+        wider = Tree([*tree.ordered, name], tree.links, tree.submodules, {*tree.untracked, name})
+        return Snapshot(wider, snapshot.read, snapshot.history, snapshot.gaps)
 
     def _on_disk(self) -> SubmoduleSource:
         gaps = []

@@ -15,7 +15,8 @@ local names = set([[
   .roomodes .rules .goosehints .mcp.json opencode.json opencode.jsonc .aider.conf.yml
   qwen.md crush.md .continuerules .kilocoderules kilo.json kilo.jsonc crush.json .crush.json
   .crushrc
-  .agentdiet.toml .agentdietignore .agentdiet-baseline.json rulesync.jsonc boost.json
+  .agentdiet.toml .agentdietignore .agentdiet-baseline.json .agentdiet-review.json
+  rulesync.jsonc boost.json
 ]])
 local folders = set([[
   .agents .amp .claude .cline .clinerules .codex .continue .cursor .devin .gemini .goose .grok

@@ -19,6 +19,7 @@ _FAMILY_TITLES = {
     "misconfigured": "Misconfigured files",
     "non-english": "Text in other languages",
     "oversized-section": "Large sections",
+    "review": "A reader's judgements",
     "scopable-section": "Sections that could be scoped",
     "size-limit": "Size limits",
     "stale-reference": "Stale references",
@@ -108,7 +109,7 @@ def _related(project: Project, found: Finding) -> Iterator[Content]:
     places = [
         (
             tag("p.note", path(f"{place.path}:{place.line}"), " ", prose(message)),
-            excerpts.marked(project, (place,)),
+            None if place == found.place else excerpts.marked(project, (place,)),
         )
         for place, message in found.related[:MAX_RELATED]
     ]

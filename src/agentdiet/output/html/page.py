@@ -9,6 +9,7 @@ from agentdiet.agents.model import Tier
 from agentdiet.agents.registry import AGENTS
 from agentdiet.engine.token_usage import GRADES, grade
 from agentdiet.output import context
+from agentdiet.output.findings_text import coverage
 from agentdiet.output.html import findings, next_steps, tags, treemap
 from agentdiet.output.html.tags import Content, Markup, path, prose, scrolling, section, table, tag
 from agentdiet.output.report_data import AgentGroup, ReportData
@@ -167,11 +168,13 @@ def _changes(report: ReportData) -> Markup | None:
 
 def _findings(report: ReportData, fixed: set[str]) -> Iterator[Markup]:
     outcome = report.outcome
+    covered = coverage(outcome.project)
     yield section(
         report.findings_title,
         f"{report.findings_tally or 'None'}.",
         (tag("p.over", crash) for crash in outcome.result.crashes),
         findings.listing(outcome.project, outcome.findings, "finding", fixed, report.offers),
+        tag("p.note", tags.prose(covered)) if covered else None,
         id="findings",
     )
     for project, found in filter(None, (extra.findings for extra in report.extras)):

@@ -1,0 +1,33 @@
+"""What a reader is told of the answers that it submitted."""
+
+from collections.abc import Iterator
+
+from agentdiet.review.answers import literal
+from agentdiet.review.submission import Submission
+from agentdiet.wording import counted, listed
+
+MAX_COPIES = 30
+
+
+def lines(submission: Submission) -> Iterator[str]:
+    for line, accepted, rejection in submission.rulings:
+        if accepted:
+            where = f"{literal(accepted.at.document.path)}:{accepted.at.lines[0]}"
+            yield f"{line}: accepted: {where} {accepted.answer.verdict}"
+        else:
+            yield f"{line}: rejected: {rejection}."
+    copies = dict.fromkeys(f"{literal(at.document.path)}:{at.lines[0]}" for at in submission.copies)
+    if copies:
+        yield (
+            f"An accepted line also stands at {listed(copies, MAX_COPIES)}. "
+            "Answer for each place where it is wrong too."
+        )
+
+
+def tally(submission: Submission) -> str:
+    rejected = len(submission.rejected)
+    accepted = counted(len(submission.rulings) - rejected, "answer")
+    repair = " Repair or drop each rejected one; its number is its line in your input."
+    return f"{accepted} accepted (evidence confirmed), {rejected:,} rejected." + repair * bool(
+        rejected
+    )

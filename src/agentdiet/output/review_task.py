@@ -1,0 +1,212 @@
+"""The task that `review` gives a coding agent. The repository's text appears only as JSON data."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from importlib import resources
+from string import Template
+from typing import NamedTuple
+
+from agentdiet.agents.model import Load, Tier
+from agentdiet.agents.registry import AGENTS
+from agentdiet.documents import generated
+from agentdiet.engine.check import Result, check, variant
+from agentdiet.engine.compare import compare
+from agentdiet.engine.session import Session
+from agentdiet.errors import UserError
+from agentdiet.findings import Finding, Severity
+from agentdiet.generators import generation
+from agentdiet.project import Project
+from agentdiet.repository import refs
+from agentdiet.review import parts, standing
+from agentdiet.review.answers import literal
+from agentdiet.review.parts import Part, Reading
+from agentdiet.wording import counted, listed
+
+MAX_LISTED = 40
+_TIERS = {
+    Tier.ALWAYS: "Sent with every request",
+    Tier.SCOPED: "Sent for work on some files",
+    Tier.ON_DEMAND: "Sent on demand",
+}
+SUBMIT = """\
+Pipe the answers to `agentdiet review --submit -`, or save them outside the repository and give
+that file's name. It checks each one, and stores those that hold. Repair or drop those that it
+rejects, and submit them again."""
+
+
+class Task(NamedTuple):
+    result: Result  # of `check`
+    parts: list[Part]
+    number: int = 1
+    is_of_changes: bool = False
+
+
+def of(session: Session, within: Sequence[str], since: str | None, number: int) -> Task:
+    """For the files in or below the paths `within`, or for all."""
+    project, changed = session.project(), None
+    if since:
+        base = refs.merge_base(session.repository.needs_git(), since, "HEAD")
+        changed = parts.changed_lines(project, variant(project, session.repository.at(base)))
+    with session.remembering():
+        result = check(project)
+    session.add_notices(compare(result, None))
+    return Task(result, parts.of(project, within, changed), number, bool(since))
+
+
+def render(task: Task, submit: str = SUBMIT, next_part: str = "`--part {}`") -> str:
+    if not task.parts:
+        what = "was added or edited" if task.is_of_changes else "is loaded by an agent"
+        return f"There is nothing to review: no line of instructions {what} there.\n"
+    if not 0 < task.number <= len(task.parts):
+        raise UserError(f"this review has only {counted(len(task.parts), 'part')}")
+    part = task.parts[task.number - 1]
+    places = "\n\n".join([*_reading_list(task, part), *_findings(task.result, part)])
+    text = Template(resources.files(__package__).joinpath("review_task.md").read_text("utf-8"))
+    return text.substitute(places=places, submit=submit, closing=_closing(task, next_part))
+
+
+def leads(result: Result) -> list[Finding]:
+    """The doubtful findings, which a reader can settle."""
+    doubtful = (found for found in result.findings if found.severity is Severity.INFO)
+    return [found for found in doubtful if found.family in ("stale-reference", "contradiction")]
+
+
+def _reading_list(task: Task, part: Part) -> Iterator[str]:
+    project = task.result.project
+    of_parts = f"part {task.number} of {len(task.parts)}, " * (len(task.parts) > 1)
+    yield f"## What to read ({of_parts}{counted(_size([part]), 'token')})"
+    yield (
+        "Paths are JSON strings, from the repository's root. Two files can conflict or repeat only "
+        "if one agent gets both."
+        + " Judge only these lines, which are new or edited."
+        * task.is_of_changes
+    )
+    agents = project.cached(_telling_agents)
+    for tier, title in _TIERS.items():
+        if lines := [_entry(project, each, agents) for each in part if each.tier is tier]:
+            yield "\n".join([f"{title}:", *lines])
+    always = (each for other in task.parts if other is not part for each in other)
+    if others := {literal(r.document.path, 1000): r for r in always if r.tier is Tier.ALWAYS}:
+        yield f"Other parts cover this always-sent text, which may conflict: {listed(others, 10)}."
+
+
+def _entry(project: Project, reading: Reading, agents: Sequence[str]) -> str:
+    path = reading.document.path
+    loads = [load for load in project.readers[path] if load.agent in agents]
+    titles = ", ".join(dict.fromkeys(AGENTS[load.agent].title for load in loads))
+    notes = [f"lines {ranges(reading)}", titles, _scope(reading, loads), _origin(project, reading)]
+    if reading.copies:
+        copies = listed((literal(copy, 1000) for copy in reading.copies), 10)
+        notes.append(f"the same text is in {copies}, so answer for each")
+    return f"- {literal(path, 1000)}: {'; '.join(filter(None, notes))}"
+
+
+def ranges(reading: Reading) -> str:
+    """As in "1-20, 31". Blank lines do not end a range."""
+    text = reading.document.text
+    runs: list[list[int]] = []
+    for line in reading.lines:
+        if runs and not any(text.line(n).strip() for n in range(runs[-1][1] + 1, line)):
+            runs[-1][1] = line
+        else:
+            runs.append([line, line])
+    if runs[MAX_LISTED:]:
+        runs[MAX_LISTED - 1 :] = [[runs[MAX_LISTED - 1][0], runs[-1][1]]]
+    return ", ".join(f"{first}-{last}" if first < last else str(first) for first, last in runs)
+
+
+def _telling_agents(project: Project) -> list[str]:
+    """The agents in use, and each other one that brings together files that none of those does."""
+    files = {a: {load.path for load in project.loads(a)} for a in project.checked_agents}
+    prose = {document.path for document in project.documents}
+    chosen = list(project.in_use)
+    for agent in sorted(files, key=lambda agent: -len(files[agent] & prose)):
+        if not any(files[agent] & prose <= files.get(other, set()) for other in chosen):
+            chosen.append(agent)
+    return chosen
+
+
+def _scope(reading: Reading, loads: list[Load]) -> str:
+    scopes = (load.scope for load in loads if load.tier is Tier.SCOPED is reading.tier)
+    where = dict.fromkeys(
+        each for scope in scopes for each in scope.globs or [scope.folder] if each
+    )
+    return f"for {listed(map(literal, where))}" if where else ""
+
+
+def _origin(project: Project, reading: Reading) -> str:
+    path, outputs = reading.document.path, generation.of(project.store).outputs
+    if made := [
+        name for name, output in outputs.items() if path in output.sources and name != path
+    ]:
+        return f"the source of {listed(map(literal, made))}, so answer here"
+    if generated.is_generated(project.store, reading.document):
+        return "a tool writes this file, so name its source in `reason` and give no replacement"
+    return ""
+
+
+def _findings(result: Result, part: Part) -> Iterator[str]:
+    lines = _lines_by_path(part)
+
+    def is_here(path: str, line: int) -> bool:
+        return line in lines.get(path, ())
+
+    found = [each for each in result.findings if is_here(*each.place[:2])]
+    known = [
+        f"{_at(*each.place[:2])} {each.rule} {literal(each.subject, 60)}"
+        for each in found
+        if each.family == "duplicate"
+        or (each.family in ("stale-reference", "contradiction") and each.severity > Severity.INFO)
+    ]
+    known += [
+        f"{_at(at.document.path, at.lines[0])} review/{answer.verdict} {literal(answer.words, 60)}"
+        for answer, at, _ in standing.of(result.project).standing
+        if is_here(at.document.path, at.lines[0])
+    ]
+    yield from _list("Found already. Leave these out, but check the rest of their lines:", known)
+    doubts = (each for each in leads(result) if is_here(*each.place[:2]))
+    yield from _list(
+        "Leads that `agentdiet check` could not settle. Many are harmless; answer the real ones:",
+        [f"{_at(*each.place[:2])} {literal(each.message)}" for each in doubts],
+    )
+
+
+def _lines_by_path(part: Part) -> dict[str, set[int]]:
+    lines: dict[str, set[int]] = {}
+    for reading in part:
+        lines.setdefault(reading.document.path, set()).update(reading.lines)
+    return lines
+
+
+def _at(path: str, line: int) -> str:
+    return f"{literal(path, 1000)}:{line}"
+
+
+def _list(title: str, items: list[str]) -> Iterator[str]:
+    if items[MAX_LISTED:]:
+        items[MAX_LISTED:] = [f"and {len(items) - MAX_LISTED:,} more: `agentdiet check --info`"]
+    if items:
+        yield "\n".join([title, *(f"- {item}" for item in items)])
+
+
+def _size(some: Iterable[Part]) -> int:
+    return sum(reading.tokens for part in some for reading in part)
+
+
+def _closing(task: Task, next_part: str) -> str:
+    rest = task.parts[task.number :]
+    go_on = f"ask for this task again with {next_part.format(task.number + 1)}"
+    if rest and (task.is_of_changes or rest[0][0].tier is Tier.ALWAYS):
+        return f"Then {go_on}, and do that part too."
+    closing = (
+        "Last, tell the user what you found. `agentdiet check --info` shows it from now on, and "
+        "`agentdiet fix --select review` shows the replacements. Apply them only if the user "
+        "agrees."
+    )
+    if gaps := task.result.gaps:
+        closing += f" Say that {counted(len(gaps), 'input')} could not be read; `check` names them."
+    if rest:
+        closing += (
+            f" Say also that text which is sent less often is left: {counted(len(rest), 'part')}, "
+            f"{counted(_size(rest), 'token')}. If the user wants that reviewed too, {go_on}."
+        )
+    return closing

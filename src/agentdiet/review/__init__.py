@@ -1,0 +1,1 @@
+"""A reader's answers, their evidence, and the file that stores them."""

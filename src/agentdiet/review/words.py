@@ -1,0 +1,57 @@
+"""Finds literal words in a text, however its lines are wrapped."""
+
+import string
+from collections.abc import Iterator
+from itertools import islice
+
+from agentdiet.documents.document import Document
+from agentdiet.text import Span
+
+MAX_OCCURRENCES = 2_000
+_WORD = frozenset(string.ascii_letters + string.digits + "_")
+
+
+def find(document: Document, words: str) -> list[Span]:
+    """Each occurrence that starts and ends with a whole word."""
+    return document.cached(_find, words)
+
+
+def _find(document: Document, words: str) -> list[Span]:
+    return list(islice(occurrences(document.content, words), MAX_OCCURRENCES))
+
+
+def occurrences(text: str, words: str) -> Iterator[Span]:
+    first, *rest = words.split() or [""]
+    start = -1
+    while first and (start := text.find(first, start + 1)) >= 0:
+        end = None if _splits_word(text, start) else _end(text, start + len(first), rest)
+        if end is not None and not _splits_word(text, end):
+            yield Span(start, end)
+
+
+def _end(text: str, at: int, words: list[str]) -> int | None:
+    for word in words:
+        start = at
+        while text[at : at + 1].isspace():
+            at += 1
+        if at == start or not text.startswith(word, at):
+            return None
+        at += len(word)
+    return at
+
+
+def _splits_word(text: str, at: int) -> bool:
+    return 0 < at < len(text) and text[at - 1] in _WORD and text[at] in _WORD
+
+
+def lines_of(document: Document, span: Span) -> tuple[int, int]:
+    """The first and the last."""
+    return document.text.position(span.start)[0], document.text.position(span.end - 1)[0]
+
+
+def nearest(document: Document, spans: list[Span], line: int) -> Span:
+    return min(spans, key=lambda span: abs(document.text.position(span.start)[0] - line))
+
+
+def overlap(one: Span, other: Span) -> bool:
+    return one.start < other.end and other.start < one.end

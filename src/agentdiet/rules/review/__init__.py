@@ -1,0 +1,1 @@
+"""What a reader found wrong, for as long as the words and the evidence stand."""

@@ -1,0 +1,172 @@
+"""A rule for each verdict. They differ in their words, and share one check."""
+
+import json
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from agentdiet.documents import generated
+from agentdiet.findings import Edit, Finding, Fix, Related, Severity
+from agentdiet.project import Project
+from agentdiet.review import standing, stored
+from agentdiet.review.anchors import Occurrence
+from agentdiet.review.standing import Standing
+from agentdiet.rules import splice
+from agentdiet.rules.rule import Example, Rule
+from agentdiet.wording import shortened
+
+_JUDGEMENTS = {
+    "false": ("A reader judged this false", "Correct it, or delete it."),
+    "conflicts": (
+        "A reader judged this to conflict with another line",
+        "Keep the one that is true.",
+    ),
+    "incomplete": (
+        "A reader judged this incomplete",
+        "Complete it, or say that these are examples.",
+    ),
+    "repeats": ("A reader judged this a repeat", "Say it once."),
+}
+_LINE_OPENING = r"[ \t>]*(?:[-*+]|\d+[.)])?[ \t]*"
+_LASTS = """
+It comes from `agentdiet review`: a reader gave the verdict, and agentdiet confirmed only the
+evidence. The finding follows its words, and ends when they change or the evidence stops holding.
+It never stops a commit.
+"""
+_FIX = """
+Makes the reader's replacement, if there is one. Only `agentdiet fix --select review` and an
+editor's quick fix do so.
+"""
+
+
+def check(verdict: str, severity: Severity, project: Project) -> Iterator[Finding]:
+    for found in standing.of(project).standing:
+        if found.answer.verdict == verdict:
+            yield _finding(project, found)._replace(severity=severity)
+
+
+def _finding(project: Project, found: Standing) -> Finding:
+    answer, (document, span) = found.answer, found.at
+    judgement, advice = _JUDGEMENTS[answer.verdict]
+    place, fix = document.ranges([span])[0], _fix(project, found)
+    if fix:
+        advice = f"{fix.title}, if you agree; `agentdiet fix --select review` shows the change."
+    is_approved = project.config.applies_replacements
+    return Finding(
+        place,
+        f"{judgement}: {answer.reason}",
+        advice,
+        " ".join(answer.words.split()),
+        related=tuple(
+            Related(each.place or place, f"evidence confirmed: {each.note}")
+            for each in found.evidence
+        ),
+        fix=fix if is_approved else None,
+        suggestion=None if is_approved else fix,
+    )
+
+
+def _fix(project: Project, found: Standing) -> Fix | None:
+    new, (document, span) = found.answer.replacement, found.at
+    if new is None or generated.is_generated(project.store, document):
+        return None
+    if not new:
+        return Fix("Delete these words", _deletion(found.at), corrects=True)
+    title = f"Replace these words with “{shortened(new)}”"
+    return Fix(title, (Edit(document.path, *span, new),), corrects=True)
+
+
+def _deletion(at: Occurrence) -> tuple[Edit, ...]:
+    """It leaves no empty line, empty list item or double space behind."""
+    document, (start, end) = at
+    content, first, last = document.content, *map(document.text.line_at, (start, end))
+    before, after = content[first.start : start], content[end : last.end]
+    opens_line = re.fullmatch(_LINE_OPENING, before)
+    if opens_line and not after.strip():
+        return splice.edits(document, [splice.Cut(first.start, min(last.end + 1, len(content)))])
+    if opens_line:
+        end += len(after) - len(after.lstrip())
+    elif before.endswith(" ") and after[:1] in ("", " ", ".", ",", ";", ")"):
+        start -= 1
+    return (Edit(document.path, start, end, ""),)
+
+
+def _rule(verdict: str, severity: Severity, summary: str, why: str, example: Example) -> Rule:
+    run = partial(check, verdict, severity)
+    return Rule(f"review/{verdict}", severity, summary, _LASTS, why, example, run, _FIX)
+
+
+def _example(text: str, corrected: str, answer: dict[str, object], **others: str) -> Example:
+    entry = {"path": "AGENTS.md", "line": 1, **answer}
+    lines = ",\n".join(f"  {json.dumps(key)}: {json.dumps(value)}" for key, value in entry.items())
+    files = {f"{name}.py": source for name, source in others.items()}
+    files[stored.FILE] = f'{{"version": {stored.VERSION}, "answers": [{{\n{lines}\n}}]}}\n'
+    return Example({"AGENTS.md": text, **files}, corrected={"AGENTS.md": corrected})
+
+
+FALSE = _rule(
+    "false",
+    Severity.WARNING,
+    "A reader found that the repository contradicts a statement.",
+    "An agent believes its instructions, and acts on them before it looks at the code.",
+    _example(
+        "The server listens on port 3000.\n",
+        "The server listens on port 4100.\n",
+        {
+            "verdict": "false",
+            "words": "port 3000",
+            "reason": "The default port is 4100.",
+            "evidence": [{"file": "server.py", "quote": "PORT = 4100"}],
+        },
+        server="PORT = 4100\n",
+    ),
+)
+CONFLICTS = _rule(
+    "conflicts",
+    Severity.WARNING,
+    "A reader found two instructions that cannot both be followed.",
+    "The agent follows one of them, and which one changes from task to task.",
+    _example(
+        "Push when you are done.\n\nWait for approval before anything leaves this machine.\n",
+        "Wait for approval before anything leaves this machine.\n",
+        {
+            "verdict": "conflicts",
+            "words": "Push when you are done.",
+            "reason": "A push needs approval.",
+            "evidence": [{"file": "AGENTS.md", "quote": "Wait for approval"}],
+        },
+    ),
+)
+INCOMPLETE = _rule(
+    "incomplete",
+    Severity.INFO,
+    "A reader found a list that reads as complete and is not.",
+    "The agent overlooks what is left out, or builds it a second time.",
+    _example(
+        "The export formats are CSV and JSON.\n",
+        "The export formats are CSV, JSON and XML.\n",
+        {
+            "verdict": "incomplete",
+            "words": "CSV and JSON",
+            "reason": "There is XML too.",
+            "evidence": [{"file": "export.py", "quote": "def to_xml"}],
+        },
+        export="def to_csv(): ...\ndef to_json(): ...\ndef to_xml(): ...\n",
+    ),
+)
+REPEATS = _rule(
+    "repeats",
+    Severity.INFO,
+    "A reader found a passage that says again what the same agent is told elsewhere.",
+    "Both are paid for, and they come to disagree when only one is edited.",
+    _example(
+        "Keep commits small.\n\nMake each commit a small one.\n",
+        "Make each commit a small one.\n",
+        {
+            "verdict": "repeats",
+            "words": "Keep commits small.",
+            "reason": "The next paragraph says the same.",
+            "evidence": [{"file": "AGENTS.md", "quote": "Make each commit a small one."}],
+        },
+    ),
+)
