@@ -80,6 +80,8 @@ class Finding(NamedTuple):
     needs_history: bool = False  # a shallow clone would say less, or nothing
     groups: tuple[str, ...] = ()  # in one file, findings that share a key are shown as one
     members: tuple["Finding", ...] = ()  # those that this one is shown for, itself included
+    # If a rule reports several places as one, each alone. Each is suppressed and compared alone.
+    parts: tuple["Finding", ...] = ()
     ranges: tuple[Place, ...] = ()  # all of the text concerned, if that is more than `place`
     suggestion: Fix | None = None  # the advice as an edit: editors offer it, and `fix` never does
     rule: str = ""  # filled in by the engine, like the fingerprint

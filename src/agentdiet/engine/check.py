@@ -2,7 +2,8 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from agentdiet import config as configuration
@@ -13,6 +14,7 @@ from agentdiet.errors import BadFile
 from agentdiet.findings import Finding, Severity
 from agentdiet.project import Project
 from agentdiet.rules import RULES, SELECTORS
+from agentdiet.rules.contradiction import edited_copy
 from agentdiet.rules.misconfigured import unused_suppression
 from agentdiet.rules.non_english import languages
 from agentdiet.rules.rule import Rule
@@ -69,13 +71,15 @@ def _configured(project: Project, rule: str) -> Severity | None:
     return project.config.severities.get(project.config.setting(rule) or "")
 
 
-def check(project: Project) -> Result:
+def check(project: Project, earlier: Callable[[], Sequence[DocumentStore]] = tuple) -> Result:
+    """`earlier` opens the commits that a change starts from, if it is a change that is checked."""
+    of_change = {edited_copy.RULE.id: partial(edited_copy.findings, earlier=earlier)}
     found: list[Finding] = []
     crashes = []
     for rule in sorted(RULES.values(), key=_waits_for_git):
-        if rule.check and project.config.runs(rule.id):
+        if (find := rule.check or of_change.get(rule.id)) and project.config.runs(rule.id):
             try:
-                found += finalized(project, rule.id, rule.check(project))
+                found += finalized(project, rule.id, find(project))
             except Exception as error:  # one rule's bug must not silence the others
                 crashes.append(_crash(rule.id, error))
     kept, unused = suppress.apply(project, found)

@@ -7,10 +7,12 @@ outcome.findings, session.notices
 """
 
 import contextlib
+import functools
 import os
 from collections.abc import Callable, Iterator
 
 from agentdiet import by_content, config, limits
+from agentdiet.documents.store import DocumentStore
 from agentdiet.engine import baseline, gaps, token_usage
 from agentdiet.engine.check import Options, check, open_project, variant, without_rules_below
 from agentdiet.engine.compare import Outcome, as_before, compare, merged
@@ -153,7 +155,12 @@ class Session:
                 yield Gap(name, "it is a symlink to no file of this repository", True)
 
     def _compare(self, project: Project, name: str, commits: list[str]) -> Outcome:
-        result, narrowed = check(project), project
+        @functools.cache
+        def stores() -> list[DocumentStore]:
+            snapshots = [self.repository.at(commit) for commit in commits] or [memory.snapshot({})]
+            return [DocumentStore(snapshot, project.store.documents) for snapshot in snapshots]
+
+        result, narrowed = check(project, stores), project
         # To save time, the commits are checked only with the rules that found something.
         if least := self.options.min_severity:
             rules = {f.rule for f in result.findings if f.severity >= least}
@@ -162,8 +169,7 @@ class Session:
             if unused_suppression.RULE.id not in rules:  # that rule depends on all the others
                 select = (*sorted(rules), max_increase.RULE.id)  # never empty, which means all
                 narrowed = Project(project.store, project.config._replace(select=select))
-        snapshots = [self.repository.at(commit) for commit in commits] or [memory.snapshot({})]
-        earlier = [check(variant(narrowed, snapshot)) for snapshot in snapshots]
+        earlier = [check(variant(narrowed, store.snapshot)) for store in stores()]
         unread = {gap.path for gap in result.gaps}
         earlier_gaps = dict.fromkeys(
             gap._replace(reason=f"in {name}, {gap.reason}", affects_totals=False)

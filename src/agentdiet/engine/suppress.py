@@ -8,6 +8,7 @@ from agentdiet.documents.document import Document
 from agentdiet.findings import Finding, Place, selects
 from agentdiet.project import Project
 from agentdiet.rules import RULES
+from agentdiet.rules.contradiction import edited_copy
 from agentdiet.text import Span
 
 MARK = "agentdiet-ignore"
@@ -66,6 +67,8 @@ def _could_have_matched(project: Project, suppression: Suppression) -> bool:
         if not suppression.rules or any(selects(s, rule.id) for s in suppression.rules)
     ]
     if not all(project.config.runs(rule.id) for rule in named):
+        return False
+    if edited_copy.RULE.id in suppression.rules:  # it is found in one change, and never again
         return False
     rests_on_history = any(rule.family in _FAMILIES_WITH_HISTORY for rule in named)
     return not rests_on_history or project.snapshot.history.complete

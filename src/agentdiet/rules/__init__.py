@@ -7,6 +7,7 @@ from agentdiet.rules.rule import Rule
 _MODULES = (
     "budget.max_increase",
     "budget.max_tokens",
+    "contradiction.edited_copy",
     "contradiction.formatter",
     "contradiction.library",
     "contradiction.package_manager",

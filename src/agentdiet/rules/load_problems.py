@@ -3,15 +3,14 @@
 import re
 from collections.abc import Callable, Iterator
 
-from agentdiet import paths, wording
+from agentdiet import paths
 from agentdiet.agents.model import LoadProblem, ProblemKind
 from agentdiet.agents.registry import agent_titles
 from agentdiet.documents.document import Document
-from agentdiet.findings import Finding, Fix, Place, Related, Severity
+from agentdiet.findings import Finding, Place, Related, Severity
 from agentdiet.project import Project
+from agentdiet.rules import recurring
 from agentdiet.text import Span
-
-MAX_RELATED = 100
 
 
 def place(project: Project, path: str, span: Span | None = None) -> Place:
@@ -33,7 +32,7 @@ def findings(project: Project, kind: ProblemKind, unused_too: bool = False) -> I
         if not project.is_ignored(problem.path) and not _loads_anyway(project, agent, problem):
             key = (problem.path, problem.span, problem.subject or problem.reason)
             groups.setdefault(key, {}).setdefault(agent, problem)
-    recurring: dict[tuple[object, ...], list[Finding]] = {}
+    alike: dict[tuple[object, ...], list[Finding]] = {}
     for group in groups.values():
         used = {
             agent: problem for agent, problem in group.items() if agent in project.counted_agents
@@ -43,42 +42,17 @@ def findings(project: Project, kind: ProblemKind, unused_too: bool = False) -> I
             continue
         finding = _finding(project, used or group)
         if not used or any(problem.group_across_files for problem in used.values()):
-            recurring.setdefault((finding.subject, finding.severity, finding.agents), []).append(
+            alike.setdefault((finding.subject, finding.severity, finding.agents), []).append(
                 finding
             )
         else:
             yield finding
-    yield from map(merged, recurring.values())
+    yield from map(merged, alike.values())
 
 
 def merged(alike: list[Finding]) -> Finding:
     """One finding for a problem that recurs. Its size grows with each occurrence."""
-    first, *rest = sorted(alike, key=lambda finding: (-finding.size, finding.place))
-    size = sum(max(finding.size, 1) for finding in alike)
-    if not rest:
-        return first._replace(size=size)
-    in_one_file = any(finding.place.path == first.place.path for finding in rest)
-    more = wording.counted(len(rest), "more place" if in_one_file else "more file")
-    others = (Related(finding.place, "the same problem") for finding in rest[:MAX_RELATED])
-    return first._replace(
-        message=f"{first.message} The same problem is in {more}.",
-        related=(*first.related, *others),
-        size=size,
-        fix=_joined([finding.fix for finding in (first, *rest) if finding.fix]),
-    )
-
-
-def _joined(fixes: list[Fix]) -> Fix | None:
-    if len(fixes) < 2:
-        return next(iter(fixes), None)
-    return Fix(
-        f"{fixes[0].title}, and {len(fixes) - 1} more like it",
-        tuple(edit for fix in fixes for edit in fix.edits),
-        tuple(rename for fix in fixes for rename in fix.renames),
-        corrects=any(fix.corrects for fix in fixes),
-        rescopes=any(fix.rescopes for fix in fixes),
-        imports=tuple(path for fix in fixes for path in fix.imports),
-    )
+    return recurring.as_one(finding._replace(size=max(finding.size, 1)) for finding in alike)
 
 
 def is_mentioned(project: Project, path: str) -> bool:

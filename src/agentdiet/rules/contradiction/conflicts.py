@@ -35,19 +35,26 @@ def findings(project: Project, conflicts: Iterable[Conflict]) -> Iterator[Findin
             conflict = conflict._replace(is_sure=False)
         groups.setdefault((conflict.phrase.document.path, conflict.subject), []).append(conflict)
     for group in groups.values():
-        first, *others = sorted(group, key=lambda one: (not one.is_sure, one.phrase.span))
-        document = first.phrase.document
-        again = (Related(document.place(one.phrase.span), "said again here") for one in others)
-        yield Finding(
-            document.place(first.phrase.span),
-            first.message,
-            first.advice,
-            first.subject,
-            severity=Severity.WARNING if first.is_sure else Severity.INFO,
-            related=(*first.evidence, *again)[:MAX_RELATED],
+        first, *others = map(_finding, sorted(group, key=lambda c: (not c.is_sure, c.phrase.span)))
+        again = (Related(other.place, "said again here") for other in others)
+        yield first._replace(
+            related=(*first.related, *again)[:MAX_RELATED],
             size=sum(conflict.is_sure for conflict in group),
-            needs_history=first.needs_history,
+            parts=(first, *others) if others else (),
         )
+
+
+def _finding(conflict: Conflict) -> Finding:
+    return Finding(
+        conflict.phrase.document.place(conflict.phrase.span),
+        conflict.message,
+        conflict.advice,
+        conflict.subject,
+        severity=Severity.WARNING if conflict.is_sure else Severity.INFO,
+        related=conflict.evidence,
+        size=int(conflict.is_sure),
+        needs_history=conflict.needs_history,
+    )
 
 
 def speaks_for_project(project: Project, phrase: Phrase) -> bool:

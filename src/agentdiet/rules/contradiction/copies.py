@@ -1,22 +1,47 @@
-"""Sentences that two of the root's instruction files share, but for one value."""
+"""Sentences that the root's instruction files give twice, with two values."""
 
 import itertools
 import re
 from collections.abc import Collection, Iterator
+from typing import NamedTuple
 
 from agentdiet import by_content
 from agentdiet.agents.model import Role
 from agentdiet.documents.document import Document
-from agentdiet.findings import Finding, Related
+from agentdiet.documents.markdown import Block
+from agentdiet.findings import Finding, Place, Related, Severity
+from agentdiet.history import Claim
 from agentdiet.project import Project
 from agentdiet.rules.contradiction import reach
+from agentdiet.rules.duplicate import twins
 from agentdiet.text import Span
 
 _VALUE = re.compile(r"`[^`\n]{1,80}`|(?<![A-Za-z0-9.])[0-9]+(?:[.,][0-9]+)*")
 _SENTENCE = re.compile(r"(?=[\w`])(?:`[^`\n]*+`|[^.。\n]|\.(?=\S))++")
 # Files for different agents rightly name different agents, and their files.
 _OF_AN_AGENT = r"(?i)\.mdc?\b|`\.\w+/|claude|codex|gemini|cursor|copilot|agents|windsurf|cline"
-MIN_LETTERS, MAX_LENGTH = 16, 400
+MIN_LETTERS, MAX_LENGTH, MAX_FILES = 16, 400, 12
+MAX_RIVALS = 3  # one file with more values than this lists them
+
+
+class _Value(NamedTuple):
+    text: str
+    sentence: str
+    document: Document
+    block: Block
+    start: int  # in the block
+
+    @property
+    def place(self) -> Place:
+        at = self.block.start + self.start
+        return self.document.place(Span(at, at + len(self.text)))
+
+    @property
+    def context(self) -> set[str]:
+        """What stands over and before its sentence, and may limit it."""
+        source = self.document.markdown.source
+        over = map(source, [*self.block.headings(), *self.block.leads()])
+        return {*over, source(self.block).partition(self.sentence)[0].strip("-*+ \n")} - {""}
 
 
 def find(project: Project, settled: Collection[tuple[str, int]]) -> Iterator[Finding]:
@@ -26,24 +51,63 @@ def find(project: Project, settled: Collection[tuple[str, int]]) -> Iterator[Fin
         for document in reach.standing_documents(project)
         if any(load.role is Role.INSTRUCTIONS for load in reach.loads(project, document))
         and not project.cached(reach.home, document)
-    ]
-    for one, other in itertools.combinations(roots[:12], 2):
+    ][:MAX_FILES]
+    for a, b in itertools.chain(_across_files(roots), *map(_within_file, roots)):
+        if _disagree(a.text, b.text) and a.place[:2] not in settled and b.place[:2] not in settled:
+            is_plain = a.document is not b.document or _are_rival_numbers(a, b)
+            is_sure = is_plain or _were_in_two_files(project, a, b)
+            where = "on line " if a.document is b.document else f"in {a.place.path}:"
+            yield Finding(
+                b.place,
+                f"This says {b.text}, but the same sentence {where}{a.place.line} says {a.text}.",
+                "Correct or remove the one that is out of date, or say what each is for.",
+                " against ".join(sorted((a.text, b.text))),
+                severity=Severity.WARNING if is_sure else Severity.INFO,
+                related=(Related(a.place, f"this says {a.text}"),),
+                needs_history=is_sure and not is_plain,
+            )
+
+
+def _across_files(documents: list[Document]) -> Iterator[tuple[_Value, _Value]]:
+    for one, other in itertools.combinations(documents, 2):
         ours, theirs = one.cached(_patterns), other.cached(_patterns)
         for pattern in sorted(ours.keys() & theirs.keys()):
-            if len(ours[pattern]) != 1 or len(theirs[pattern]) != 1:
-                continue
-            [(a, span_a)], [(b, span_b)] = ours[pattern].items(), theirs[pattern].items()
-            if _is_within(a, b) or _is_within(b, a) or re.search(_OF_AN_AGENT, a + b):
-                continue
-            first, second = one.place(span_a), other.place(span_b)
-            if first[:2] not in settled and second[:2] not in settled:
-                yield Finding(
-                    second,
-                    f"This says {b}, but the same sentence in {first.path}:{first.line} says {a}.",
-                    "Correct the one that is out of date, or keep the sentence in one file.",
-                    " against ".join(sorted((a, b))),
-                    related=(Related(first, f"this says {a}"),),
-                )
+            if len(ours[pattern]) == len(theirs[pattern]) == 1:
+                yield ours[pattern][0], theirs[pattern][0]
+
+
+def _within_file(document: Document) -> Iterator[tuple[_Value, _Value]]:
+    for first, *others in document.cached(_patterns).values():
+        if len(others) < MAX_RIVALS:
+            yield from ((first, other) for other in others if other.block is not first.block)
+
+
+def _disagree(one: str, other: str) -> bool:
+    is_nested = _is_within(one, other) or _is_within(other, one)
+    return not is_nested and not re.search(_OF_AN_AGENT, one + other)
+
+
+def _are_rival_numbers(one: _Value, other: _Value) -> bool:
+    """A file may list several names in the same words, or give each number a context of its own."""
+    is_told_apart = one.context - other.context and other.context - one.context
+    return one.text[0].isdigit() and other.text[0].isdigit() and not is_told_apart
+
+
+def _were_in_two_files(project: Project, one: _Value, other: _Value) -> bool:
+    """Then a merge brought them together, and nobody wrote them as a list."""
+    both = f"{one.sentence}\n{other.sentence}"
+    claims = [
+        Claim(value.document.path, value.sentence, path, _has_just_one, both)
+        for path in twins.OWNERS
+        if not ((now := project.store.get(path)) and _has_just_one(now, both))
+        for value in (one, other)
+        if path != value.document.path
+    ]
+    return bool(project.snapshot.history.losses(claims))
+
+
+def _has_just_one(document: Document, sentences: str) -> bool:
+    return sum(sentence in document.content for sentence in sentences.split("\n")) == 1
 
 
 def _is_within(value: str, other: str) -> bool:
@@ -51,23 +115,23 @@ def _is_within(value: str, other: str) -> bool:
     return all(word in other for word in value.strip("`").split())
 
 
-def _patterns(document: Document) -> dict[str, dict[str, Span]]:
-    """Each sentence with one value left out, under its heading, and the values that it has."""
-    found: dict[str, dict[str, Span]] = {}
+def _patterns(document: Document) -> dict[str, list[_Value]]:
+    """Each sentence with one value left out, under its heading, and its different values."""
+    found: dict[str, dict[str, _Value]] = {}
     content, markdown = document.content, document.markdown
     for block in markdown.blocks:
         if block.is_code or block.level or not _VALUE.search(content, block.start, block.end):
             continue
-        title = markdown.title(block.heading) if block.heading and block.heading.heading else ""
-        for pattern, value, start in _with_gaps(markdown.source(block)):
-            span = Span(block.start + start, block.start + start + len(value))
-            found.setdefault(f"{title}\n{pattern}", {}).setdefault(value, span)
-    return found
+        title = markdown.title(block.heading) if block.heading and block.heading.level > 1 else ""
+        for pattern, value, sentence, start in _with_gaps(markdown.source(block)):
+            values = found.setdefault(f"{title}\n{pattern}", {})
+            values.setdefault(value, _Value(value, sentence, document, block, start))
+    return {pattern: list(values.values()) for pattern, values in found.items()}
 
 
 @by_content.recent
-def _with_gaps(source: str) -> list[tuple[str, str, int]]:
-    """Each sentence of a block with one value left out, that value, and where it starts."""
+def _with_gaps(source: str) -> list[tuple[str, str, str, int]]:
+    """For each value of a block: its sentence without it, itself, its sentence, and its start."""
     found = []
     text = re.sub(r"^\s*\d+[.)]", lambda marker: " " * len(marker[0]), source)
     for sentence in _SENTENCE.finditer(text):
@@ -76,5 +140,5 @@ def _with_gaps(source: str) -> list[tuple[str, str, int]]:
             continue
         for value in _VALUE.finditer(said):
             pattern = f"{said[: value.start()]}\0{said[value.end() :]}".rstrip(". ")
-            found.append((pattern, value[0], sentence.start() + value.start()))
+            found.append((pattern, value[0], said.rstrip(), sentence.start() + value.start()))
     return found

@@ -2,6 +2,7 @@ import itertools
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from agentdiet.documents import lead_ins
 from agentdiet.findings import Finding, Related, Severity
 from agentdiet.manifests import ranges
 from agentdiet.mentions.phrases import Phrase, words
@@ -23,7 +24,9 @@ from agentdiet.rules.rule import Example, Rule
 WHAT = """
 Reports two statements that give one setting two values and reach the same agent for the same files:
 the package manager, a version, indentation, quotes, semicolons or line length. It also reports a
-sentence that two instruction files at the root share, but for one number or code span.
+sentence that the instruction files at the root have twice, but for one number or code span. One
+file may list several things in the same words, so there it is a warning only for two numbers in the
+same context, or if git shows that the sentences came from two files.
 
 Statements for different languages or folders do not disagree, and nor do a rule and its stated
 exception. The finding is `info` if a file for one folder overrides a wider one, or if each
@@ -143,9 +146,7 @@ def _clash(project: Project, one: Statement, other: Statement) -> Finding | None
         and not (a.block is b.block and not a.block.is_code)  # one explains the other
         and all(standing)
         and reach.home(project, a.document) == reach.home(project, b.document)
-        and not (
-            a.document is b.document and {*a.labels} - {*b.labels} and {*b.labels} - {*a.labels}
-        )
+        and not (a.document is b.document and _topics(a) - _topics(b) and _topics(b) - _topics(a))
     )
     first = a.document.place(a.span)
     where = f"line {first.line}" if a.document is b.document else f"{first.path}:{first.line}"
@@ -158,6 +159,11 @@ def _clash(project: Project, one: Statement, other: Statement) -> Finding | None
         Severity.WARNING if is_sure else Severity.INFO,
         (Related(first, f"this says {one.words}"),),
     )
+
+
+def _topics(phrase: Phrase) -> set[str]:
+    """A label as general as "Conventions" does not set a statement apart."""
+    return {label for label in phrase.labels if lead_ins.topic_of(label)}
 
 
 def _are_for_one_language(project: Project, one: Statement, other: Statement) -> bool:
