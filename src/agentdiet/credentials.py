@@ -1,4 +1,4 @@
-"""Credentials with a known prefix. `Text` masks them on reading, so no output can hold one."""
+"""Credentials of a known shape. `Text` masks them on reading, so no output can hold one."""
 
 import functools
 import re
@@ -13,7 +13,13 @@ class Credential(NamedTuple):
     start: int
     secret_start: int
     end: int
+    is_certain: bool = True  # else it may be a sample, which is masked and not reported
 
+
+_PRIVATE_KEY = "private key"
+_KEY_OPENING = r"BEGIN [A-Z ]{0,12}PRIVATE KEY(?: BLOCK)?-----"
+_KEY_TEXT = r"(?:(?!-----|\.\.\.|…)[\s\S])"
+_BASE64_LINE = "[A-Za-z0-9+/=]{60,}+"
 
 # Kind, the literal starts that make a search worth it, the public prefix, the secret part.
 _KINDS = (
@@ -57,14 +63,32 @@ _KINDS = (
     ("LangSmith API key", ("lsv2_",), "lsv2_(?:pt|sk)_", r"[0-9a-f_]{42,}"),
     ("Apify token", ("apify_api_",), "apify_api_", r"[A-Za-z0-9]{34,}"),
     ("Firecrawl API key", ("fc-",), "fc-", r"[0-9a-f]{32}"),
-    ("private key", ("PRIVATE KEY-",), r"BEGIN [A-Z ]{0,12}PRIVATE KEY-----",
-        r"[\s\\A-Za-z0-9+/=]{100,}"),
+    # Up to the closing line, whatever stands around the lines: quote marks, comment signs, headers.
+    (_PRIVATE_KEY, ("PRIVATE KEY",), _KEY_OPENING,
+        rf"(?={_KEY_TEXT}{{0,400}}?{_BASE64_LINE}){_KEY_TEXT}{{1,20000}}+(?=-----END)"),
+    (_PRIVATE_KEY, ("PRIVATE KEY",), _KEY_OPENING, r"[\s\\A-Za-z0-9+/=]{100,}"),
+    (_PRIVATE_KEY, ("PRIVATE KEY",), _KEY_OPENING,
+        rf"(?:{_KEY_TEXT}{{1,200}}?{_BASE64_LINE}){{2,}}+"
+        r"(?:\W{1,20}[A-Za-z0-9+/=]++(?![^\n]*\w))?"),
 )  # fmt: skip
 _FILLER = (
     "example", "your", "xxxx", "placeholder", "redacted", "abcdef", "123456", "000000", "dummy",
     "sample", "changeme", "replace", "insert", "token", "secret",
 )  # fmt: skip
 MIN_VARIETY = 8
+# What follows the scheme of an address, and the two places in it that may hold a secret.
+_ADDRESS = r"""://[^\s"'`<>\\]{1,2000}"""
+_PASSWORD = r"://(?P<user>[^/:?#]*):(?!\d+[?#,;])(?P<secret>[^/]+)@(?=[\w\[${])"
+_PARAMETER = (
+    r"(?i)[?&;](?:password|pwd|sig|[\w-]{0,30}(?:token|secret|api[_-]?key))=(?P<secret>[^&;#)|]+)"
+)
+# A variable, a gap to fill in, or only words that every sample uses.
+_NO_PASSWORD = (
+    r"(?i)(?:[$\[(*.]|%(?![0-9a-f]{2})).*|.*[{}…].*|(?-i:[A-Z]+_[A-Z_]+)"
+    r"|(?:(?:pass(?:word|wd)?|pwd?|secret|token|api|key|access|auth|your"
+    r"|my|the|here|db|user|test|dev|change_?me|admin|root|guest|postgres|example|x+)[_.,-]?)++"
+)
+_NO_PUBLIC_HOST = r"(?i)^[^.]*$|^[\d.]+$|(?:^|\.)(?:example|localhost|local|test|invalid)(?:\.|$)"
 
 
 def find(text: str) -> list[Credential]:
@@ -72,7 +96,7 @@ def find(text: str) -> list[Credential]:
 
 
 @by_content.remembered
-def _find(text: str) -> list[tuple[str, int, int, int]]:
+def _find(text: str) -> list[tuple[str, int, int, int, bool]]:
     # An invisible character inside a key must not let it through, so look without them too.
     squeezed = text if text.isascii() else text.encode("ascii", "ignore").decode()
     found: dict[int, Credential] = {}
@@ -80,7 +104,30 @@ def _find(text: str) -> list[tuple[str, int, int, int]]:
         if any(hint in squeezed for hint in hints) and _pattern(prefix, secret).search(squeezed):
             for credential in _search(kind, _pattern(prefix, secret), text):
                 found.setdefault(credential.start, credential)
+    known = list(found.values())
+    for credential in _in_addresses(text) if "://" in text else ():
+        if not any(k.start < credential.end and credential.start < k.end for k in known):
+            found.setdefault(credential.start, credential)
     return [(*found[start],) for start in sorted(found)]
+
+
+def _in_addresses(text: str) -> Iterator[Credential]:
+    for address in re.finditer(_ADDRESS, text):
+        written, at = address[0], address.start()
+        if "@" not in written and "=" not in written:
+            continue
+        login = re.match(_PASSWORD, written)
+        host = re.split("[/:?;]", written[login.end() if login else 3 :])[0]
+        for match in filter(None, [login, *re.finditer(_PARAMETER, written)]):
+            secret, (start, end) = match["secret"], match.span("secret")
+            is_stock = secret == match.groupdict().get("user") or re.fullmatch(_NO_PASSWORD, secret)
+            # A parameter may hold a key that is meant to be public, as a badge's does.
+            is_live = match is login and not re.search(_NO_PUBLIC_HOST, host)
+            if not is_stock:
+                is_certain = is_live and not _is_placeholder(secret)
+                yield Credential(
+                    "password in an address", at + start, at + start, at + end, is_certain
+                )
 
 
 def _search(kind: str, pattern: re.Pattern[str], text: str) -> Iterator[Credential]:
@@ -103,7 +150,9 @@ def mask(text: str, found: list[Credential] | None = None) -> str:
     parts, done = [], 0
     for credential in find(text) if found is None else found:
         start = max(done, credential.secret_start)
-        parts += [text[done:start], re.sub("[!-~]", "*", text[start : credential.end])]
+        # The signs around the lines of a key may be those of a block quote, a table or a string.
+        hidden = """(?![>|#"',])[!-~]""" if credential.kind == _PRIVATE_KEY else "[!-~]"
+        parts += [text[done:start], re.sub(hidden, "*", text[start : credential.end])]
         done = max(done, credential.end)
     return "".join([*parts, text[done:]])
 

@@ -183,3 +183,82 @@ def test_a_git_ignored_config_is_left_alone(repo):
     config = json.dumps({"mcpServers": {"a": {"command": "x", "args": [f"ghp_{secret(36)}"]}}})
     repo.commit({".gitignore": ".mcp.json\n", ".mcp.json": config, "CLAUDE.md": "Be brief.\n"})
     assert repo.findings("--select", "unsafe") == []
+
+
+KEY_LINES = [secret(64, seed=seed) for seed in range(4)] + [secret(20, seed=9) + "=="]
+
+
+def key_block(form, kind="EC PRIVATE KEY", header=(), lines=KEY_LINES, closed=True):
+    every = [f"-----BEGIN {kind}-----", *header, *lines, *[f"-----END {kind}-----"] * closed]
+    return "".join(map(form.format, every))
+
+
+@pytest.mark.parametrize(
+    "block",
+    [
+        *map(key_block, ("> > {}\n", "# {}\n", " * {}\n", "| {} |\n", '"{}\\n" +\n', "{}<br>")),
+        key_block("> {}\n", closed=False),
+        key_block("{}\n", header=("Proc-Type: 4,ENCRYPTED", "DEK-Info: AES-128-CBC,0F1E", "")),
+        key_block("> {}\n", "PGP PRIVATE KEY BLOCK", ("Version: 2", "")),
+        key_block("{}\n", "PRIVATE KEY", lines=KEY_LINES[:1]),
+    ],
+)
+def test_a_private_key_is_masked_whatever_stands_around_its_lines(block):
+    text = f"Sign with:\n\n{block}\nThen push it.\n"
+    masked = credentials.mask(text)
+    assert not any(line[:12] in masked for line in KEY_LINES)
+    assert masked.endswith("\nThen push it.\n")
+    assert masked.count("\n>") == text.count("\n>")
+    assert len(findings_in({"AGENTS.md": text}, CREDENTIAL)) == 1
+
+
+def test_a_shortened_sample_of_a_private_key_is_left_alone():
+    assert credentials.find(key_block("> {}\n", lines=[KEY_LINES[0], "..."])) == []
+
+
+@pytest.mark.parametrize(
+    ("address", "password", "is_reported"),
+    [
+        ("`mysql://shop:{}@db.acme.io:3306/shop`", secret(14), True),
+        ("<redis://:{}@cache.acme.io>", secret(14), True),
+        ("[queue](amqps://shop:{}@mq.acme.io/a@b)", "p@s:s#" + secret(8), True),
+        ('"mongodb+srv://me@acme.io:{}@a.acme.io"', "%40" + secret(8), True),
+        ("postgres://shop:{}@localhost/shop", secret(14), False),
+        ("https://shop:{}@git.example.com/a", secret(14), False),
+        ("https://shop:{}@git.acme.io/a", "Sup3rSecretWord", False),
+        ("jdbc:postgresql://db.acme.io/a?user=b&password={}&ssl=1", secret(14), False),
+        ("https://ci.acme.io/hook?access_token={}", secret(14), False),
+    ],
+)
+def test_a_password_in_an_address_is_masked(address, password, is_reported):
+    text = f"Connect to {address.format(password)} first.\n"
+    assert credentials.mask(text) == text.replace(password, "*" * len(password))
+    assert len(findings_in({"AGENTS.md": text}, CREDENTIAL)) == is_reported
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        "postgres://shop:shop@db.acme.io/shop",
+        "postgres://user:password@db.acme.io",
+        "https://oauth2:${CI_TOKEN}@git.acme.io",
+        "https://me:YOUR_GITLAB_PAT@git.acme.io",
+        "https://me:<password>@git.acme.io?token=your-api-key",
+        "https://acme.io:8443/@scope/name",
+        "http://localhost:3000?to=me@acme.io",
+        "ssh://git@git.acme.io:22/shop",
+    ],
+)
+def test_an_address_without_a_real_password_is_left_alone(address):
+    assert credentials.find(address) == []
+
+
+def test_no_output_has_the_password_of_an_address(repo):
+    password = secret(14)
+    line = f"Load [the dump](gone.sql) into mysql://shop:{password}@db.acme.io/shop.\n"
+    repo.commit({"AGENTS.md": f"Be brief.\n\nNever drop {line}"})
+    repo.commit({"AGENTS.md": f"Be brief.\n\n## Data\n\n{line}"})
+    for command in ("diff HEAD~1 --format markdown", "check", "--format html", "context codex"):
+        shown = repo.run(*command.split()).stdout
+        assert "mysql" in shown
+        assert password not in shown

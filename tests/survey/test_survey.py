@@ -232,3 +232,23 @@ def test_bad_input(survey, tmp_path, monkeypatch, content, arguments, message):
     (tmp_path / "given").write_bytes(content)
     survey(*arguments, status=2)
     assert message in survey.err
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        "https://example.test/acme/shop.git?access_token={}",
+        "file:///absent/shop.git?a=b&sig={}",
+        "https://{}@example.test/acme/shop.git",
+        "https://me:a/{}@example.test/acme/shop.git",
+        "me:{}@example.test:acme/shop.git",
+        "https://example.test/glpat-{}/shop.git",
+        "absent/shop.git?key={}",
+    ],
+)
+def test_no_secret_in_an_address_is_shown(clones, survey, tmp_path, address):
+    secret = "Zr7mW2xV5bN8k3J9aLq0"
+    (tmp_path / "list.txt").write_text(address.format(secret))
+    [name] = survey("list.txt", status=1)
+    assert name.endswith("/shop")
+    assert secret not in survey.out + survey.err

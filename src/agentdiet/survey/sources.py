@@ -5,14 +5,19 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from agentdiet import wording
+from agentdiet import credentials, wording
 from agentdiet.errors import BadFile, Unreadable, UserError
 from agentdiet.repository import disk
 
 MAX_DEPTH = 3  # as in host/owner/name
 _URL = re.compile(r"[a-z][a-z0-9+.-]*://(?:[^/]*@)?(?P<host>[^/]*)/*(?P<path>[^?#]*).*", re.I)
 _SSH = re.compile(r"(?:[^/@:]+@)?(?P<host>[^/:\\]{2,}):/*(?P<path>(?!:).+)")
-_PASSWORD = re.compile(r"(?<=://)(?!git@)[^/\s]*@")
+_SECRET = re.compile(
+    r"(?<=://)(?!git@)[^/\s]*@"  # a token may stand as the user
+    r"|(?<=://)[^/\s:]+:(?!\d+/)\S*@"  # a password with a slash
+    r"|(?<![^\s'])[^/\s:@']+:[^/\s]+@"  # the same without a scheme
+    r"|\?[^\s'=]+=[^\s']*"  # the query
+)
 _REF = re.compile(r"\w[\w./+@-]*")
 _COMMENT = re.compile(r"(?:^|\s)#.*")
 
@@ -38,7 +43,7 @@ def find(paths: Iterable[str], notice: Callable[[str], None]) -> list[Source]:
 
 
 def without_passwords(text: str) -> str:
-    return _PASSWORD.sub("", text)
+    return credentials.mask(_SECRET.sub("", text))
 
 
 def is_bare(folder: str) -> bool:
@@ -102,12 +107,13 @@ def _in_list(path: str) -> Iterator[Source]:
         if words[2:] or not is_address or not _REF.fullmatch(ref):
             cause = "expected a git address, and optionally a commit, a branch or a tag"
             raise BadFile(path, number, cause)
-        if remote := _remote(address):
+        shown = without_passwords(address)
+        if remote := _remote(shown):
             host = "" if remote["host"] in ("github.com", "") else f"{remote['host']}/"
             yield Source(_trimmed(host + remote["path"]), address, ref)
         else:
             folder = os.path.join(os.path.dirname(os.path.abspath(path)), address)
-            yield Source(_trimmed(address), folder, ref)
+            yield Source(_trimmed(shown), folder, ref)
 
 
 def _lines(path: str) -> list[str]:

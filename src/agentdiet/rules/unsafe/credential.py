@@ -8,8 +8,8 @@ from agentdiet.rules.unsafe import files
 from agentdiet.text import Span
 
 WHAT = """
-Finds private keys, and keys with a known prefix, such as those of GitHub, AWS, Anthropic, OpenAI,
-Slack and Stripe.
+Finds private keys, passwords in the address of a public host, and keys with a known prefix, such as
+those of GitHub, AWS, Anthropic, OpenAI, Slack and Stripe.
 
 Variables, placeholders and git-ignored files are left alone. The key is never tried against its
 service, and every output shows stars in its place.
@@ -28,7 +28,7 @@ EXAMPLE = Example(
 
 def check(project: Project) -> Iterator[Finding]:
     for document in files.exposed(project):
-        for found in document.text.credentials:
+        for found in (each for each in document.text.credentials if each.is_certain):
             if document in project.settings_documents:
                 instead = "have the config read it from an environment variable"
             else:
