@@ -195,3 +195,30 @@ def test_a_long_reply_is_cut_and_says_so():
 def test_the_plugin_ships_the_hook_that_init_writes():
     shipped = json.loads((ROOT / "plugins/claude-code/hooks/hooks.json").read_text())
     assert shipped == {"hooks": {"Stop": [HOOKS["claude-code"].entry]}}
+
+
+@pytest.mark.parametrize(
+    ("agent", "repairing_turn"),
+    [("codex", {}), ("claude-code", {"stop_hook_active": True}), ("cursor", {"loop_count": 1})],
+)
+def test_a_fault_that_was_repaired_and_brought_back_is_told_again(broken, agent, repairing_turn):
+    assert reply(broken, agent)
+    broken.git("mv", "src/start.py", "src/main.py")
+    assert reply(broken, agent, **repairing_turn) == {}
+    broken.git("mv", "src/main.py", "src/start.py")
+    assert reply(broken, agent)
+    assert reply(broken, agent) == {}
+
+
+def test_a_turn_that_could_not_be_checked_repairs_nothing(broken):
+    assert reply(broken)
+    assert "reason" not in reply(broken.write({".agentdiet.toml": "agents = ["}))
+    assert reply(broken.write({".agentdiet.toml": None})) == {}
+
+
+def test_the_same_fault_in_one_more_file_is_told(repo):
+    repo.commit({"CLAUDE.md": "Be brief.\n", "src/a.py": ""})
+    for name in "bac":
+        path = f".claude/rules/{name}.md"
+        repo.write({path: f"---\nglobs: src/**\n---\nMind {name}.\n"})
+        assert [found["at"] for found in quoted(reply(repo)["reason"])] == [f"{path}:2"]

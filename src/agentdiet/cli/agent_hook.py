@@ -1,7 +1,7 @@
 """Tell a coding agent what it just broke. The agent runs this at the end of a turn.
 
 It reads the agent's JSON on standard input, compares the work tree with HEAD, and replies with the
-new errors and warnings, each once in a conversation. `agentdiet init --agent-hooks` sets it up.
+new errors and warnings, each once unless it comes back. `agentdiet init --agent-hooks` sets it up.
 
 Example: agentdiet agent-hook claude-code
 """
@@ -10,12 +10,13 @@ import argparse
 import json
 import os
 import sys
-from typing import Any
+from collections import Counter
+from typing import Any, NamedTuple
 
 from agentdiet.cli import console, flags
 from agentdiet.cli.session import open_session
 from agentdiet.documents.data import strings
-from agentdiet.engine import grouping
+from agentdiet.engine import grouping, parts
 from agentdiet.errors import UserError
 from agentdiet.findings import Finding, Severity
 from agentdiet.output import agent_message
@@ -26,6 +27,12 @@ from agentdiet.setup.agent_hooks.hook import Reply
 from agentdiet.setup.agent_hooks.registry import HOOKS, caller
 
 _CONVERSATION_KEYS = ("conversation_id", "session_id", "sessionId")
+
+
+class _Turn(NamedTuple):
+    findings: list[Finding]  # the new errors and warnings
+    failures: list[str]  # what was not checked
+    is_complete: bool = False  # every rule ran, so a finding that is missing was repaired
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -53,22 +60,42 @@ def _reply(args: argparse.Namespace, event: dict[str, Any] | None) -> Reply:
     if event is None:
         console.notice("nothing was checked, because standard input is not a JSON object")
         return {}
-    is_repeat = event.get("stop_hook_active") or event.get("loop_count")
-    root = _repository(event)
-    if is_repeat or event.get("status") in ("aborted", "error") or root is None:
+    if (root := _repository(event)) is None:
         return {}
-    hook = caller(args.agent, event)
     name = next((str(event[key]) for key in _CONVERSATION_KEYS if event.get(key)), "")
     conversation = Conversation(root, name)
-    findings, failures = _check(args, root)
-    members = grouping.single(findings)
-    untold = grouping.grouped(m for m in members if conversation.is_first_mention(m.fingerprint))
-    reply = hook.reply(agent_message.render(untold)) if untold else {}
-    for failure in failures:
+    is_repeat = event.get("stop_hook_active") or event.get("loop_count")
+    is_silent = is_repeat or event.get("status") in ("aborted", "error")
+    # A turn that gets no reply is where an agent repairs things, so that must still be noted.
+    if is_silent and conversation.is_empty():
+        return {}
+    turn = _check(args, root)
+    subjects = _subjects(turn.findings)
+    if turn.is_complete:
+        conversation.forget_all_but([*subjects.values(), *turn.failures])
+    if is_silent:
+        return {}
+    untold = parts.where(
+        turn.findings, lambda part: conversation.is_first_mention(subjects[part.fingerprint])
+    )
+    hook = caller(args.agent, event)
+    reply = hook.reply(agent_message.render(grouping.grouped(untold))) if untold else {}
+    for failure in turn.failures:
         console.notice(failure)
-    if hook.warning_key and (new := list(filter(conversation.is_first_mention, failures))):
+    if hook.warning_key and (new := list(filter(conversation.is_first_mention, turn.failures))):
         reply[hook.warning_key] = printable(f"agentdiet: {'; '.join(new)}")
     return reply
+
+
+def _subjects(findings: list[Finding]) -> dict[str, str]:
+    """By fingerprint, a name for each that a like fault in another file cannot take over."""
+    seen: Counter[str] = Counter()
+    subjects = {}
+    for part in parts.of(findings):
+        key = f"{part.rule} {part.subject} {part.place.path}"
+        seen[key] += 1
+        subjects[part.fingerprint] = f"{key} {seen[key]}"
+    return subjects
 
 
 def _repository(event: dict[str, Any]) -> str | None:
@@ -77,16 +104,16 @@ def _repository(event: dict[str, Any]) -> str | None:
     return next(filter(None, roots), None)
 
 
-def _check(args: argparse.Namespace, root: str) -> tuple[list[Finding], list[str]]:
-    """The new errors and warnings, and what kept the check from being complete."""
+def _check(args: argparse.Namespace, root: str) -> _Turn:
     try:
         session = open_session(args, root, min_severity=Severity.WARNING)
         parents = refs.parents_of_next_commit(session.repository.needs_git())
         with session.remembering():
             outcome = session.against(session.project(), "HEAD", parents)
     except UserError as error:
-        return [], [f"this turn was not checked: {error}"]
+        return _Turn([], [f"this turn was not checked: {error}"])
     except Exception as error:  # a bug of ours must not hold up the agent
-        return [], [f"this turn was not checked, because of a bug in agentdiet: {error!r}"]
+        return _Turn([], [f"this turn was not checked, because of a bug in agentdiet: {error!r}"])
     failures = [*outcome.result.crashes, *(gap.message for gap in outcome.result.gaps)]
-    return [found for found in outcome.findings if found.severity > Severity.INFO], failures
+    loud = [found for found in grouping.single(outcome.findings) if found.severity > Severity.INFO]
+    return _Turn(loud, failures, is_complete=not outcome.result.crashes)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from agentdiet.documents.document import Document
-from agentdiet.engine import token_usage
+from agentdiet.engine import parts, token_usage
 from agentdiet.engine.check import Result
 from agentdiet.engine.compare import Before, KnownFinding, remembered, union_of
 from agentdiet.engine.token_usage import Totals
@@ -44,7 +44,8 @@ def identity(project: Project, finding: Finding) -> dict[str, Any]:
 
 
 def dumps(result: Result) -> str:
-    findings = [identity(result.project, f) | {"message": f.message} for f in result.findings]
+    single = parts.of(result.findings)
+    findings = [identity(result.project, f) | {"message": f.message} for f in single]
     document = {"version": VERSION, **state(result.project), "findings": findings}
     return json.dumps(document, indent=1) + "\n"
 

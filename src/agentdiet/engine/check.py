@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from agentdiet import config as configuration
 from agentdiet.documents.document import Document
 from agentdiet.documents.store import DocumentStore
-from agentdiet.engine import gaps, generated, suppress
+from agentdiet.engine import gaps, generated, parts, suppress
 from agentdiet.errors import BadFile
 from agentdiet.findings import Finding, Severity
 from agentdiet.project import Project
@@ -83,7 +83,7 @@ def check(project: Project, earlier: Callable[[], Sequence[DocumentStore]] = tup
             except Exception as error:  # one rule's bug must not silence the others
                 crashes.append(_crash(rule.id, error))
     kept, unused = suppress.apply(project, found)
-    suppressed = len(found) - len(kept)
+    suppressed = len(parts.of(found)) - len(parts.of(kept))
     if project.config.runs(unused_suppression.RULE.id) and not crashes:
         kept += finalized(project, unused_suppression.RULE.id, unused_suppression.findings(unused))
     return Result(project, fingerprinted(kept), suppressed, tuple(crashes), gaps.find(project))
@@ -97,26 +97,32 @@ def _waits_for_git(rule: Rule) -> tuple[bool, bool]:
 
 def finalized(project: Project, rule: str, findings: Iterable[Finding]) -> list[Finding]:
     """A rule's findings with their id and final severity, without those in ignored files."""
-    config = project.config
     kept: dict[object, Finding] = {}
-    in_submodule = project.snapshot.tree.is_in_submodule
-    for finding in generated.reported_once(project, rule, findings):
-        path = finding.place.path
-        if project.is_ignored(path) or suppress.is_off_in(config, path, rule):
-            continue
-        if in_submodule(path) and not rule.startswith(_REPORTED_IN_SUBMODULES):
-            continue
-        if finding.fix and any(map(in_submodule, finding.fix.paths)):
-            finding = finding._replace(fix=None)
-        agents = finding.agents or project.agents_of(path)
-        severity = _configured(project, rule) or finding.severity
-        is_for_others = agents and project.in_use and set(project.in_use).isdisjoint(agents)
-        # A leaked key is a leak whichever agent reads the file.
-        if is_for_others and not rule.startswith("unsafe"):
-            severity = Severity.INFO
-        final = finding._replace(rule=rule, agents=agents, severity=severity)
-        kept.setdefault((finding.place, finding.subject), final)
+    reported = generated.reported_once(project, rule, findings)
+    for finding in parts.where(reported, partial(_is_reported, project, rule)):
+        kept.setdefault((finding.place, finding.subject), _final(project, rule, finding))
     return list(kept.values())
+
+
+def _is_reported(project: Project, rule: str, finding: Finding) -> bool:
+    path = finding.place.path
+    if project.is_ignored(path) or suppress.is_off_in(project.config, path, rule):
+        return False
+    in_submodule = project.snapshot.tree.is_in_submodule(path)
+    return not in_submodule or rule.startswith(_REPORTED_IN_SUBMODULES)
+
+
+def _final(project: Project, rule: str, finding: Finding) -> Finding:
+    if finding.fix and any(map(project.snapshot.tree.is_in_submodule, finding.fix.paths)):
+        finding = finding._replace(fix=None)
+    agents = finding.agents or project.agents_of(finding.place.path)
+    severity = _configured(project, rule) or finding.severity
+    is_for_others = agents and project.in_use and set(project.in_use).isdisjoint(agents)
+    # A leaked key is a leak whichever agent reads the file.
+    if is_for_others and not rule.startswith("unsafe"):
+        severity = Severity.INFO
+    final_parts = tuple(_final(project, rule, part) for part in finding.parts)
+    return finding._replace(rule=rule, agents=agents, severity=severity, parts=final_parts)
 
 
 def digest(*parts: str) -> str:
@@ -127,12 +133,20 @@ def digest(*parts: str) -> str:
 def fingerprinted(findings: Iterable[Finding]) -> list[Finding]:
     """In order, each named by its rule and subject, and by its rank among equal ones."""
     seen: Counter[str] = Counter()
-    named = []
-    for finding in sorted(findings, key=lambda f: (f.place, f.rule, f.subject)):
+
+    def next_of(finding: Finding) -> str:
         key = digest(finding.rule, finding.subject)
         seen[key] += 1
-        named.append(finding._replace(fingerprint=f"{key}:{seen[key]}"))
-    return named
+        return f"{key}:{seen[key]}"
+
+    def with_named_parts(whole: Finding) -> Finding:
+        """Their ranks follow those of all whole findings, which so stay as they are stored."""
+        named = (part._replace(fingerprint=next_of(whole)) for part in whole.parts)
+        return whole._replace(parts=tuple(named))
+
+    ordered = sorted(findings, key=lambda f: (f.place, f.rule, f.subject))
+    wholes = [finding._replace(fingerprint=next_of(finding)) for finding in ordered]
+    return [with_named_parts(whole) if whole.parts else whole for whole in wholes]
 
 
 def by_weight(findings: Iterable[Finding]) -> list[Finding]:

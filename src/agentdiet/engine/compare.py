@@ -2,21 +2,23 @@
 
 import functools
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from agentdiet import paths
-from agentdiet.engine import token_usage
+from agentdiet.engine import parts, token_usage
 from agentdiet.engine.check import Result, digest, finalized, fingerprinted
 from agentdiet.engine.grouping import grouped
 from agentdiet.engine.token_usage import Totals
 from agentdiet.findings import Finding, Severity
 from agentdiet.project import Project
-from agentdiet.rules import RULES
+from agentdiet.rules import RULES, recurring
 from agentdiet.rules.budget import max_increase
 
 # Fixing a few links in a file that is cut pushes more past the cut, but must not be stopped.
 _REWORDING_BYTES = 500
+# These are faults of a file, so the same line in another file is another fault.
+_OF_A_FILE = ("misconfigured", "size-limit")
 
 
 class KnownFinding(NamedTuple):
@@ -97,7 +99,7 @@ def remembered(project: Project, finding: Finding) -> KnownFinding:
 
 
 def as_before(name: str, result: Result) -> Before:
-    findings = [remembered(result.project, finding) for finding in result.findings]
+    findings = [remembered(result.project, finding) for finding in parts.of(result.findings)]
     totals = functools.cache(lambda: token_usage.totals(result.project))
     return Before(name, findings, totals, project=result.project)
 
@@ -158,11 +160,12 @@ def compare(result: Result, before: Before | None) -> Outcome:
         return Outcome(result, grouped(result.findings), [])
     project = result.project
     matched = _still_known(project, result.findings, before.findings)
-    new: list[Finding] = []
-    known: list[Finding] = []
-    for finding in result.findings:
-        was_unseen = finding.needs_history and not before.had_history
-        (known if was_unseen or finding.fingerprint in matched else new).append(finding)
+
+    def is_known(part: Finding) -> bool:
+        return part.fingerprint in matched or (part.needs_history and not before.had_history)
+
+    known = parts.where(result.findings, is_known)
+    new = list(_new(result.findings, is_known))
     rule = max_increase.RULE.id
     if project.config.max_increase is not None and project.config.runs(rule):
         earlier = before.totals()
@@ -171,28 +174,46 @@ def compare(result: Result, before: Before | None) -> Outcome:
     return Outcome(result, grouped(new), grouped(known), before)
 
 
+def _new(findings: Iterable[Finding], is_known: Callable[[Finding], bool]) -> Iterator[Finding]:
+    for whole in findings:
+        # Parts may be severe only together, and then the one that adds to them is.
+        is_sum = whole.severity > max(part.severity for part in parts.of([whole]))
+        for found in parts.where([whole], lambda part: not is_known(part)):
+            yield found._replace(severity=whole.severity) if is_sum else found
+
+
 def _still_known(project: Project, found: list[Finding], old: Sequence[KnownFinding]) -> set[str]:
-    """The fingerprints of the findings that were there before, and are no worse."""
-    worst_first = sorted(found, key=lambda finding: (-finding.severity, -finding.size))
+    """The fingerprints of the findings and parts that were there before, and are no worse."""
+    worst_first = sorted(parts.of(found), key=lambda finding: (-finding.severity, -finding.size))
     now = {finding.fingerprint: remembered(project, finding) for finding in worst_first}
-    pairs = _pairs(now, old, project.snapshot.tree.files)
+    pairs = _pairs(project, now, old)
     matched = {name for name, index in pairs.items() if _is_no_worse(now[name], old[index])}
-    # A finding can cover a fault in several files. As that is fixed, the finding may move to
-    # another of them, or fall apart into several, which together may be as large as it was.
+    # A saved report has one entry for all the parts of a finding, and a finding without parts may
+    # fall apart as it is fixed. In the files that the entry names, they may be as large as it was.
+    needed = {name: max(known.size, 1) for name, known in now.items()}
+    needed |= {part.fingerprint: part.size for finding in found for part in finding.parts}
     room = [max(known.size, 1) for known in old]
     for name, index in pairs.items():
-        room[index] -= max(now[name].size, 1)
-    spanning: dict[tuple[str, str], list[int]] = {}
-    for index, known in enumerate(old):
-        for path in known.others:
-            spanning.setdefault((known.key, path), []).append(index)
+        room[index] -= needed[name]
+    spanning = _by_file(old)
     for name, new in now.items():
-        for index in () if name in pairs else spanning.get((new.key, new.path), ()):
-            if new.severity <= old[index].severity and max(new.size, 1) <= room[index]:
-                room[index] -= max(new.size, 1)
+        indexes = (*spanning.get((new.key, new.path), ()), *spanning.get((new.key, ""), ()))
+        for index in () if name in pairs else indexes:
+            if new.severity <= old[index].severity and needed[name] <= room[index]:
+                room[index] -= needed[name]
                 matched.add(name)
                 break
     return matched
+
+
+def _by_file(old: Sequence[KnownFinding]) -> dict[tuple[str, str], list[int]]:
+    """By key and each file that they name. One whose list of files was cut is also under ""."""
+    found: dict[tuple[str, str], list[int]] = {}
+    for index, known in enumerate(old):
+        is_cut = len(known.others) >= recurring.MAX_RELATED
+        for path in (known.path, *known.others, *[""] * is_cut):
+            found.setdefault((known.key, path), []).append(index)
+    return found
 
 
 def _is_no_worse(now: KnownFinding, old: KnownFinding) -> bool:
@@ -205,30 +226,69 @@ def _is_no_worse(now: KnownFinding, old: KnownFinding) -> bool:
 
 
 def _pairs(
-    now: dict[str, KnownFinding], old: Sequence[KnownFinding], files: Collection[str]
+    project: Project, now: dict[str, KnownFinding], old: Sequence[KnownFinding]
 ) -> dict[str, int]:
     """Give each finding the index of at most one old one, the surest pairs first."""
     passes: tuple[Callable[[KnownFinding], object], ...] = (
         lambda known: (known.path, known.context),
         lambda known: known.path,
-        lambda known: known.context,  # the line moved to another file
-        lambda known: None,
+        _wherever,
     )
     pairs: dict[str, int] = {}
-    left = list(range(len(old)))
+    left = sorted(range(len(old)), key=lambda i: (old[i].severity, old[i].size))
     for similarity in passes:
-        if similarity is passes[-1]:
-            # Only a renamed file's findings may turn up anywhere, or a total that has no one place.
-            left = [i for i in left if old[i].path not in files or old[i].rule.startswith("budget")]
         pools: dict[object, list[int]] = {}
-        for index in sorted(left, key=lambda i: (old[i].severity, old[i].size)):
+        for index in left:
             pools.setdefault((old[index].key, similarity(old[index])), []).append(index)
         # `now` has the worst first, and each takes the worst that is left.
         for name, found in now.items():
             if name not in pairs and (pool := pools.get((found.key, similarity(found)))):
                 pairs[name] = pool.pop()
-        left = [index for pool in pools.values() for index in pool]
+        taken = set(pairs.values())
+        left = [index for index in left if index not in taken]
+    unpaired = {name: found for name, found in now.items() if name not in pairs}
+    return pairs | _renamed_pairs(project, unpaired, {index: old[index] for index in left})
+
+
+def _wherever(known: KnownFinding) -> object:
+    """A line may move to another file, and a total has no one place."""
+    if known.rule.startswith("budget"):
+        return None
+    return (known.path,) if known.rule.startswith(_OF_A_FILE) else known.context
+
+
+def _renamed_pairs(
+    project: Project, now: dict[str, KnownFinding], old: dict[int, KnownFinding]
+) -> dict[str, int]:
+    keys, files = {found.key for found in now.values()}, project.snapshot.tree.files
+    gone = {i: known for i, known in old.items() if known.key in keys and known.path not in files}
+    successors = _successors(project, {known.path for known in gone.values()}) if gone else {}
+
+    def is_renamed(was: KnownFinding, found: KnownFinding) -> bool:
+        if was.path.rpartition(".")[0] == found.path.rpartition(".")[0] != "":
+            return True
+        if was.path in successors and found.path not in project.snapshot.tree.untracked:
+            return successors[was.path] == found.path
+        return was.file_lines == found.file_lines or paths.name(was.path) == paths.name(found.path)
+
+    pairs = {}
+    for name, found in now.items():
+        for index, was in reversed(gone.items()):
+            if was.key == found.key and is_renamed(was, found):
+                pairs[name] = index
+                del gone[index]
+                break
     return pairs
+
+
+def _successors(project: Project, gone: Collection[str]) -> dict[str, str]:
+    """For the files that git saw go, the new path of each, or "" if it was deleted."""
+    history = project.snapshot.history
+    deleted = history.deleted_files([document.path for document in project.documents])
+    last = (next((f for f in deleted.containing(path) if f.path == path), None) for path in gone)
+    files = list(filter(None, last))
+    renamed = history.successors(files)
+    return {file.path: renamed.get(file, "") for file in files}
 
 
 def _changes(project: Project, before: Totals) -> Changes:

@@ -1,10 +1,12 @@
 """Findings that the config or a comment asks to leave out."""
 
 import re
+from functools import partial
 
 from agentdiet import globs
 from agentdiet.config import Config, Suppression
 from agentdiet.documents.document import Document
+from agentdiet.engine import parts
 from agentdiet.findings import Finding, Place, selects
 from agentdiet.project import Project
 from agentdiet.rules import RULES
@@ -27,21 +29,34 @@ def apply(project: Project, findings: list[Finding]) -> tuple[list[Finding], lis
     """The findings that remain, and the suppressions that matched nothing."""
     marked = (document for document in project.documents if MARK in document.content)
     in_files = {document.path: document.cached(_comments) for document in marked}
-    used: set[Suppression] = set()
-    kept = []
-    for finding in findings:
-        places = (finding.place, *(related.place for related in finding.related))
-        matching = {
-            suppression
-            for place in places
-            for suppression in (*project.config.suppressions, *in_files.get(place.path, ()))
-            if _matches(project, suppression, finding, place)
-        }
-        used |= matching
-        if not matching:
-            kept.append(finding)
+    in_force = partial(_in_force, project, in_files)
+    single = parts.of(findings)
+    covered: dict[Suppression, list[Finding]] = {}
+    at_other_end: dict[Suppression, list[Finding]] = {}
+    for finding in single if in_files or project.config.suppressions else ():
+        for suppression in in_force(finding, finding.place):
+            covered.setdefault(suppression, []).append(finding)
+        for suppression in {s for end in _other_ends(finding) for s in in_force(finding, end)}:
+            at_other_end.setdefault(suppression, []).append(finding)
+    # Of several findings, it cannot be told which one the suppression was written for.
+    covered = {s: found for s, found in at_other_end.items() if s.rules and not found[1:]} | covered
+    hidden = {id(finding) for found in covered.values() for finding in found}
+    kept = parts.where(findings, lambda finding: id(finding) not in hidden)
     every = [*project.config.suppressions, *(s for found in in_files.values() for s in found)]
-    return kept, [s for s in every if s not in used and _could_have_matched(project, s)]
+    return kept, [s for s in every if s not in covered and _could_have_matched(project, s)]
+
+
+def _in_force(
+    project: Project, in_files: dict[str, list[Suppression]], finding: Finding, place: Place
+) -> list[Suppression]:
+    written = (*project.config.suppressions, *in_files.get(place.path, ()))
+    return [each for each in written if _matches(project, each, finding, place)]
+
+
+def _other_ends(finding: Finding) -> list[Place]:
+    """Its related places, if it is between two files or within one."""
+    places = [related.place for related in finding.related]
+    return places if len({finding.place.path, *(place.path for place in places)}) <= 2 else []
 
 
 def _matches(project: Project, suppression: Suppression, finding: Finding, place: Place) -> bool:

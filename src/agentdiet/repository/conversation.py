@@ -5,6 +5,7 @@ import hashlib
 import os
 import shutil
 import time
+from collections.abc import Iterable
 
 from agentdiet.repository import cache
 
@@ -30,6 +31,23 @@ class Conversation:
                 return True
         except OSError as error:
             return not isinstance(error, FileExistsError)
+
+    def is_empty(self) -> bool:
+        return not self._mentions()
+
+    def forget_all_but(self, subjects: Iterable[str]) -> None:
+        """Whatever else was mentioned is news again."""
+        kept = set(map(_digest, subjects))
+        for entry in self._mentions():
+            if entry.name not in kept:
+                with contextlib.suppress(OSError):
+                    os.remove(entry.path)
+
+    def _mentions(self) -> list[os.DirEntry[str]]:
+        try:
+            return list(os.scandir(self._folder)) if self._folder else []
+        except OSError:
+            return []
 
     def _forget_old(self) -> None:
         for entry in list(os.scandir(self._all)):

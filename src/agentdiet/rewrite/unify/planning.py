@@ -125,7 +125,7 @@ def _config_with_agents(project: Project) -> Texts:
 
     old = project.store.get(config.FILE) or project.store.get(config.PYPROJECT)
     is_shared = old is not None and project.store.get(config.FILE) is None
-    if old is None or (is_shared and "tool.agentdiet" not in old.content):
+    if old is None or (is_shared and not project.config.path):
         return {config.FILE: f"agents = {json.dumps(project.in_use)}\n"}
     settings = tomlkit.parse(old.content)
     own = settings.setdefault("tool", {}).setdefault("agentdiet", {}) if is_shared else settings

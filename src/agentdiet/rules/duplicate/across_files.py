@@ -151,6 +151,7 @@ def _grouped(findings: list[Finding]) -> Finding:
         saving=sum(found.saving for found in findings),
         size=sum(found.size for found in findings),
         fix=fixes[0]._replace(edits=edits) if fixes else None,
+        parts=tuple(findings),
     )
 
 
@@ -182,6 +183,7 @@ def _drift(project: Project, group: list[Pair]) -> Finding:
             ),
         ),
         size=sum(matching.weight(pair.overlap.lines) for pair in group),
+        parts=tuple(_drift(project, [pair]) for pair in group) if others else (),
         ranges=_ranges(document, lines),
     )
 

@@ -38,10 +38,13 @@ def check(project: Project) -> Iterator[Finding]:
     found = [twin for twin in twins.find(project) if twin.agent in project.in_use]
     roots = {twin.document.path for twin in found} | {project.snapshot.resolve(SHARED) or SHARED}
     uneven = [(twin, agents) for twin in found if (agents := _lacking(project, twin, roots))]
-    if not uneven:
-        return
+    if uneven:
+        yield _finding(uneven)
+
+
+def _finding(uneven: list[tuple[Twin, tuple[str, ...]]]) -> Finding:
     (twin, agents), *others = uneven
-    yield Finding(
+    return Finding(
         twin.document.place(),
         f"{AGENTS[twin.agent].title} is told this on every turn, but {agent_titles(agents)} "
         f"{'get' if agents[1:] else 'gets'} less than half of it."
@@ -52,6 +55,7 @@ def check(project: Project) -> Iterator[Finding]:
         agents,
         Severity.INFO,
         tuple(Related(t.document.place(), f"not sent to {agent_titles(a)}") for t, a in others),
+        parts=tuple(_finding([each]) for each in uneven) if others else (),
     )
 
 

@@ -66,7 +66,20 @@ def check(project: Project) -> Iterator[Finding]:
         repeats = [repeat for repeat in document.cached(_repeats) if repeat.piece.end <= end]
         if repeats:
             payers = tuple(dict.fromkeys(load.agent for load in always))
-            yield _finding(project, document, repeats, payers)
+            runs = _runs(document, repeats)
+            alone = (_finding(project, document, run, payers)._replace(fix=None) for run in runs)
+            whole = _finding(project, document, repeats, payers)
+            yield whole._replace(parts=tuple(alone)) if runs[1:] else whole
+
+
+def _runs(document: Document, repeats: list[Repeat]) -> list[list[Repeat]]:
+    """The repeats, with those together that follow one another."""
+    runs: list[list[Repeat]] = []
+    for repeat in repeats:
+        if not runs or document.content[runs[-1][-1].piece.end : repeat.piece.start].strip():
+            runs.append([])
+        runs[-1].append(repeat)
+    return runs
 
 
 def _finding(

@@ -71,6 +71,7 @@ def _finding(group: list[Large]) -> Finding:
         tuple(Related(one.found.place, wording.counted(one.tokens, "token")) for one in others),
         saving=max(total - _POINTER_TOKENS * len(group), 0),
         size=total,
+        parts=tuple(_finding([one]) for one in group) if others else (),
     )
 
 
