@@ -113,3 +113,40 @@ def test_an_ignored_file_is_left_out_but_still_hides_another():
     assert project.left_out == ["CLAUDE.md"]
     assert token_usage.totals(project).agents["claude-code"] == 0
     assert token_usage.totals(project).agents["codex"] > 0
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "[tool]\nagentdiet.budget.max-increase = 7\n",
+        "[tool]\nagentdiet = { budget = { max-increase = 7 } }\n",
+        "tool = { agentdiet.budget.max-increase = 7 }\n",
+        "[ tool . agentdiet . budget ]\nmax-increase = 7\n",
+        "[\"tool\".'agentdiet']\nbudget.max-increase = 7\n",
+        '[tool."\\u0061gentdiet".budget]\nmax-increase = 7\n',
+    ],
+)
+def test_pyproject_is_read_however_the_table_is_spelt(text):
+    config = project_of({"pyproject.toml": text}).config
+    assert (config.path, config.max_increase) == ("pyproject.toml", 7)
+    with pytest.raises(BadFile, match="pyproject"):
+        project_of({"pyproject.toml": text.replace("increase", "incraese")})
+
+
+@pytest.mark.parametrize("text", ["# no [tool.agentdiet] yet\n", 'dependencies = ["agentdiet",\n'])
+def test_a_pyproject_that_only_names_us_is_no_config(text):
+    assert project_of({"pyproject.toml": text}).config.path == ""
+
+
+def test_a_malformed_pyproject_with_our_settings_is_an_error():
+    with pytest.raises(BadFile):
+        project_of({"pyproject.toml": "[tool]\nagentdiet.agents = [\n"})
+
+
+def test_unify_does_not_shadow_dotted_settings_with_a_file_of_our_own(repo):
+    settings = "[tool]\nagentdiet.budget.max-tokens = 900\n"
+    repo.commit({"pyproject.toml": settings, "AGENTS.md": "Be brief.\n", ".cursorrules": "Test.\n"})
+    assert repo.run("unify", "--write").returncode == 0
+    assert not (repo.root / ".cursorrules").exists()
+    assert not (repo.root / ".agentdiet.toml").exists()
+    assert "agents" in (repo.root / "pyproject.toml").read_text()

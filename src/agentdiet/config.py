@@ -1,5 +1,6 @@
 """A repository's settings for agentdiet: `.agentdiet.toml`, or a table in `pyproject.toml`."""
 
+import re
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
@@ -75,9 +76,18 @@ def load(store: DocumentStore, selectors: Collection[str], given: Document | Non
         raise BadFile(FILE, 1, f"it {store.unreadable[FILE]}")
     if document is None:
         document = store.get(PYPROJECT)
-        if document is None or "tool.agentdiet" not in document.content:
+        if document is None or not _has_our_table(document):
             return Config(ignored=ignored)
     return _ConfigReader(document, selectors).config()._replace(ignored=ignored)
+
+
+def _has_our_table(pyproject: Document) -> bool:
+    """TOML can spell a table in many ways, so only the parsed file can tell."""
+    if not re.search(r"agentdiet|\\[uUx]", pyproject.content):
+        return False
+    if pyproject.malformed:
+        return bool(re.search(r"""agentdiet["']?\s*(?:[.\]]|=\s*\{)""", pyproject.content))
+    return dig(pyproject.settings, "tool", "agentdiet") is not None
 
 
 def _path_rules(glob: str) -> IgnoreRules:

@@ -107,6 +107,7 @@ def _repository(event: dict[str, Any]) -> str | None:
 def _check(args: argparse.Namespace, root: str) -> _Turn:
     try:
         session = open_session(args, root, min_severity=Severity.WARNING)
+        session.leave_out_review()
         parents = refs.parents_of_next_commit(session.repository.needs_git())
         with session.remembering():
             outcome = session.against(session.project(), "HEAD", parents)
