@@ -131,3 +131,9 @@ def test_the_other_end_is_enough_only_for_one_finding_of_a_named_rule():
     assert "b" in names(findings_in(group(rule, "ab") | config, rule))
     blanket = {"CLAUDE.md": f"{SHARED}\n<!-- agentdiet-ignore-file -->\n"}
     assert names(findings_in(group(rule, "a") | blanket, rule)) == "a"
+
+
+def test_the_rest_of_a_warning_stays_a_warning():
+    text = "Install with `npm ci`. <!-- agentdiet-ignore -->\n\nCheck it with `npm run lint`.\n"
+    [found] = loud(findings_in(YARN | {"AGENTS.md": text}, "contradiction"))
+    assert found.place.line == 3

@@ -121,7 +121,12 @@ def _final(project: Project, rule: str, finding: Finding) -> Finding:
     # A leaked key is a leak whichever agent reads the file.
     if is_for_others and not rule.startswith("unsafe"):
         severity = Severity.INFO
-    final_parts = tuple(_final(project, rule, part) for part in finding.parts)
+    # A file's places are weighed together, so leaving one out does not play down the others.
+    weighed = (
+        part._replace(severity=finding.severity) if part.place.path == finding.place.path else part
+        for part in finding.parts
+    )
+    final_parts = tuple(_final(project, rule, part) for part in weighed)
     return finding._replace(rule=rule, agents=agents, severity=severity, parts=final_parts)
 
 

@@ -2,7 +2,7 @@
 
 import functools
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from agentdiet import paths
@@ -165,21 +165,13 @@ def compare(result: Result, before: Before | None) -> Outcome:
         return part.fingerprint in matched or (part.needs_history and not before.had_history)
 
     known = parts.where(result.findings, is_known)
-    new = list(_new(result.findings, is_known))
+    new = parts.where(result.findings, lambda part: not is_known(part))
     rule = max_increase.RULE.id
     if project.config.max_increase is not None and project.config.runs(rule):
         earlier = before.totals()
         grown = max_increase.findings(project, earlier.agents, earlier.files, before.name)
         new += fingerprinted(finalized(project, rule, grown))
     return Outcome(result, grouped(new), grouped(known), before)
-
-
-def _new(findings: Iterable[Finding], is_known: Callable[[Finding], bool]) -> Iterator[Finding]:
-    for whole in findings:
-        # Parts may be severe only together, and then the one that adds to them is.
-        is_sum = whole.severity > max(part.severity for part in parts.of([whole]))
-        for found in parts.where([whole], lambda part: not is_known(part)):
-            yield found._replace(severity=whole.severity) if is_sum else found
 
 
 def _still_known(project: Project, found: list[Finding], old: Sequence[KnownFinding]) -> set[str]:

@@ -62,8 +62,9 @@ def file_page(project: Project, path: str) -> str:
     not_loaded: dict[tuple[str, ...], list[str]] = {}
     for agent, loader in project.loaders.items():
         name = agent if agent in project.in_use else f"({agent})"
-        if loads := [load for load in loader.loads if load.path == real]:
-            ways = [_way(project, load) for load in loads]
+        # What a generator writes is credited to its sources, under the output's name.
+        if loads := [load for load in loader.loads if real in (load.path, load.name)]:
+            ways = [_way(project, load, real) for load in loads]
             problems = (
                 p for p in loader.problems if p.path == real and p.kind is not ProblemKind.MISSING
             )
@@ -92,12 +93,13 @@ def when(load: Load) -> str:
     return f"scoped, {'when started' if scope.needs_start else 'for work'} in {scope.folder}/"
 
 
-def _way(project: Project, load: Load) -> str:
+def _way(project: Project, load: Load, path: str) -> str:
     tokens = wording.counted(project.tokens(load), "token")
     size = "" if load.role is Role.SETTINGS else f", {tokens}"
     is_linked = load.name != load.path and project.snapshot.resolve(load.name) == load.path
     link = f", through the symlink {load.name}" if is_linked else ""
-    return f"{when(load)}{size}: {load.why}{link}"
+    source = f" from {load.path}" if load.path != path else ""
+    return f"{when(load)}{size}: {load.why}{link}{source}"
 
 
 def _why_not(project: Project, agent: str, path: str) -> str:
