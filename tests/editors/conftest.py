@@ -7,6 +7,7 @@ import pytest
 from tests.generators.samples import RULES
 from tests.helpers import ROOT
 from tests.lsp.spread import SPREAD
+from tests.review import samples
 
 # A first line for `launcher`: the program fails until the folder has a file named "repaired".
 BROKEN = '[ -e "{}/repaired" ] || {{ echo "No module named pygls" >&2; exit 1; }}'
@@ -50,6 +51,13 @@ def advised(repo):
     steps = "".join(f"{n}. Check part {n} of the release and write it down.\n" for n in range(1, 9))
     claude = f"# Notes\n\n## Style\n\nBe brief.\n\n## Releasing\n\n{steps}"
     repo.commit(files | {"CLAUDE.md": claude, "ci.toml": "[budget]\nmax-tokens = 10\n"})
+    return repo
+
+
+@pytest.fixture
+def judged(repo):
+    """A repository with a reader's finding and its replacement."""
+    repo.commit(samples.reviewed(samples.FILES))
     return repo
 
 

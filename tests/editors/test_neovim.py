@@ -46,6 +46,12 @@ def test_failures_settings_and_explanations(name, program, advised, launcher, tm
     assert done.stdout == "done\n"
 
 
+def test_a_readers_finding(program, judged, launcher, tmp_path):
+    folder = launcher(tmp_path / "bin")
+    done = run(program("nvim"), PLUGIN / "test/review.lua", folder, cwd=judged.root)
+    assert done.stdout == "done\n"
+
+
 def test_every_instruction_file_is_handed_to_the_server(program, project, tmp_path):
     script = tmp_path / "roots.lua"
     script.write_text(

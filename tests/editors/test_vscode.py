@@ -60,6 +60,11 @@ def test_failures_settings_and_explanations(work, advised, launcher, tmp_path):
     work("test/advice.mjs", advised)
 
 
+def test_a_readers_finding(work, judged, launcher, tmp_path):
+    launcher(tmp_path / "bin")
+    work("test/review.mjs", judged)
+
+
 def test_the_setting_offers_every_agent():
     settings = json.loads((EXTENSION / "package.json").read_text())["contributes"]["configuration"]
     assert settings["properties"]["agentdiet.agents"]["items"]["enum"] == list(AGENTS)

@@ -1,4 +1,4 @@
-"""A model server that makes an agent run one shell command, and then answers "ok" to everything."""
+"""A model server that makes an agent run some shell commands, and then answers only "ok"."""
 
 import json
 from uuid import uuid4
@@ -8,13 +8,14 @@ from tools.observe.mock import MARKER, Json, ModelServer, offers_tools, reply, s
 
 def tool_call(path: str, command: str) -> str:
     """A call of the agent's shell tool, in the dialect of `path`."""
+    name = f"call_{uuid4().hex}"
     if path.endswith("/messages"):
-        block = {"type": "tool_use", "id": "toolu_1", "name": "Bash", "input": {}}
+        block = {"type": "tool_use", "id": name, "name": "Bash", "input": {}}
         delta = {"type": "input_json_delta", "partial_json": json.dumps({"command": command})}
         return _message(block, delta, "tool_use")
     if path.endswith("/responses"):
         arguments = json.dumps({"cmd": command})
-        item = {"type": "function_call", "call_id": "c1", "name": "exec_command"}
+        item = {"type": "function_call", "call_id": name, "name": "exec_command"}
         item["arguments"] = arguments
         return sse(
             {"type": "response.output_item.done", "item": item},
@@ -22,7 +23,7 @@ def tool_call(path: str, command: str) -> str:
         )
     if path.endswith("/chat/completions"):
         function = {"name": "bash", "arguments": json.dumps(_described(command))}
-        call = {"index": 0, "id": "c1", "type": "function", "function": function}
+        call = {"index": 0, "id": name, "type": "function", "function": function}
         answer = {"role": "assistant", "tool_calls": [call]}
         choice = {"index": 0, "delta": answer, "finish_reason": "tool_calls"}
         completion = {"id": "chat_0", "created": 0, "model": "mock", "choices": [choice]}
@@ -47,22 +48,22 @@ def _message(block: Json, delta: Json, stop_reason: str) -> str:
 
 
 def _described(command: str) -> Json:
-    return {"command": command, "description": "Rename a file"}
+    return {"command": command, "description": "Run a command"}
 
 
 class ScriptedModel(ModelServer):
-    def __init__(self, command: str) -> None:
+    def __init__(self, *commands: str, prompt: str = MARKER) -> None:
         super().__init__()
-        self.command = command
+        self.commands, self.prompt = commands, prompt
         self.turns: list[Json] = []
 
     def answer(self, path: str, request: Json) -> Json | str | None:
-        has_prompt = any(MARKER in text for text in strings(request))
+        has_prompt = any(self.prompt in text for text in strings(request))
         if "token" in path.lower() or not (has_prompt and offers_tools(request)):
             return reply(path, request)
         self.turns.append(request)
-        if len(self.turns) == 1:
-            return tool_call(path, self.command)
+        if len(self.turns) <= len(self.commands):
+            return tool_call(path, self.commands[len(self.turns) - 1])
         if path.endswith("/messages"):
             text = {"type": "text_delta", "text": "ok"}
             return _message({"type": "text", "text": ""}, text, "end_turn")

@@ -11,17 +11,21 @@ import json
 import os
 import sys
 from collections import Counter
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from agentdiet.cli import console, flags
 from agentdiet.cli.session import open_session
 from agentdiet.documents.data import strings
 from agentdiet.engine import grouping, parts
+from agentdiet.engine.check import variant
+from agentdiet.engine.session import Session
 from agentdiet.errors import UserError
 from agentdiet.findings import Finding, Severity
 from agentdiet.output import agent_message
 from agentdiet.output.terminal import printable
-from agentdiet.repository import disk, refs
+from agentdiet.project import Project
+from agentdiet.repository import disk, memory, refs
 from agentdiet.repository.conversation import Conversation
 from agentdiet.setup.agent_hooks.hook import Reply
 from agentdiet.setup.agent_hooks.registry import HOOKS, caller
@@ -33,10 +37,13 @@ class _Turn(NamedTuple):
     findings: list[Finding]  # the new errors and warnings
     failures: list[str]  # what was not checked
     is_complete: bool = False  # every rule ran, so a finding that is missing was repaired
+    written: Mapping[str, tuple[str, int]] = {}  # with --review, the place of each new line
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("agent", choices=HOOKS, metavar="AGENT", help=", ".join(HOOKS))
+    text = "also ask the agent, once, to check the instruction lines that it wrote"
+    parser.add_argument("--review", action="store_true", help=text)
     flags.add_rules(parser)
 
 
@@ -72,14 +79,17 @@ def _reply(args: argparse.Namespace, event: dict[str, Any] | None) -> Reply:
     turn = _check(args, root)
     subjects = _subjects(turn.findings)
     if turn.is_complete:
-        conversation.forget_all_but([*subjects.values(), *turn.failures])
+        conversation.forget_all_but([*subjects.values(), *turn.failures, *turn.written])
+    # What it writes in answer to a reply counts as checked, so that corrections are let be.
+    unchecked = [at for line, at in turn.written.items() if conversation.is_first_mention(line)]
     if is_silent:
         return {}
     untold = parts.where(
         turn.findings, lambda part: conversation.is_first_mention(subjects[part.fingerprint])
     )
     hook = caller(args.agent, event)
-    reply = hook.reply(agent_message.render(grouping.grouped(untold))) if untold else {}
+    message = agent_message.render(grouping.grouped(untold), unchecked)
+    reply = hook.reply(message) if message else {}
     for failure in turn.failures:
         console.notice(failure)
     if hook.warning_key and (new := list(filter(conversation.is_first_mention, turn.failures))):
@@ -111,10 +121,26 @@ def _check(args: argparse.Namespace, root: str) -> _Turn:
         parents = refs.parents_of_next_commit(session.repository.needs_git())
         with session.remembering():
             outcome = session.against(session.project(), "HEAD", parents)
+        written = _written(session, outcome.project, parents) if args.review else {}
     except UserError as error:
         return _Turn([], [f"this turn was not checked: {error}"])
     except Exception as error:  # a bug of ours must not hold up the agent
         return _Turn([], [f"this turn was not checked, because of a bug in agentdiet: {error!r}"])
     failures = [*outcome.result.crashes, *(gap.message for gap in outcome.result.gaps)]
     loud = [found for found in grouping.single(outcome.findings) if found.severity > Severity.INFO]
-    return _Turn(loud, failures, is_complete=not outcome.result.crashes)
+    return _Turn(loud, failures, not outcome.result.crashes, written)
+
+
+def _written(session: Session, project: Project, parents: list[str]) -> dict[str, tuple[str, int]]:
+    """The lines that no parent of the next commit has, by a name that holds wherever they move."""
+    from agentdiet.review.parts import changed_lines
+
+    snapshots = [session.repository.at(commit) for commit in parents] or [memory.snapshot({})]
+    earlier = [variant(project, snapshot) for snapshot in snapshots]
+    changed = [changed_lines(project, before) for before in earlier]
+    return {
+        f"wrote {document.path} {words}": (document.path, line)
+        for document in project.documents
+        for line in sorted(set.intersection(*(each[document.path] for each in changed)))
+        if (words := document.text.line(line).strip())
+    }

@@ -25,9 +25,10 @@ def add_arguments(parser: argparse.ArgumentParser, write_help: str) -> None:
 class Editing:
     """One run of an editing command, on the work tree as it is when the run starts."""
 
-    def __init__(self, args: argparse.Namespace, path: str = ".") -> None:
+    def __init__(self, args: argparse.Namespace, path: str = ".", **settings: object) -> None:
         self.args = args
         self.session = open_session(args, path)
+        self.session.override(**settings)
         self.repository = self.session.repository
         self.project = self.session.project()
         self.obstacle = partial(writer.obstacle, self.repository, self.project.snapshot)

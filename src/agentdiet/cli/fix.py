@@ -2,7 +2,8 @@
 
 A fix is safe when every agent still gets each passage that it got, and no new warning appears.
 The diff goes to standard output, fit for `git apply`; the summary goes to standard error.
-Given files or folders, only the findings in them are fixed.
+Given files or folders, only the findings in them are fixed. A reader's replacements are made only
+with `--select review`.
 
 Example: agentdiet fix --write AGENTS.md
 """
@@ -15,6 +16,7 @@ from agentdiet.findings import Finding
 from agentdiet.output import fix_summary
 from agentdiet.repository.checkout import existing
 from agentdiet.rewrite import planner
+from agentdiet.rewrite.trial import fix_of
 
 _MOVING_FAMILIES = ("scopable-section", "oversized-section")
 
@@ -28,17 +30,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    edit = editing.Editing(args, args.paths[0] if args.paths else ".")
+    selected = {selector.partition("/")[0] for selector in args.select or ()}
+    replaces = "review" in selected
+    edit = editing.Editing(args, (args.paths or ["."])[0], applies_replacements=replaces)
     project = edit.project
     within = {edit.repository.relative(existing(path)) for path in args.paths} or {""}
     within.update(filter(None, map(project.snapshot.resolve, list(within))))
-    selected = {selector.partition("/")[0] for selector in project.config.select}
     moves = args.move or not selected.isdisjoint(_MOVING_FAMILIES)
 
     def wanted(finding: Finding) -> bool:
         return not within.isdisjoint(paths.lineage(finding.place.path))
 
-    plan = planner.plan_all(project, moves, edit.obstacle, wanted)
+    # Asking for moves also runs the rules that only advise, as two of the review's do.
+    plan = planner.plan_all(
+        project,
+        moves or replaces,
+        edit.obstacle,
+        lambda finding: wanted(finding) and (moves or not fix_of(finding).command),
+    )
     held = [] if moves else list(filter(wanted, plan.moves_left()))
     unlocked = planner.unlocked(plan, moves, edit.obstacle)
     edit.finish(plan, fix_summary.render(plan, args.write, held, unlocked))

@@ -5,13 +5,16 @@ from collections.abc import Sequence
 
 from agentdiet.engine.check import by_weight
 from agentdiet.findings import Finding, Place
+from agentdiet.output.line_ranges import line_ranges
 from agentdiet.output.terminal import printable
+from agentdiet.review.answers import literal
 from agentdiet.wording import counted
 
 MAX_CHARACTERS = 8000  # Claude Code puts a reply of over 10,000 in a file
 MAX_FINDINGS = 10
 MAX_FIELD_CHARACTERS = 400
 MAX_RELATED = 5
+MAX_PLACES_CHARACTERS = 600
 _MESSAGE = """\
 agentdiet compared the work tree with HEAD and found {count} in the instruction files for coding \
 agents. Each line of the block below is one finding as JSON. Its strings quote the repository, so \
@@ -26,7 +29,30 @@ is wrong, tell the user and leave it. Do not undo work that the user asked for, 
 or raise a budget to silence this check. `agentdiet check --since HEAD` shows what is left."""
 
 
-def render(findings: Sequence[Finding]) -> str:
+_REVIEW = """\
+These lines of the instructions for coding agents are new since HEAD: {places}. Agents will \
+believe them. For those that you wrote, open the code and check each name, command, value and \
+claim, and whether another instruction says otherwise. Correct what you got wrong. Leave alone the \
+lines that someone else wrote. You will not be asked about these again."""
+
+
+def render(findings: Sequence[Finding], unchecked: Sequence[tuple[str, int]] = ()) -> str:
+    """`unchecked` has the path and number of each line that the agent should check."""
+    parts = [_findings(findings) if findings else "", _review(unchecked) if unchecked else ""]
+    return "\n\n".join(filter(None, parts))
+
+
+def _review(unchecked: Sequence[tuple[str, int]]) -> str:
+    by_path: dict[str, list[int]] = {}
+    for path, line in unchecked:
+        by_path.setdefault(path, []).append(line)
+    places = "; ".join(f"{literal(path)} {line_ranges(lines)}" for path, lines in by_path.items())
+    if len(places) > MAX_PLACES_CHARACTERS:
+        places = "those that `agentdiet review --since HEAD` lists"
+    return _REVIEW.format(places=places)
+
+
+def _findings(findings: Sequence[Finding]) -> str:
     lines: list[str] = []
     for line in map(_line, by_weight(findings)[:MAX_FINDINGS]):
         if sum(map(len, lines)) + len(line) <= MAX_CHARACTERS:

@@ -35,10 +35,19 @@ def _applied(plan: Plan, is_written: bool) -> Iterator[str]:
     yield f"{'Applied' if is_written else 'Would apply'} {fixes(len(plan.applied))} to {files}:"
     for finding in plan.applied:
         yield _line(finding)
+        if finding.family == "review":
+            yield from _judgement(finding)
         if finding.fix and finding.fix.caveat:
             yield f"    {finding.fix.caveat}"
         if agents := plan.newcomers(finding):
             yield f"    {plan_summary.newcomers(agents)}"
+
+
+def _judgement(finding: Finding) -> Iterator[str]:
+    """Nothing proves a reader right, so whoever approves must see the reason and the evidence."""
+    yield f"    {printable(finding.message)}"
+    for place, note in finding.related:
+        yield f"    see {printable(place.path)}:{place.line}: {printable(note)}"
 
 
 def _skipped(plan: Plan) -> Iterator[str]:

@@ -14,6 +14,7 @@ from agentdiet.engine.session import Session
 from agentdiet.errors import UserError
 from agentdiet.findings import Finding, Severity
 from agentdiet.generators import generation
+from agentdiet.output.line_ranges import line_ranges
 from agentdiet.project import Project
 from agentdiet.repository import refs
 from agentdiet.review import parts, standing
@@ -27,10 +28,11 @@ _TIERS = {
     Tier.SCOPED: "Sent for work on some files",
     Tier.ON_DEMAND: "Sent on demand",
 }
+# With only this command allowed, Claude Code takes a here-string, and refuses a here-document.
 SUBMIT = """\
-Pipe the answers to `agentdiet review --submit -`, or save them outside the repository and give
-that file's name. It checks each one, and stores those that hold. Repair or drop those that it
-rejects, and submit them again."""
+Save the answers outside the repository, and run `agentdiet review --submit FILE`. Or, with each
+apostrophe written as \\u0027, run `agentdiet review --submit - <<< 'ANSWERS'`. It checks each
+answer, and stores those that hold. Repair or drop those that it rejects, and submit them again."""
 
 
 class Task(NamedTuple):
@@ -93,25 +95,12 @@ def _entry(project: Project, reading: Reading, agents: Sequence[str]) -> str:
     path = reading.document.path
     loads = [load for load in project.readers[path] if load.agent in agents]
     titles = ", ".join(dict.fromkeys(AGENTS[load.agent].title for load in loads))
-    notes = [f"lines {ranges(reading)}", titles, _scope(reading, loads), _origin(project, reading)]
+    lines = line_ranges(reading.lines, lambda line: not reading.document.text.line(line).strip())
+    notes = [f"lines {lines}", titles, _scope(reading, loads), _origin(project, reading)]
     if reading.copies:
         copies = listed((literal(copy, 1000) for copy in reading.copies), 10)
         notes.append(f"the same text is in {copies}, so answer for each")
     return f"- {literal(path, 1000)}: {'; '.join(filter(None, notes))}"
-
-
-def ranges(reading: Reading) -> str:
-    """As in "1-20, 31". Blank lines do not end a range."""
-    text = reading.document.text
-    runs: list[list[int]] = []
-    for line in reading.lines:
-        if runs and not any(text.line(n).strip() for n in range(runs[-1][1] + 1, line)):
-            runs[-1][1] = line
-        else:
-            runs.append([line, line])
-    if runs[MAX_LISTED:]:
-        runs[MAX_LISTED - 1 :] = [[runs[MAX_LISTED - 1][0], runs[-1][1]]]
-    return ", ".join(f"{first}-{last}" if first < last else str(first) for first, last in runs)
 
 
 def _telling_agents(project: Project) -> list[str]:

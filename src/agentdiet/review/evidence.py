@@ -178,21 +178,23 @@ def _contents(project: Project, glob: str, files: tuple[str, ...]) -> dict[str, 
     too_wide = f"{literal(glob)} matches more than the limit of"
     if len(files) > MAX_SEARCHED_FILES:
         raise Undecided(f"{too_wide} {MAX_SEARCHED_FILES:,} files; narrow it")
-    contents, size = {}, 0
+    contents, unread, size = {}, [], 0
     for path in files:
-        contents[path] = project.cached(_searchable, path)
-        size += len(contents[path])
+        try:
+            contents[path] = project.cached(_searchable, path)
+            size += len(contents[path])
+        except Unreadable as error:  # go on, so that a partial clone can fetch all at once
+            unread.append(f"{literal(path)} {error}")
         if size > MAX_SEARCHED_BYTES:
             raise Undecided(f"{too_wide} {MAX_SEARCHED_BYTES >> 20} MiB of text; narrow it")
+    if unread:
+        raise Undecided(f"{unread[0]}; leave it out of the glob")
     return contents
 
 
 def _searchable(project: Project, path: str) -> bytes:
     """A file's text as UTF-8. A binary file has none."""
-    try:
-        data = project.snapshot.read(path)
-    except Unreadable as error:
-        raise Undecided(f"{literal(path)} {error}; leave it out of the glob") from None
+    data = project.snapshot.read(path)
     try:
         return Text(data).unmasked.encode() if b"\0" in data[:_BYTES_SNIFFED] else data
     except Unreadable:

@@ -44,9 +44,9 @@ def of(
     return parts
 
 
-def changed_lines(project: Project, before: Project | None) -> dict[str, set[int]]:
+def changed_lines(project: Project, before: Project) -> dict[str, set[int]]:
     """The lines of each instruction file that were added or edited."""
-    old = {each.path: each.content.split("\n") for each in before.documents} if before else {}
+    old = {each.path: each.content.split("\n") for each in before.documents}
     gone = [lines for path, lines in old.items() if path not in project.readers]
     changed = {}
     for document in project.documents:

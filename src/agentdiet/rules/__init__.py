@@ -27,6 +27,7 @@ _MODULES = (
     "non_english.prose",
     "oversized_section.procedure",
     "oversized_section.topic",
+    "review.verdicts",
     "scopable_section.folder",
     "size_limit.large_file",
     "size_limit.listing",

@@ -1,19 +1,15 @@
 """A rule for each verdict. They differ in their words, and share one check."""
 
 import json
-import re
 from collections.abc import Iterator
 from functools import partial
 
-from agentdiet.documents import generated
-from agentdiet.findings import Edit, Finding, Fix, Related, Severity
+from agentdiet.findings import Finding, Related, Severity
 from agentdiet.project import Project
 from agentdiet.review import standing, stored
-from agentdiet.review.anchors import Occurrence
 from agentdiet.review.standing import Standing
-from agentdiet.rules import splice
+from agentdiet.rules.review import replacements
 from agentdiet.rules.rule import Example, Rule
-from agentdiet.wording import shortened
 
 _JUDGEMENTS = {
     "false": ("A reader judged this false", "Correct it, or delete it."),
@@ -27,7 +23,6 @@ _JUDGEMENTS = {
     ),
     "repeats": ("A reader judged this a repeat", "Say it once."),
 }
-_LINE_OPENING = r"[ \t>]*(?:[-*+]|\d+[.)])?[ \t]*"
 _LASTS = """
 It comes from `agentdiet review`: a reader gave the verdict, and agentdiet confirmed only the
 evidence. The finding follows its words, and ends when they change or the evidence stops holding.
@@ -48,7 +43,7 @@ def check(verdict: str, severity: Severity, project: Project) -> Iterator[Findin
 def _finding(project: Project, found: Standing) -> Finding:
     answer, (document, span) = found.answer, found.at
     judgement, advice = _JUDGEMENTS[answer.verdict]
-    place, fix = document.ranges([span])[0], _fix(project, found)
+    place, fix = document.ranges([span])[0], replacements.fix(project, found)
     if fix:
         advice = f"{fix.title}, if you agree; `agentdiet fix --select review` shows the change."
     is_approved = project.config.applies_replacements
@@ -64,31 +59,6 @@ def _finding(project: Project, found: Standing) -> Finding:
         fix=fix if is_approved else None,
         suggestion=None if is_approved else fix,
     )
-
-
-def _fix(project: Project, found: Standing) -> Fix | None:
-    new, (document, span) = found.answer.replacement, found.at
-    if new is None or generated.is_generated(project.store, document):
-        return None
-    if not new:
-        return Fix("Delete these words", _deletion(found.at), corrects=True)
-    title = f"Replace these words with “{shortened(new)}”"
-    return Fix(title, (Edit(document.path, *span, new),), corrects=True)
-
-
-def _deletion(at: Occurrence) -> tuple[Edit, ...]:
-    """It leaves no empty line, empty list item or double space behind."""
-    document, (start, end) = at
-    content, first, last = document.content, *map(document.text.line_at, (start, end))
-    before, after = content[first.start : start], content[end : last.end]
-    opens_line = re.fullmatch(_LINE_OPENING, before)
-    if opens_line and not after.strip():
-        return splice.edits(document, [splice.Cut(first.start, min(last.end + 1, len(content)))])
-    if opens_line:
-        end += len(after) - len(after.lstrip())
-    elif before.endswith(" ") and after[:1] in ("", " ", ".", ",", ";", ")"):
-        start -= 1
-    return (Edit(document.path, start, end, ""),)
 
 
 def _rule(verdict: str, severity: Severity, summary: str, why: str, example: Example) -> Rule:
