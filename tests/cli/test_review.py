@@ -23,6 +23,7 @@ def test_each_answer_is_ruled_on_and_the_accepted_are_stored(repo):
     assert [found["rule"] for found in repo.findings()] == ["review/false"]
     first = (repo.root / FILE).read_bytes()
     assert submit(repo, lines()).returncode == 0
+    assert repo.run("check", "--out", FILE).returncode == 2
     assert (repo.root / FILE).read_bytes() == first
 
 

@@ -18,12 +18,13 @@ from agentdiet.cli import out_file
 from agentdiet.documents.store import DocumentStore
 from agentdiet.errors import UserError
 from agentdiet.repository import checkout, disk, memory
+from agentdiet.review import stored
 from agentdiet.snapshot import Snapshot
 from agentdiet.usage.home import scan
 from agentdiet.usage.home.layouts import HOMES
 from agentdiet.usage.home.user_files import UserFiles
 
-_OWN_FILES = (config.FILE, config.IGNORE_FILE, config.PYPROJECT)
+_OWN_FILES = (config.FILE, config.IGNORE_FILE, config.PYPROJECT, stored.FILE)
 _IMPORT = re.compile(r"(?<!\S)@([^\s\0]+)")
 # Replaces the file's text, which may be absent, too large or too broken to be loaded.
 _SAMPLE = b"---\nname: sample\ndescription: A sample.\n---\nText.\n"
