@@ -81,6 +81,7 @@ def test_every_format_has_the_judgement_and_its_evidence_as_text(repo):
     forms = ("text", "json", "sarif", "github", "gitlab", "markdown")
     shown = {form: repo.run("check", "--format", form).stdout for form in forms}
     shown |= {form: repo.run("--format", form).stdout for form in ("html", "pr-comment")}
+    shown["report"] = repo.run().stdout
     for form, text in shown.items():
         assert "A reader judged this false" in text, form
         assert "PORT = 4100" in text, form

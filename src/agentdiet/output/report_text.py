@@ -25,6 +25,7 @@ _TIER_TITLES = {
     None: "Read only by agents not in use",
 }
 _BAR_CELLS = 20
+MAX_EVIDENCE = 2
 
 
 def render(report: ReportData, columns: int, colour: bool) -> str:
@@ -205,6 +206,7 @@ def _finding_rows(
             (f"  {found.rule}\n", "dim"),
             plain(found.message),
             "\n",
+            *_evidence(found),
             plain(f"{found.advice} {offers.get(found.fingerprint, '')}".rstrip(), "green"),
         )
         grid.add_row(Text(found.severity.label, COLOURS[found.severity]), text)
@@ -212,3 +214,9 @@ def _finding_rows(
         yield grid
     if more := findings[top:]:
         yield note(f"and {len(more):,} more; {hint}.")
+
+
+def _evidence(found: Finding) -> Iterator[Text]:
+    """A reader's judgement is never shown without what it rests on."""
+    for place, said in found.related[:MAX_EVIDENCE] if found.family == "review" else ():
+        yield plain(f"{place.path}:{place.line}: {said}", "dim").append("\n")

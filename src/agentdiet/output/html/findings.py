@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from agentdiet.engine.check import by_weight
-from agentdiet.findings import Finding, Severity
+from agentdiet.findings import Finding, Place, Severity
 from agentdiet.output.html import excerpts
 from agentdiet.output.html.tags import Content, Markup, path, prose, tag
 from agentdiet.project import Project
@@ -109,7 +109,9 @@ def _related(project: Project, found: Finding) -> Iterator[Content]:
     places = [
         (
             tag("p.note", path(f"{place.path}:{place.line}"), " ", prose(message)),
-            None if place == found.place else excerpts.marked(project, (place,)),
+            None
+            if place in (found.place, Place(place.path))
+            else excerpts.marked(project, (place,)),
         )
         for place, message in found.related[:MAX_RELATED]
     ]
