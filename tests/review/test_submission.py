@@ -76,7 +76,7 @@ def test_evidence_that_holds(piece):
         ({"missing": "app/[id]/page.tsx"}, "is not missing"),
         ({"missing": "dist/app.js"}, "git-ignored"),
         ({"missing": "{a,b}" * 12}, "alternatives"),
-        ({"count": 5, "of": "src/checks/*"}, "is 2"),
+        ({"count": 5, "of": "src/checks/*"}, "has 2 tracked files"),
         ({"count": True, "of": "src/*"}, "whole number"),
         ({"lines": 900, "file": "src/server.py"}, "has 2 lines"),
         ({"absent": "x"}, "needs `in`"),

@@ -6,7 +6,7 @@ import re
 from agentdiet.engine.check import check
 from agentdiet.output import review_task
 from agentdiet.review import parts
-from tests.helpers import project_of
+from tests.helpers import findings_in, project_of
 from tests.review.samples import FILES, rejection, reviewed
 
 SKILL = "---\nname: ship\ndescription: Ships it.\n---\n\nTag the commit.\n"
@@ -67,6 +67,13 @@ def test_a_generated_file_stands_for_its_source():
     assert 'the source of "CLAUDE.md"' in text
 
 
+def test_text_that_a_tool_writes_gets_no_replacement():
+    text = "<!-- BEGIN tool -->\n\nUse port 3000.\n<!-- END tool -->\n\nBe brief.\n"
+    files = reviewed(FILES | {"AGENTS.md": text})
+    assert "a tool writes lines 1-4" in task(files)
+    assert [found.suggestion for found in findings_in(files, "review")] == [None]
+
+
 def test_it_gives_what_is_known_and_the_leads():
     text = FILES["AGENTS.md"] + "\nSee [it](docs/gone.md).\n\nSee [a](#absent).\n"
     config = {".agentdiet.toml": '[rules]\n"stale-reference/anchor" = "info"\n'}
@@ -97,7 +104,8 @@ def test_parts_cover_each_line_once_and_keep_to_their_size(monkeypatch):
     assert [reading.document.path for reading in last] == [".claude/skills/ship/SKILL.md"]
     assert f"part 1 of {len(always) + 1}" in task(files)
     assert "with `--part 2`, and do that part too" in task(files)
-    assert "If the user wants that reviewed too" in task(files, len(always))
+    assert f"From part {len(always) + 1} on" in task(files)
+    assert "Say what is left to review" in task(files, len(always))
     assert "--part" not in task(files, len(always) + 1)
 
 

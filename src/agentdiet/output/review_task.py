@@ -17,7 +17,7 @@ from agentdiet.generators import generation
 from agentdiet.output.line_ranges import line_ranges
 from agentdiet.project import Project
 from agentdiet.repository import refs
-from agentdiet.review import parts, standing
+from agentdiet.review import parts, standing, words
 from agentdiet.review.answers import literal
 from agentdiet.review.parts import Part, Reading
 from agentdiet.wording import counted, listed
@@ -32,7 +32,8 @@ _TIERS = {
 SUBMIT = """\
 Save the answers outside the repository, and run `agentdiet review --submit FILE`. Or, with each
 apostrophe written as \\u0027, run `agentdiet review --submit - <<< 'ANSWERS'`. It checks each
-answer, and stores those that hold. Repair or drop those that it rejects, and submit them again."""
+answer, and stores those that hold in `.agentdiet-review.json`, for the user to commit. Repair or
+drop those that it rejects, and submit them again."""
 
 
 class Task(NamedTuple):
@@ -57,7 +58,10 @@ def of(session: Session, within: Sequence[str], since: str | None, number: int) 
 def render(task: Task, submit: str = SUBMIT, next_part: str = "`--part {}`") -> str:
     if not task.parts:
         what = "was added or edited" if task.is_of_changes else "is loaded by an agent"
-        return f"There is nothing to review: no line of instructions {what} there.\n"
+        unread = " `agentdiet check` says why some files reach none." * bool(
+            task.result.project.unread and not task.is_of_changes
+        )
+        return f"There is nothing to review: no line of instructions {what} there.{unread}\n"
     if not 0 < task.number <= len(task.parts):
         raise UserError(f"this review has only {counted(len(task.parts), 'part')}")
     part = task.parts[task.number - 1]
@@ -76,6 +80,11 @@ def _reading_list(task: Task, part: Part) -> Iterator[str]:
     project = task.result.project
     of_parts = f"part {task.number} of {len(task.parts)}, " * (len(task.parts) > 1)
     yield f"## What to read ({of_parts}{counted(_size([part]), 'token')})"
+    if optional := task.parts[_last_due(task) :]:
+        yield (
+            f"From part {_last_due(task) + 1} on, the text is sent less often "
+            f"({counted(_size(optional), 'token')}). Review that only if the user asks for it."
+        )
     yield (
         "Paths are JSON strings, from the repository's root. Two files can conflict or repeat only "
         "if one agent gets both."
@@ -123,14 +132,17 @@ def _scope(reading: Reading, loads: list[Load]) -> str:
 
 
 def _origin(project: Project, reading: Reading) -> str:
-    path, outputs = reading.document.path, generation.of(project.store).outputs
+    document, outputs = reading.document, generation.of(project.store).outputs
+    path = document.path
     if made := [
         name for name, output in outputs.items() if path in output.sources and name != path
     ]:
         return f"the source of {listed(map(literal, made))}, so answer here"
-    if generated.is_generated(project.store, reading.document):
+    if generated.is_generated(project.store, document):
         return "a tool writes this file, so name its source in `reason` and give no replacement"
-    return ""
+    managed = (words.lines_of(document, span) for span in generated.managed_parts(document))
+    lines = line_ranges(line for first, last in sorted(managed) for line in range(first, last + 1))
+    return lines and f"a tool writes lines {lines}, so give no replacement there"
 
 
 def _findings(result: Result, part: Part) -> Iterator[str]:
@@ -143,15 +155,19 @@ def _findings(result: Result, part: Part) -> Iterator[str]:
     known = [
         f"{_at(*each.place[:2])} {each.rule} {literal(each.subject, 60)}"
         for each in found
-        if each.family == "duplicate"
-        or (each.family in ("stale-reference", "contradiction") and each.severity > Severity.INFO)
+        if each.family in ("stale-reference", "contradiction") and each.severity > Severity.INFO
+    ]
+    known += [
+        f"{_at(*copy[:2])}-{copy.end_line} {each.rule}"
+        for each in found
+        for copy in (each.ranges or (each.place,) if each.family == "duplicate" else ())
     ]
     known += [
         f"{_at(at.document.path, at.lines[0])} review/{answer.verdict} {literal(answer.words, 60)}"
         for answer, at, _ in standing.of(result.project).standing
         if is_here(at.document.path, at.lines[0])
     ]
-    yield from _list("Found already. Leave these out, but check the rest of their lines:", known)
+    yield from _list("Found already, so these need no answer. The rest of their lines may:", known)
     doubts = (each for each in leads(result) if is_here(*each.place[:2]))
     yield from _list(
         "Leads that `agentdiet check` could not settle. Many are harmless; answer the real ones:",
@@ -181,21 +197,23 @@ def _size(some: Iterable[Part]) -> int:
     return sum(reading.tokens for part in some for reading in part)
 
 
+def _last_due(task: Task) -> int:
+    """The last part that is done unasked: one with always-loaded text, or any of the changes."""
+    always = sum(part[0].tier is Tier.ALWAYS for part in task.parts)
+    return len(task.parts) if task.is_of_changes else max(always, task.number)
+
+
 def _closing(task: Task, next_part: str) -> str:
-    rest = task.parts[task.number :]
-    go_on = f"ask for this task again with {next_part.format(task.number + 1)}"
-    if rest and (task.is_of_changes or rest[0][0].tier is Tier.ALWAYS):
-        return f"Then {go_on}, and do that part too."
-    closing = (
-        "Last, tell the user what you found. `agentdiet check --info` shows it from now on, and "
-        "`agentdiet fix --select review` shows the replacements. Apply them only if the user "
-        "agrees."
-    )
-    if gaps := task.result.gaps:
-        closing += f" Say that {counted(len(gaps), 'input')} could not be read; `check` names them."
-    if rest:
-        closing += (
-            f" Say also that text which is sent less often is left: {counted(len(rest), 'part')}, "
-            f"{counted(_size(rest), 'token')}. If the user wants that reviewed too, {go_on}."
-        )
-    return closing
+    option = next_part.format(task.number + 1)
+    if task.number < _last_due(task):
+        return f"Then ask for this task again with {option}, and do that part too."
+    sentences = [
+        "Last, tell the user what you found. `agentdiet check --info` shows it from now on, and",
+        "`agentdiet fix --select review` shows the replacements.",
+        "Apply them only if the user agrees.",
+    ]
+    if unread := [literal(gap.path) for gap in task.result.gaps if gap.path]:
+        sentences.append(f"Say that agentdiet could not read {listed(unread)}.")
+    if task.number < len(task.parts):
+        sentences.append(f"Say what is left to review, starting with {option}.")
+    return "\n".join(sentences)

@@ -113,7 +113,7 @@ def _count(project: Project, evidence: Evidence) -> Confirmed:
         count = sum(evidence.text in line for _, text in texts for line in text.split("\n"))
         noun, what = "line", f" with `{shortened(evidence.text)}`"
     if count != evidence.number:
-        raise Rejected(f"the count of {noun}s for {literal(glob)} is {count:,}")
+        raise Rejected(f"{literal(glob)} has {counted(count, noun)}{what and ' with that text'}")
     place = Place(files[0]) if files else None
     return Confirmed(f"`{glob}` has {counted(count, noun)}{what}", place)
 

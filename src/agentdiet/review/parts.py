@@ -37,7 +37,11 @@ def of(
         return [readings] if readings else []
     parts: list[Part] = []
     for piece in (piece for reading in readings for piece in _pieces(reading)):
-        if parts and parts[-1][-1].tier is piece.tier and _fits([*parts[-1], piece]):
+        # Skills would fill up any part, and make the first review many times as costly.
+        is_alike = parts and (parts[-1][-1].tier is Tier.ON_DEMAND) == (
+            piece.tier is Tier.ON_DEMAND
+        )
+        if is_alike and _fits([*parts[-1], piece]):
             parts[-1].append(piece)
         else:
             parts.append([piece])

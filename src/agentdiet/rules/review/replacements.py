@@ -18,6 +18,8 @@ def fix(project: Project, found: Standing) -> Fix | None:
     new, (document, span) = found.answer.replacement, found.at
     if new is None or generated.is_generated(project.store, document):
         return None
+    if generated.is_managed(document, *span):
+        return None
     if found.answer.verdict == "repeats" and not _is_said_elsewhere(project, found):
         return None
     if not new:
