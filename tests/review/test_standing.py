@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from agentdiet.engine.check import check
 from agentdiet.errors import BadFile
 from agentdiet.findings import Severity
-from agentdiet.review import evidence, stored, submission
+from agentdiet.review import stored, submission, tracked
 from agentdiet.rewrite import patch
 from tests.helpers import findings_in, project_of
 from tests.review.samples import ANSWER, FILES, lines, reviewed
@@ -188,7 +188,7 @@ def test_a_damaged_file_is_named_and_never_written_over(text, cause):
 
 def test_an_answer_that_cannot_be_checked_is_named_and_kept(monkeypatch):
     done = reviewed(FILES, {"evidence": [{"absent": "3000", "in": "**"}]})
-    monkeypatch.setattr(evidence, "MAX_SEARCHED_FILES", 0)
+    monkeypatch.setattr(tracked, "MAX_SEARCHED_FILES", 0)
     (gap,) = check(project_of(done)).gaps
     assert "answer on AGENTS.md:3 was not checked" in gap.message
     assert (

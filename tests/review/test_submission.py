@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agentdiet.errors import UserError
-from agentdiet.review import answers, evidence, stored, submission
+from agentdiet.review import answers, stored, submission, tracked
 from agentdiet.rules.rule import LINK
 from tests.helpers import findings_in, project_of
 from tests.review.samples import ANSWER, FILES, QUOTE, SECRET, lines, rejection, reviewed
@@ -146,10 +146,23 @@ def test_an_answer_for_a_generated_file_is_sent_to_its_source():
 
 
 def test_a_wide_glob_is_refused(monkeypatch):
-    monkeypatch.setattr(evidence, "MAX_SEARCHED_FILES", 2)
+    monkeypatch.setattr(tracked, "MAX_SEARCHED_FILES", 2)
     assert "narrow it" in evidence_rejection({"absent": "3000", "in": "**"})
-    monkeypatch.setattr(evidence, "MAX_SEARCHED_BYTES", 20)
+    monkeypatch.setattr(tracked, "MAX_SEARCHED_BYTES", 20)
     assert "MiB of text" in evidence_rejection({"absent": "3000", "in": "src/checks"})
+
+
+def test_all_evidence_together_has_a_limit(monkeypatch):
+    monkeypatch.setattr(tracked, "MAX_REVIEW_BYTES", 40)
+    first, second = submission.check(project_of(FILES), lines({}, {})).rulings
+    assert first.accepted
+    assert "all evidence together" in second.rejection
+
+
+def test_an_answer_is_kept_while_its_file_is_left_out():
+    done = reviewed(FILES) | {".agentdietignore": "AGENTS.md\n"}
+    assert findings_in(done, "review") == []
+    assert len(submission.check(project_of(done), "").answers) == 1
 
 
 def test_a_bad_line_spoils_no_other():

@@ -116,3 +116,10 @@ def test_since_gives_the_lines_that_were_added_or_edited(repo):
     repo.write({"CLAUDE.md": "Zero.\nOne.\nTwo.\nFour.\n"})
     text = repo.run("review", "--since", "HEAD~").stdout
     assert listed(text) == [("CLAUDE.md", "1, 4"), ("b/AGENTS.md", "3")]
+
+
+def test_from_another_folder_it_says_where_the_root_is(repo):
+    repo.commit(FILES)
+    assert "That root is" not in repo.run("review").stdout
+    repo.root /= "src"
+    assert 'That root is ".." from here' in repo.run("review").stdout

@@ -1,5 +1,7 @@
 """The task that `review` gives a coding agent. The repository's text appears only as JSON data."""
 
+import contextlib
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from importlib import resources
 from string import Template
@@ -41,6 +43,7 @@ class Task(NamedTuple):
     parts: list[Part]
     number: int = 1
     is_of_changes: bool = False
+    root: str = os.curdir  # from the current folder
 
 
 def of(session: Session, within: Sequence[str], since: str | None, number: int) -> Task:
@@ -52,7 +55,10 @@ def of(session: Session, within: Sequence[str], since: str | None, number: int) 
     with session.remembering():
         result = check(project)
     session.add_notices(compare(result, None))
-    return Task(result, parts.of(project, within, changed), number, bool(since))
+    root = session.repository.root
+    with contextlib.suppress(ValueError):  # on another drive
+        root = os.path.relpath(root, os.path.realpath(os.curdir))
+    return Task(result, parts.of(project, within, changed), number, bool(since), root)
 
 
 def render(task: Task, submit: str = SUBMIT, next_part: str = "`--part {}`") -> str:
@@ -91,6 +97,8 @@ def _reading_list(task: Task, part: Part) -> Iterator[str]:
         + " Judge only these lines, which are new or edited."
         * task.is_of_changes
     )
+    if task.root != os.curdir:
+        yield f"That root is {literal(task.root, 1000)} from here. Submit your answers in it."
     agents = project.cached(_telling_agents)
     for tier, title in _TIERS.items():
         if lines := [_entry(project, each, agents) for each in part if each.tier is tier]:

@@ -41,8 +41,8 @@ def _review(project: Project) -> Review:
         try:
             if at := anchors.follow(project, answer):
                 standing.append(confirmed(project, answer, at))
-            elif project.is_ignored(answer.path) or answer.path in project.store.unreadable:
-                undecided.append(answer)
+            elif project.snapshot.is_file(answer.path) and answer.path not in project.readers:
+                undecided.append(answer)  # another config may load the file again
         except Undecided as cause:
             undecided.append(answer)
             where = f"{answer.path}:{answer.line}"

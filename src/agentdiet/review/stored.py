@@ -26,7 +26,9 @@ def answers(project: Project) -> list[Answer]:
 def dumps(accepted: Iterable[Answer]) -> bytes:
     ordered = sorted(accepted, key=lambda a: (a.path, a.line, a.verdict, a.words, a.anchor))
     stored = {"version": VERSION, "answers": [answer.to_json() for answer in ordered]}
-    return (json.dumps(stored, indent=2, ensure_ascii=False) + "\n").encode()
+    return (json.dumps(stored, indent=2, ensure_ascii=False) + "\n").encode(
+        errors="backslashreplace"
+    )
 
 
 def _loads(file: Document) -> list[Answer]:
