@@ -5,11 +5,12 @@ Example: python -m web --clones ~/src
 
 import argparse
 import contextlib
+import shutil
 import tempfile
 import threading
 from pathlib import Path
 
-from web.build import Hosts, build
+from web.build import PYODIDE, Hosts, build
 from web.servers import ClonesServer, serve_site
 
 
@@ -23,6 +24,8 @@ def main() -> None:
     args = parser.parse_args()
     if args.clones and not args.clones.is_dir():
         parser.error(f"{args.clones}: no such folder")
+    if not PYODIDE.exists() and not shutil.which("npm"):
+        parser.error("the build needs npm, to install Pyodide; install Node.js first")
     try:
         if args.out:
             build(args.out, Hosts(), args.source)

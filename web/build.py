@@ -8,27 +8,18 @@ import shutil
 import subprocess
 import zipfile
 from collections.abc import Iterable, Iterator
-from importlib import metadata, resources
+from importlib import metadata
 from pathlib import Path
 from string import Template
 from typing import NamedTuple
 
 from agentdiet import __version__
 from agentdiet.output.html import page
-from web import editions
+from web import editions, imports
 
 HERE = Path(__file__).parent
-_PYODIDE = HERE / "node_modules" / "pyodide"
+PYODIDE = HERE / "node_modules" / "pyodide"
 _PYODIDE_FILES = ("pyodide.mjs", "pyodide.asm.mjs")
-_LIBRARIES = {
-    "markdown_it": "markdown-it-py",
-    "mdurl": "mdurl",
-    "packaging": "packaging",
-    "pathspec": "pathspec",
-    "tomli": "tomli",
-    "yaml": "PyYAML",
-}
-_NOT_IN_BROWSER = {"cli", "github", "lsp", "mcp", "setup", "survey", "usage"}
 
 
 class Hosts(NamedTuple):
@@ -40,7 +31,7 @@ class Hosts(NamedTuple):
 
 def build(out: Path, hosts: Hosts, source: str = "") -> None:
     """`source` is the address of agentdiet's repository, for the install command."""
-    if not _PYODIDE.exists():
+    if not PYODIDE.exists():
         subprocess.run(["npm", "ci", "--no-audit", "--no-fund"], cwd=HERE, check=True)
     shutil.copytree(HERE / "site", out, dirs_exist_ok=True)
     (out / "report.css").write_text(page.stylesheet(), "utf-8")
@@ -64,22 +55,26 @@ def download_size(out: Path) -> int:
 def _write_engine(out: Path) -> None:
     out.mkdir(exist_ok=True)
     for name in _PYODIDE_FILES:
-        shutil.copy(_PYODIDE / name, out)
-    with zipfile.ZipFile(_PYODIDE / "python_stdlib.zip") as archive:
+        shutil.copy(PYODIDE / name, out)
+    with zipfile.ZipFile(PYODIDE / "python_stdlib.zip") as archive:
         standard = _archive((name, archive.read(name)) for name in archive.namelist())
+    names = imports.reached()
+    libraries = sorted(imports.libraries(names))
+    files = dict(imports.own_files(names))
+    files.update(file for library in libraries for file in imports.library_files(library))
     large = {
-        "python.bin": (_PYODIDE / "pyodide.asm.wasm").read_bytes(),
+        "python.bin": (PYODIDE / "pyodide.asm.wasm").read_bytes(),
         "library.bin": standard,
-        "agentdiet.bin": _archive((name, file.read_bytes()) for name, file in _python_files()),
+        "agentdiet.bin": _archive((name, file.read_bytes()) for name, file in files.items()),
     }
     # Compressed here, so that the size of the download does not depend on the web server.
     sizes = {
         name: (out / name).write_bytes(gzip.compress(data, 6, mtime=0))
         for name, data in large.items()
     }
-    lock = json.loads((_PYODIDE / "pyodide-lock.json").read_text("utf-8")) | {"packages": {}}
+    lock = json.loads((PYODIDE / "pyodide-lock.json").read_text("utf-8")) | {"packages": {}}
     (out / "manifest.json").write_text(json.dumps({"lock": lock, "sizes": sizes}), "utf-8")
-    (out / "licences.txt").write_text("\n\n".join(_licences()), "utf-8")
+    (out / "licences.txt").write_text("\n\n".join(_licences(libraries)), "utf-8")
 
 
 def _archive(files: Iterable[tuple[str, bytes]]) -> bytes:
@@ -91,23 +86,12 @@ def _archive(files: Iterable[tuple[str, bytes]]) -> bytes:
     return data.getvalue()
 
 
-def _python_files() -> Iterator[tuple[str, Path]]:
-    yield "web/__init__.py", HERE / "__init__.py"
-    for package in ("agentdiet", "web.browser", *_LIBRARIES):
-        root = Path(str(resources.files(package)))
-        for file in root.rglob("*"):
-            inner = file.relative_to(root)
-            is_needed = package != "agentdiet" or inner.parts[0] not in _NOT_IN_BROWSER
-            if is_needed and file.is_file() and file.suffix not in (".pyc", ".so", ".pyd"):
-                yield f"{package.replace('.', '/')}/{inner.as_posix()}", file
-
-
-def _licences() -> Iterator[str]:
+def _licences(libraries: list[str]) -> Iterator[str]:
     yield (
         "Pyodide is under the Mozilla Public License 2.0: https://github.com/pyodide/pyodide\n"
         "It includes Python, under the PSF License: https://docs.python.org/3/license.html"
     )
-    for name in ("agentdiet", *_LIBRARIES.values()):
+    for name in ("agentdiet", *libraries):
         for file in metadata.files(name) or ():
             if file.name.startswith(("LICENSE", "NOTICE")):
                 yield f"==> {name}: {file.name} <==\n{file.read_text('utf-8')}"
