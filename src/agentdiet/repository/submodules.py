@@ -3,7 +3,7 @@
 The rest of a submodule stays unknown: it is another project, and can be very large.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from agentdiet import paths
@@ -84,18 +84,22 @@ class _Widening:
         return Snapshot(wider, read, outer.history, [*outer.gaps, *self.gaps])
 
 
+def asked_for(snapshot: Snapshot, agents: Iterable[str], known: dict[str, Document]) -> set[str]:
+    """The paths in submodules that these agents look for. What they parse is added to `known`."""
+    watched = _Watched(snapshot)
+    store = DocumentStore(watched, known)
+    for agent in agents:
+        registry.load(agent, store)
+    known |= store.documents
+    return watched.asked
+
+
 def with_needed_files(source: SubmoduleSource) -> Snapshot:
     snapshot = source.snapshot
     widening, taken, known = _Widening(source), set[str](), dict[str, Document]()
     # What is added may import more, so load again until nothing new is asked for.
-    while snapshot.tree.submodules:
-        watched = _Watched(snapshot)
-        store = DocumentStore(watched, known)
-        for agent in registry.AGENTS:
-            registry.load(agent, store)
-        if watched.asked <= taken:
-            break
-        for path in sorted(watched.asked - taken):
+    while snapshot.tree.submodules and (new := asked_for(snapshot, registry.AGENTS, known) - taken):
+        for path in sorted(new):
             widening.add(path, source)
-        snapshot, taken, known = widening.snapshot(), taken | watched.asked, store.documents
+        snapshot, taken = widening.snapshot(), taken | new
     return snapshot
