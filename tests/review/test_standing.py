@@ -82,6 +82,14 @@ def test_once_corrected_it_does_not_pass_to_the_same_words_elsewhere(other):
     assert places(done | {"AGENTS.md": files["AGENTS.md"].replace("3000", "4100", 1)}) == []
 
 
+def test_of_equal_lines_that_are_all_wrong_each_stays_until_it_is_corrected():
+    text, right = f"# App\n\n{LINE}\n# Again\n\n{LINE}", LINE.replace("3000", "4100")
+    done = reviewed(FILES | {"AGENTS.md": text}, {}, {"line": 7})
+    assert places(done) == [("AGENTS.md", 3), ("AGENTS.md", 7)]
+    assert places(done | {"AGENTS.md": text.replace(LINE, right, 1)}) == [("AGENTS.md", 7)]
+    assert places(done | {"AGENTS.md": text.removesuffix(LINE) + right}) == [("AGENTS.md", 3)]
+
+
 def test_a_replacement_that_keeps_the_words_ends_it():
     done = reviewed(FILES, {"replacement": "port 3000 in tests, and port 4100"})
     assert places(done | {"AGENTS.md": LINE.replace("3000", "3000 in tests, and port 4100")}) == []
@@ -132,6 +140,20 @@ def test_a_deletion_leaves_no_gap(before, words, after):
     done = reviewed(FILES | {"AGENTS.md": before}, change)
     (found,) = findings_in(done, "review")
     assert patch.of(project_of(done), [found.suggestion]).changes == {"AGENTS.md": after.encode()}
+
+
+@pytest.mark.parametrize(
+    ("words", "new", "after"),
+    [
+        (" by default", ", always", "port 3000, always."),
+        (" port 3000 ", " port 4100 ", "on port 4100 by"),
+        ("  3000\n", "  4100\n", "on port 4100 by"),
+    ],
+)
+def test_blank_space_around_the_words_is_replaced_as_written(words, new, after):
+    done = reviewed(FILES, {"words": words, "replacement": new})
+    (found,) = findings_in(done, "review")
+    assert after in patch.of(project_of(done), [found.suggestion]).changes["AGENTS.md"].decode()
 
 
 def repeat(path, line, words, file, quote):

@@ -19,8 +19,8 @@ def lines(submission: Submission) -> Iterator[str]:
     copies = dict.fromkeys(f"{literal(at.document.path)}:{at.lines[0]}" for at in submission.copies)
     if copies:
         yield (
-            f"An accepted line also stands at {listed(copies, MAX_COPIES)}. "
-            "Answer for each place where it is wrong too."
+            f"A line that you answered for also stands at {listed(copies, MAX_COPIES)}. "
+            "It may be right there; if it is not, answer for that place too."
         )
 
 

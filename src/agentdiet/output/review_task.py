@@ -216,9 +216,9 @@ def _closing(task: Task, next_part: str) -> str:
     if task.number < _last_due(task):
         return f"Then ask for this task again with {option}, and do that part too."
     sentences = [
-        "Last, tell the user what you found. `agentdiet check --info` shows it from now on, and",
-        "`agentdiet fix --select review` shows the replacements.",
-        "Apply them only if the user agrees.",
+        "If you can, read the diff of your replacements: `agentdiet fix --select review` prints",
+        "it and changes nothing. To mend one, submit that answer again. Last, tell the user what",
+        "you found, and that `agentdiet check --info` shows it. Apply nothing unless they agree.",
     ]
     if unread := [literal(gap.path) for gap in task.result.gaps if gap.path]:
         sentences.append(f"Say that agentdiet could not read {listed(unread)}.")

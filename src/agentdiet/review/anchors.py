@@ -1,6 +1,7 @@
 """Ties an answer to one occurrence of its words, and finds that occurrence again after edits."""
 
 import hashlib
+from collections import Counter
 from typing import NamedTuple
 
 from agentdiet.documents.document import Document
@@ -33,6 +34,16 @@ def tied(project: Project, answer: Answer, at: Occurrence) -> Answer:
     anchor = Anchor(context, rank, len(spans), alike.count(at.document.path), also_in)
     line, end_line = at.lines
     return answer._replace(path=at.document.path, line=line, end_line=end_line, anchor=anchor)
+
+
+def interchangeable(answers: list[Answer]) -> list[Answer]:
+    """Where equal lines all have an answer, correcting one leaves the answers of the others."""
+    keys = [(a.path, a.verdict, a.words, a.anchor.context) for a in answers]
+    counts = Counter(keys)
+    return [
+        a._replace(anchor=a.anchor._replace(alike=1)) if counts[key] >= a.anchor.alike else a
+        for a, key in zip(answers, keys, strict=True)
+    ]
 
 
 def follow(project: Project, answer: Answer) -> Occurrence | None:

@@ -57,7 +57,7 @@ class Anchor(NamedTuple):
     context: str = ""  # a digest of the text that holds them
     rank: int = 1  # which occurrence in the file they are
     occurrences: int = 1
-    alike: int = 1  # the occurrences with that context
+    alike: int = 1  # the occurrences with that context, unless each has an answer
     also_in: tuple[str, ...] = ()  # the other instruction files that had the same context
 
 
@@ -96,27 +96,24 @@ def parse(value: Any) -> Answer:
     if fields["verdict"] not in VERDICTS:
         raise Rejected(f"`verdict` must be one of these strings: {', '.join(VERDICTS)}")
     line = _number(fields, "line", least=1)
-    words = _text(fields, "words")
     return Answer(
         _path(fields, "path"),
         line,
         _number(fields, "end_line", least=line) or line,
         fields["verdict"],
-        words.strip(),
+        _text(fields, "words"),
         " ".join(_text(fields, "reason", MAX_REASON_CHARACTERS).split()),
-        _replacement(fields, words),
+        _replacement(fields),
         _all_evidence(fields["evidence"]),
     )
 
 
-def _replacement(fields: dict[str, Any], words: str) -> str | None:
-    """Blank space around the words is not replaced, so it is not written again either."""
+def _replacement(fields: dict[str, Any]) -> str | None:
     if "replacement" not in fields:
         return None
     if isinstance(fields["replacement"], str) and not fields["replacement"].strip():
         return ""
-    before, _, after = words.partition(words.strip())
-    return _public(fields, "replacement").removeprefix(before).removesuffix(after)
+    return _public(fields, "replacement")
 
 
 def _all_evidence(value: Any) -> tuple[Evidence, ...]:

@@ -86,7 +86,8 @@ def _absent(project: Project, evidence: Evidence) -> Confirmed:
     ]
     if not files:
         raise Rejected(
-            f"{literal(evidence.target)} matches only instruction files, which do not count"
+            f"{literal(evidence.target)} matches only instruction files, which do not count; "
+            "to show what a list lacks, quote that from the code"
         )
     for path, text in tracked.texts_with(project, evidence, files):
         if span := next(words.occurrences(text, evidence.text), None):

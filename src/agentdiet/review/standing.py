@@ -1,5 +1,6 @@
 """Which answers stand: their words are still there, and all their evidence holds."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from agentdiet import paths
@@ -49,7 +50,13 @@ def _review(project: Project) -> Review:
             gaps.append(Gap("", f"the review's answer on {where} was not checked: {cause}"))
         except Rejected:
             pass
+    standing = distinct(standing)
     return Review(standing, undecided, len(answers) - len(standing) - len(undecided), gaps)
+
+
+def distinct(found: Iterable[Standing]) -> list[Standing]:
+    """The last of those with the same verdict on the same words."""
+    return list({(s.at.document.path, s.at.span, s.answer.verdict): s for s in found}.values())
 
 
 def confirmed(project: Project, answer: Answer, at: Occurrence) -> Standing:

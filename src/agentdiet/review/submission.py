@@ -42,10 +42,11 @@ def check(project: Project, text: str) -> Submission:
     stored.answers(project)
     rulings = [_ruling(project, line, value) for line, value in _values(text)]
     accepted = (ruling.accepted for ruling in rulings if ruling.accepted)
-    new = list({(s.at.document.path, s.at.span, s.answer.verdict): s for s in accepted}.values())
+    new = standing.distinct(accepted)
     earlier = standing.of(project)
     kept = [old for old in earlier.standing if not any(_is_same_fault(old, s) for s in new)]
-    answers = [*(_as_stored(project, each) for each in (*kept, *new)), *earlier.undecided]
+    tied = anchors.interchangeable([_as_stored(project, each) for each in (*kept, *new)])
+    answers = [*tied, *earlier.undecided]
     if len(answers) > MAX_ANSWERS:
         raise UserError(f"a review holds at most {MAX_ANSWERS:,} answers; nothing was changed")
     return Submission(rulings, answers, earlier.ended, _copies(project, new, [*kept, *new]))
@@ -110,7 +111,7 @@ def _occurrence(document: Document, answer: Answer) -> Occurrence:
 
 def _check_replacement(answer: Answer, at: Occurrence) -> None:
     if anchors.is_replaced(answer, at):
-        raise Rejected("the text already reads as `replacement` does")
+        raise Rejected("blank space aside, the text already reads as `replacement` does")
     secrets = (Span(each.start, each.end) for each in at.document.text.credentials)
     if answer.replacement and any(words.overlap(at.span, secret) for secret in secrets):
         raise Rejected("`words` hold a credential; leave out `replacement`")

@@ -25,7 +25,7 @@ def fix(project: Project, found: Standing) -> Fix | None:
     if not new:
         return Fix("Delete these words", (_deletion(found.at),), corrects=True)
     title = f"Replace these words with “{shortened(new)}”"
-    return Fix(title, (Edit(document.path, *span, new),), corrects=True)
+    return Fix(title, (_substitution(found.at, found.answer.words, new),), corrects=True)
 
 
 def _is_said_elsewhere(project: Project, found: Standing) -> bool:
@@ -50,6 +50,21 @@ def _loads(project: Project, at: Occurrence) -> list[Load]:
 def _covers(other: Load, load: Load) -> bool:
     is_as_often = other.tier is Tier.ALWAYS or (other.path, other.scope) == (load.path, load.scope)
     return other.agent == load.agent and is_as_often
+
+
+def _substitution(at: Occurrence, old: str, new: str) -> Edit:
+    """Blank space around the reader's words is replaced with them, where the text has it."""
+    document, (start, end) = at
+    before, _, after = old.partition(old.strip())
+    if document.content.endswith(before, 0, start):
+        start -= len(before)
+    else:
+        new = new.removeprefix(before)
+    if document.content.startswith(after, end):
+        end += len(after)
+    else:
+        new = new.removesuffix(after)
+    return Edit(document.path, start, end, new)
 
 
 def _deletion(at: Occurrence) -> Edit:
