@@ -1,9 +1,6 @@
 import json
 import os
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
 
@@ -12,7 +9,6 @@ from agentdiet.cli.main import main
 from agentdiet.findings import Finding, Place, Related
 from agentdiet.output import agent_message
 from agentdiet.repository.conversation import MAX_AGE_SECONDS, Conversation
-from agentdiet.setup.agent_hooks.hook import command
 from agentdiet.setup.agent_hooks.registry import HOOKS
 from tests.helpers import ROOT
 
@@ -162,17 +158,6 @@ def test_a_bug_blocks_nothing(broken, monkeypatch, capsys):
 @pytest.mark.parametrize("arguments", [[], ["vim"], ["codex", "--unknown"]])
 def test_a_usage_error_avoids_the_status_that_blocks(arguments):
     assert main(["agent-hook", *arguments]) == 1
-
-
-def test_the_command_in_the_settings_passes_with_and_without_agentdiet(broken):
-    def shell(*path):
-        line, env = ["/bin/sh", "-c", command("codex")], os.environ | {"PATH": ":".join(path)}
-        return subprocess.run(
-            line, cwd=broken.root, env=env, input=b"{}", capture_output=True, check=True
-        ).stdout
-
-    assert shell("/nowhere") == b""
-    assert b"block" in shell(str(Path(sys.executable).parent), os.environ["PATH"])
 
 
 def test_repository_text_stays_data():

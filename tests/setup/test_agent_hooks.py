@@ -49,6 +49,46 @@ def test_other_agents_get_nothing_and_other_settings_stay(repo):
 
 
 @pytest.mark.parametrize(
+    ("theirs", "is_ours"),
+    [
+        ("./scripts/agent-hooks/notify.sh", False),
+        ("other agent-hook claude-code", False),
+        ("./my-agentdiet agent-hook", False),
+        ("uvx agentdiet@1 agent-hook claude-code --review", True),
+        ('"$HOME/bin/agentdiet" agent-hook claude-code', True),
+    ],
+)
+def test_only_a_call_of_agentdiet_counts_as_the_hook(repo, theirs, is_ours):
+    entry = {"hooks": [{"type": "command", "command": theirs}]}
+    repo.commit({"CLAUDE.md": "Be brief.\n", SETTINGS: json.dumps({"hooks": {"Stop": [entry]}})})
+    repo.run("init", "--agent-hooks")
+    entries = json.loads((repo.root / SETTINGS).read_text())["hooks"]["Stop"]
+    assert entries == ([entry] if is_ours else [entry, HOOKS["claude-code"].entry])
+
+
+@pytest.mark.parametrize("flags", [(), ("--agent-hooks",)])
+def test_entries_that_lost_the_event_of_cursor_are_renewed(repo, flags):
+    def settings(agent, line):
+        entries = f'[{{"command": "say done; exit 0"}}, {{"command": "{line}"}}]'
+        return f'{{\r\n"hooks": {{"{HOOKS[agent].event}": {entries}}} // ours\r\n}}'.encode()
+
+    lines = {"claude-code": "({}; exit 0)", "cursor": "{}", "codex": "{}; exit 0"}
+    calls = {agent: f"agentdiet agent-hook {agent} --review" for agent in lines}
+    repo.commit({HOOKS[a].file: settings(a, f"{call}; exit 0") for a, call in calls.items()})
+    assert repo.run("init", *flags).stdout.count("renews the agent hook") == 2
+    for agent, line in lines.items():
+        assert (repo.root / HOOKS[agent].file).read_bytes() == settings(
+            agent, line.format(calls[agent])
+        )
+    assert "wrote" not in repo.run("init", *flags).stdout
+
+
+def test_linked_settings_do_not_stop_a_plain_init(repo):
+    repo.commit({"shared/settings.json": "{}", ".claude": "-> shared"})
+    assert repo.run("init").returncode == 0
+
+
+@pytest.mark.parametrize(
     ("files", "message"),
     [
         ({SETTINGS: '{\n"a": }'}, f"{SETTINGS}:2: not valid JSON"),

@@ -23,7 +23,7 @@ def join(repo, monkeypatch, files, *install):
     assert "pre-commit install" not in done.stdout
     assert not (repo.root / ".pre-commit-config.yaml").exists()
     for path, before in files.items():
-        rest = iter((repo.root / path).read_text())
+        rest = iter((repo.root / path).read_bytes().decode())
         assert all(character in rest for character in before)
     assert "wrote" not in repo.run("init", *SOURCE).stdout
 
@@ -43,8 +43,9 @@ def passes_then_blocks(repo, has_own_step=True):
         (".husky", f'#!/bin/sh\n. "$(dirname -- "$0")/_/husky.sh"\n\ncd . && {THEIRS}\n'),
         ("web/.husky", f"# agentdiet hook comes later\n{THEIRS}\n"),
         ("hooks", None),
+        (".husky", f"#!/bin/sh\r\n{THEIRS} # saved on Windows\r\n"),
     ],
-    ids=["plain", "older", "subfolder", "no script"],
+    ids=["plain", "older", "subfolder", "no script", "CRLF"],
 )
 def test_husky(repo, monkeypatch, program, folder, script):
     files = {f"{folder}/pre-commit": script} if script else {}
@@ -59,6 +60,8 @@ LEFTHOOK = {
     "json": ("lefthook.json", f'{{"pre-commit": {{"jobs": [{{"run": "{THEIRS}"}}]}}}}'),
     "toml": (".config/lefthook.toml", f'# a\n[pre-commit.commands.a]\nrun = "{THEIRS}"\n'),
     "other hook": ("lefthook.yml", "pre-push:\n  jobs:\n    - run: |\n        true\n"),
+    "exclude": ("lefthook.yml", f"pre-commit:\n  exclude: [src/**]\n  jobs: [run: {THEIRS}]\n"),
+    "files": ("lefthook.yml", "source_dir: tools/hooks\npre-commit:\n  files: 'true'\n"),
     "comments only": ("lefthook.yml", "# pre-commit:\n#   commands:\n"),
 }
 
@@ -69,6 +72,19 @@ def test_lefthook(repo, monkeypatch, program, path, text):
     join(repo, monkeypatch, {path: text}, *install)
     subprocess.run(install, cwd=repo.root, check=True, capture_output=True)
     passes_then_blocks(repo, THEIRS in text)
+
+
+def test_lefthook_with_an_exclude_in_a_file_that_it_extends(repo, monkeypatch, program):
+    install = (program("lefthook"), "install")
+    files = {"lefthook.yml": "extends: [base.yml]\n", "base.yml": "pre-commit: {exclude: [src/**]}"}
+    join(repo, monkeypatch, files, *install)
+    subprocess.run(install, cwd=repo.root, check=True, capture_output=True)
+    passes_then_blocks(repo, has_own_step=False)
+
+
+def test_a_lefthook_command_that_an_exclude_skips_is_pointed_out(repo):
+    repo.commit({"lefthook.yml": "pre-commit: {exclude: [a], jobs: [run: agentdiet hook]}\n"})
+    assert "lets commits past it" in repo.run("init", *SOURCE).stdout
 
 
 def test_a_teammate_without_agentdiet_is_told_and_can_commit(repo, monkeypatch, program):

@@ -135,21 +135,33 @@ stale-reference = "off"
     ],
     ids=range(9),
 )
-def test_force_renews_the_agents_and_the_budget_and_keeps_the_rest(repo, path, text):
+def test_force_adds_the_agents_and_the_budget_and_keeps_the_rest(repo, path, text):
     repo.commit(FAULTY | {path: text})
     assert main(["init", str(repo.root), "--force", *GITHUB]) == 0
     now = files(repo)
     assert now.keys() == {*FAULTY, path, HOOKS, WORKFLOW}  # no baseline: the finding stays off
     edited, wanted = now[path].decode(), tomli.loads(text.lstrip("\ufeff"))
     ours = wanted if path == CONFIG else wanted["tool"]["agentdiet"]
-    ours["agents"] = ["codex"]
+    ours["agents"] = [*ours.get("agents", []), "codex"]
     ours.setdefault("budget", {})["max-tokens"] = 1500
     assert tomli.loads(edited.lstrip("\ufeff")) == wanted
     remaining = iter(edited)
-    assert all(character in remaining for character in text.replace("zed", "").replace("7", ""))
+    assert all(character in remaining for character in text.replace("7", ""))
     assert "\r" not in text or edited.count("\n") == edited.count("\r\n")
     assert main(["init", str(repo.root), "--force", *GITHUB]) == 0
     assert files(repo) == now
+
+
+def test_force_budgets_for_a_configured_agent_that_has_no_marker(repo):
+    long = "".join(f"Keep shelf {number} tidy.\n" for number in range(500))
+    repo.commit({"AGENTS.md": long, CONFIG: 'agents = ["amp"]\n'})
+    repo.commit({"AGENTS.md": None, "AGENT.md": long, "GEMINI.md": "Be brief.\n"})
+    repo.run("init", "--force", *GITHUB)
+    settings = tomli.loads(files(repo)[CONFIG].decode())
+    assert settings["agents"] == ["amp", "gemini-cli"]
+    assert settings["budget"]["max-tokens"] > 3000
+    repo.run("init", "--force", "--agents", "zed", *GITHUB)
+    assert tomli.loads(files(repo)[CONFIG].decode())["agents"] == ["zed"]
 
 
 @pytest.mark.parametrize("path", [HOOKS, WORKFLOW, CONFIG, BASELINE])

@@ -28,10 +28,11 @@ def fix_advice(project: Project, git: Git | None) -> str:
     from agentdiet.setup import pre_commit_config as config
     from agentdiet.setup import prek
 
-    document = project.store.get(prek.FILE) or project.store.get(config.FILE)
+    document = next(filter(None, map(project.store.get, (prek.FILE, *config.FILES))), None)
     has_fix_hook = document and config.FIX_HOOK_ID in config.hook_ids(document)
-    if git and has_fix_hook and _is_under_pre_commit():
-        command = f"{_runner(git)} run {config.FIX_HOOK_ID} --hook-stage manual --all-files"
+    if git and document and has_fix_hook and _is_under_pre_commit():
+        flag = f" -c {document.path}" if document.path in config.FILES[1:] else ""
+        command = f"{_runner(git)} run{flag} {config.FIX_HOOK_ID} --hook-stage manual --all-files"
         return f"`{command}` applies the safe fixes; then `git add` them."
     return f"`{program()} fix` shows what can be fixed; add --write, then `git add`."
 

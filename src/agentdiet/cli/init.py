@@ -60,6 +60,7 @@ def run(args: argparse.Namespace) -> int:
     else:
         github_workflow.add(plan, source, refs.default_branch(git))
     own_files.add_config(plan)
+    agent_settings.renew(plan)
     if args.agent_hooks:
         agent_settings.add(plan, own_files.agents_in_use(plan))
     result = own_files.add_baseline(plan)

@@ -27,10 +27,10 @@ def folder(plan: SetupPlan) -> str | None:
 
 
 def add(plan: SetupPlan, folder: str, source: Origin | None) -> None:
-    path, line = paths.join(folder, "pre-commit"), shell_hook.line(source)
+    path, line = paths.join(folder, "pre-commit"), shell_hook.script_line(source)
     document = plan.existing(path)
     if document is None:
-        plan.add(path, f"#!/bin/sh\n{line}\n".encode(), shell_hook.NOTE)
+        plan.add(path, shell_hook.script(source), shell_hook.NOTE)
         plan.programs.append(path)  # before husky 9, git runs the script itself
     elif shell_hook.is_called_in(document.content):
         plan.leave(path, "it has the hook")

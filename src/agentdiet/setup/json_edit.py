@@ -1,10 +1,10 @@
-"""Adds a value to a JSON file, which may have comments, and keeps every other byte."""
+"""Edits a JSON file, which may have comments, and keeps every other byte."""
 
 import contextlib
 import json
 import re
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from agentdiet.documents.data import Malformed, parse_json
@@ -38,6 +38,20 @@ def with_value(document: Document, keys: tuple[str, ...], value: Any) -> bytes:
                 return edited
     addition = json.dumps(nested(keys, value))
     raise BadFile(document.path, 1, f"it cannot be edited safely; add {addition} by hand")
+
+
+def with_strings_replaced(document: Document, new: Mapping[str, str]) -> bytes:
+    """For a file that parses. `new` has the replacement for each string that is to change."""
+    strings = (token for token in _TOKEN.finditer(document.content) if token[0].startswith('"'))
+    edits = [
+        (token.start(), token.end(), json.dumps(new[old], ensure_ascii=False))
+        for token in strings
+        if (old := json.loads(token[0], strict=False)) in new
+    ]
+    try:
+        return document.text.edited(edits)
+    except Unreadable as error:
+        raise BadFile(document.path, 1, f"it {error}") from None
 
 
 def _splice(content: str, keys: tuple[str, ...], value: Any) -> tuple[int, int, str]:

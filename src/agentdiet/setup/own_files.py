@@ -4,7 +4,8 @@ import json
 import math
 
 from agentdiet import config
-from agentdiet.documents.data import dig
+from agentdiet.agents.registry import AGENTS
+from agentdiet.documents.data import dig, strings
 from agentdiet.documents.document import Document
 from agentdiet.engine import baseline, token_usage
 from agentdiet.engine.check import Result, check, open_project
@@ -15,7 +16,7 @@ from agentdiet.setup.plan import SetupPlan
 from agentdiet.wording import counted, listed
 
 _BUDGET_STEP = 500
-_RENEWAL = "--force would set the agents and the budget in it"
+_RENEWAL = "--force would set the budget in it, and add any new agents"
 
 
 def add_config(plan: SetupPlan) -> None:
@@ -29,13 +30,31 @@ def add_config(plan: SetupPlan) -> None:
         return
     # Under an empty config, the files alone show which agents are in use.
     project = plan.session.project(plan.snapshot.overlay({config.FILE: b""}))
-    agents, headline = project.in_use, token_usage.headline(project)[0]
+    existing = plan.existing(path)
+    agents = tuple(dict.fromkeys([*_configured(plan, existing), *project.in_use]))
+    if agents != project.in_use:
+        named = f"agents = {json.dumps(agents)}".encode()
+        project = plan.session.project(plan.snapshot.overlay({config.FILE: named}))
+    headline = token_usage.headline(project)[0]
     names, limit = listed(agents) or "no agent in use yet", budget(headline)
     note = f"{names}; a budget of {limit:,} tokens, with {headline:,} sent today"
-    if existing := plan.existing(path):
+    if existing:
         plan.add(path, _renewed(existing, agents, limit), f"{note}; your other settings are kept")
     else:
         plan.add(path, _new_config(agents, limit).encode(), note)
+
+
+def _configured(plan: SetupPlan, document: Document | None) -> list[str]:
+    """Those that the config names, even if no file shows them, unless --agents replaces them."""
+    if document is None or plan.session.options.overrides.get("agents"):
+        return []
+    return [
+        one for one in strings(dig(document.settings, *_top(document), "agents")) if one in AGENTS
+    ]
+
+
+def _top(document: Document) -> tuple[str, ...]:
+    return ("tool", "agentdiet") if document.path == config.PYPROJECT else ()
 
 
 def agents_in_use(plan: SetupPlan) -> tuple[str, ...]:
@@ -76,7 +95,7 @@ def _new_config(agents: tuple[str, ...], limit: int) -> str:
 
 
 def _renewed(document: Document, agents: tuple[str, ...], limit: int) -> bytes:
-    top = ("tool", "agentdiet") if document.path == config.PYPROJECT else ()
+    top = _top(document)
     values: dict[tuple[str, ...], object] = {}
     if agents or dig(document.settings, *top, "agents"):
         values[*top, "agents"] = list(agents)

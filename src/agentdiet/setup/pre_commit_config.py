@@ -4,7 +4,6 @@ import contextlib
 import json
 import os
 import re
-import sys
 from collections.abc import Iterator
 from typing import Any
 
@@ -15,29 +14,31 @@ from agentdiet.documents.document import Document
 from agentdiet.errors import BadFile, Unreadable
 from agentdiet.repository.git import Git
 from agentdiet.repository.origin import Origin, installed, is_remote
+from agentdiet.setup import hook_python
 from agentdiet.setup.plan import SetupPlan
 from agentdiet.setup.yaml_edit import Splice, flow, lines_at, refuse_if_malformed
 from agentdiet.text import Text
 
 FILE = ".pre-commit-config.yaml"
+# In the order of prek, which takes the first. pre-commit needs -c for the second.
+FILES = (FILE, ".pre-commit-config.yml")
 HOOK_ID = "agentdiet"
 FIX_HOOK_ID = "agentdiet-fix"
-_PYTHON_ADVICE = f"""\
-The hook needs Python 3.11 or later. If pre-commit runs on an older one, as on Ubuntu 22.04,
-add `language_version: python3.{sys.version_info.minor}` below `id: {HOOK_ID}` in {FILE}."""
 
 
 def add(plan: SetupPlan, source: Origin | None) -> None:
-    document = plan.existing(FILE) or Document(FILE, Text(b""))
+    path = next(filter(plan.is_on_disk, FILES), FILE)
+    document = plan.existing(path) or Document(path, Text(b""))
+    python = hook_python.version(document.settings) if source else None
     if HOOK_ID not in hook_ids(document):
-        plan.add(FILE, with_entry(document, hook_entry(source)), note(source))
+        plan.add(path, with_entry(document, hook_entry(source, python)), note(source))
     elif source and source.rev and (plan.force or _becomes_shared(document, source)):
-        plan.add(FILE, repointed(document, *source), note(source))
+        plan.add(path, repointed(document, *source), note(source))
     else:
-        plan.leave(FILE, "it has the hook; edit its repo and rev to move it")
-    if FILE in plan.planned():
-        plan.next_steps.append(_activation(plan.hooks_path))
-        plan.next_steps += [_PYTHON_ADVICE] if source else []
+        plan.leave(path, "it has the hook; edit its repo and rev to move it")
+    if path in plan.planned():
+        plan.next_steps.append(_activation(plan.hooks_path, path))
+        plan.next_steps += [hook_python.advice(HOOK_ID, path)] if source else []
 
 
 def _becomes_shared(document: Document, source: Origin) -> bool:
@@ -61,14 +62,16 @@ def hook_ids(document: Document) -> set[str]:
     return {str(dig(hook, "id")) for repo in repos for hook in _items(repo, "hooks")}
 
 
-def hook_entry(source: Origin | None) -> dict[str, Any]:
+def hook_entry(source: Origin | None, python: str | None = None) -> dict[str, Any]:
     """An item for the `repos` of pre-commit's config."""
+    version = {"language_version": python} if python else {}
     if source and source.rev:
         ids = [HOOK_ID, FIX_HOOK_ID] if _has_fix_hook(source) else [HOOK_ID]
-        return {"repo": source.address, "rev": source.rev, "hooks": [{"id": each} for each in ids]}
+        hooks = [{"id": each} | version for each in ids]
+        return {"repo": source.address, "rev": source.rev, "hooks": hooks}
     check = _local(HOOK_ID, "agentdiet hook", ["pre-commit", "pre-merge-commit", "manual"], source)
     fix = _local(FIX_HOOK_ID, "agentdiet fix --write", ["manual"], source) | {"verbose": True}
-    return {"repo": "local", "hooks": [check, fix]}
+    return {"repo": "local", "hooks": [check | version, fix | version]}
 
 
 def _local(name: str, entry: str, stages: list[str], source: Origin | None) -> dict[str, Any]:
@@ -95,12 +98,14 @@ def _has_fix_hook(source: Origin) -> bool:
     return f"id: {FIX_HOOK_ID}" in manifest
 
 
-def _activation(hooks_path: str) -> str:
+def _activation(hooks_path: str, path: str) -> str:
+    flag = f" -c {path}" if path != FILE else ""
     if not hooks_path:
-        return "Run `pre-commit install`, so that git calls the hook."
+        other = " or `prek install`" if flag else ""
+        return f"Run `pre-commit install{flag}`{other}, so that git calls the hook."
     return (
         "`pre-commit install` refuses to run, because core.hooksPath is set. "
-        f"Add the line `pre-commit run` to {hooks_path}/pre-commit instead."
+        f"Add the line `pre-commit run{flag}` to {hooks_path}/pre-commit instead."
     )
 
 

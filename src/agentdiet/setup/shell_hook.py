@@ -18,5 +18,14 @@ def line(source: Origin | None) -> str:
     return f"if command -v agentdiet >/dev/null; then {check}; else echo {shlex.quote(notice)}; fi"
 
 
+def script_line(source: Origin | None) -> str:
+    """For a file. The comment takes the CR of a CRLF, which would make `fi` another word."""
+    return f"{line(source)} # agentdiet"
+
+
+def script(source: Origin | None) -> bytes:
+    return f"#!/bin/sh\n{script_line(source)}\n".encode()
+
+
 def is_called_in(script: str) -> bool:
     return bool(_CALL.search(script))

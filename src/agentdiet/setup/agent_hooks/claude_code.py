@@ -1,6 +1,9 @@
 """Claude Code's Stop hook."""
 
-from agentdiet.setup.agent_hooks.hook import AgentHook, Reply, group
+from agentdiet.setup.agent_hooks.hook import AgentHook, Reply, command, group
+
+# Cursor runs this hook too, and appends its event to the line as a here-document.
+_IN_SUBSHELL = "({}; exit 0)"
 
 
 def _feedback(text: str) -> Reply:
@@ -11,7 +14,8 @@ def _feedback(text: str) -> Reply:
 HOOK = AgentHook(
     ".claude/settings.json",
     "Stop",
-    group("claude-code"),
+    group(command("claude-code", _IN_SUBSHELL)),
     reply=_feedback,
+    line=_IN_SUBSHELL,
     warning_key="systemMessage",
 )

@@ -13,11 +13,18 @@ HOOKS = {
     "copilot": copilot.HOOK,
     "copilot-cli": copilot.HOOK,
 }
-# These agents also run Claude Code's hooks. Each shows itself by a key that only its events have.
-_BORROWERS = {"loop_count": cursor.HOOK, "stop_reason": copilot.HOOK}
+# Several programs run the hooks of Claude Code and Copilot. Each is known by keys of its event,
+# and the first match counts.
+_CALLERS = (
+    ({"loop_count"}, cursor.HOOK),
+    ({"stop_reason"}, copilot.HOOK),
+    ({"timestamp", "hook_event_name"}, copilot.IN_VS_CODE),
+)
 
 
 def caller(agent: str, event_keys: Collection[str]) -> AgentHook:
-    """The hook of the agent that will read the reply."""
-    borrowers = (hook for key, hook in _BORROWERS.items() if key in event_keys)
-    return next(borrowers, claude_code.HOOK) if agent == "claude-code" else HOOKS[agent]
+    """The hook of the program that will read the reply."""
+    own = HOOKS[agent]
+    if own not in (claude_code.HOOK, copilot.HOOK):
+        return own
+    return next((hook for keys, hook in _CALLERS if keys.issubset(event_keys)), own)
