@@ -24,6 +24,7 @@ jobs:
           - codex
           - continue
           - copilot-cli
+          - crush
           - gemini-cli
           - kilo
           - opencode
@@ -44,6 +45,8 @@ jobs:
       - uses: actions/setup-node@v5
         with:
           node-version: "24"
+      - uses: mamba-org/setup-micromamba@v2
+        if: matrix.agent == 'crush'
       - name: Prepare the sandbox
         run: |
           sudo apt-get update --quiet

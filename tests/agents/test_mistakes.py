@@ -228,3 +228,18 @@ def test_gemini_mangles_package_names():
 def test_settings_in_a_template_put_no_agent_in_use(folder, is_in_use):
     project = project_of({"CLAUDE.md": TEXT, f"{folder}/opencode.json": "{}"})
     assert ("opencode" in project.in_use) == is_in_use
+
+
+@pytest.mark.parametrize("folder", ["", ".github/copilot/"])
+def test_the_name_of_a_misplaced_file_for_copilot_shows_that_it_is_used(folder):
+    files = {f"{folder}copilot-instructions.md": TEXT}
+    (finding,) = loud(found(files))
+    assert "move it to .github/copilot-instructions.md" in finding.advice
+    assert loud(found(files, "codex")) == []
+    assert found(files | {"AGENTS.md": f"Read {folder}copilot-instructions.md first.\n"}) == []
+
+
+def test_a_spelling_that_crush_does_not_try():
+    (finding,) = found({"crush.md": TEXT}, "crush")
+    assert "look only for CRUSH.md" in finding.message
+    assert found({"crush.md": TEXT, "CRUSH.md": "-> crush.md"}, "crush") == []

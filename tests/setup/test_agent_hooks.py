@@ -69,10 +69,10 @@ def test_only_a_call_of_agentdiet_counts_as_the_hook(repo, theirs, is_ours):
 @pytest.mark.parametrize("flags", [(), ("--agent-hooks",)])
 def test_entries_that_lost_the_event_of_cursor_are_renewed(repo, flags):
     def settings(agent, line):
-        entries = f'[{{"command": "say done; exit 0"}}, {{"command": "{line}"}}]'
+        entries = f'[{{"command": "say done; exit 0"}}, {{"command": {json.dumps(line)}}}]'
         return f'{{\r\n"hooks": {{"{HOOKS[agent].event}": {entries}}} // ours\r\n}}'.encode()
 
-    lines = {"claude-code": "({}; exit 0)", "cursor": "{}", "codex": "{}; exit 0"}
+    lines = {"claude-code": HOOKS["claude-code"].line, "cursor": "{}", "codex": "{}; exit 0"}
     calls = {agent: f"agentdiet agent-hook {agent} --review" for agent in lines}
     repo.commit({HOOKS[a].file: settings(a, f"{call}; exit 0") for a, call in calls.items()})
     assert repo.run("init", *flags).stdout.count("renews the agent hook") == 2

@@ -226,6 +226,26 @@ def continue_cli(run: Run) -> Launch:
     )
 
 
+def crush(run: Run) -> Launch:
+    model = {"id": "mock-model", "context_window": 1_000_000, "default_max_tokens": 8_000}
+    provider = {
+        "type": "openai-compat",
+        "base_url": f"{run.url}/v1",
+        "api_key": DUMMY_KEY,
+        "models": [model],
+    }
+    config = {
+        "providers": {"mock": provider},
+        "models": {size: {"provider": "mock", "model": model["id"]} for size in ("large", "small")},
+    }
+    switches = ("METRICS", "PROVIDER_AUTO_UPDATE", "DEFAULT_PROVIDERS")
+    return Launch(
+        ["run", "--quiet", PROMPT],
+        {f"CRUSH_DISABLE_{name}": "1" for name in switches},
+        {".config/crush/crush.json": json.dumps(config)},
+    )
+
+
 @dataclass(frozen=True)
 class Agent:
     package: str
@@ -234,12 +254,16 @@ class Agent:
     sends_tools: bool = True  # tells the agent request from side requests such as titles
 
     @property
-    def from_npm(self) -> bool:
-        return self.program.startswith("node_modules/")
+    def environment(self) -> str:
+        """`node_modules`, `venv` or `conda`, which also tells how it is installed."""
+        return self.program.partition("/")[0]
 
     def version(self, clis: Path) -> str:
-        if self.from_npm:
+        if self.environment == "node_modules":
             manifest = clis / "node_modules" / self.package / "package.json"
+            return str(json.loads(manifest.read_text())["version"])
+        if self.environment == "conda":
+            manifest = next(clis.glob(f"conda/conda-meta/{self.package}-*.json"))
             return str(json.loads(manifest.read_text())["version"])
         pattern = f"venv/lib/*/site-packages/{self.package.replace('-', '_')}-*.dist-info"
         return next(clis.glob(pattern)).stem.split("-", 1)[1]
@@ -257,4 +281,5 @@ AGENTS = {
     "pi": Agent("@earendil-works/pi-coding-agent", "node_modules/.bin/pi", pi),
     "qwen-code": Agent("@qwen-code/qwen-code", "node_modules/.bin/qwen", qwen_code),
     "kilo": Agent("@kilocode/cli", "node_modules/.bin/kilo", kilo),
+    "crush": Agent("crush", "conda/bin/crush", crush),
 }

@@ -17,8 +17,13 @@ def install(clis: Path, agents: Sequence[Agent]) -> None:
     def run(*command: str | Path) -> None:
         subprocess.run(command, env={**os.environ, "PATH": path}, stdout=sys.stderr, check=True)
 
-    if packages := [f"{agent.package}@latest" for agent in agents if agent.from_npm]:
+    def wanted(environment: str) -> list[str]:
+        return [agent.package for agent in agents if agent.environment == environment]
+
+    if packages := [f"{package}@latest" for package in wanted("node_modules")]:
         run("npm", "install", "--no-audit", "--no-fund", "--prefix", clis, *packages)
-    if packages := [agent.package for agent in agents if not agent.from_npm]:
+    if packages := wanted("conda"):
+        run("micromamba", "create", "-qy", "-p", clis / "conda", "-c", "conda-forge", *packages)
+    if packages := wanted("venv"):
         run(sys.executable, "-m", "venv", clis / "venv")
         run(clis / "venv" / "bin" / "pip", "install", "--quiet", "--upgrade", *packages)

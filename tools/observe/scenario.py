@@ -11,6 +11,9 @@ from pathlib import Path
 
 PARTS = ("BODY", "DESC", "COMMENT", "FRONT", "TAIL")
 CANARY = re.compile(rf"CANARY_[A-Z0-9_]+?_(?:{'|'.join(PARTS)})(?![A-Z0-9_])")
+# The build that can be installed is far older than the source that the model follows, so it runs
+# only the scenarios that name it.
+PARTLY_OBSERVED = ("crush",)
 
 
 @dataclass(frozen=True)
@@ -43,7 +46,8 @@ class Scenario:
     unstable: tuple[str, ...] = ()  # agents whose result differs from run to run
 
     def applies_to(self, agent: str) -> bool:
-        return (not self.only or agent in self.only) and agent not in self.unstable
+        is_meant = agent in self.only if self.only else agent not in PARTLY_OBSERVED
+        return is_meant and agent not in self.unstable
 
     def digest(self) -> str:
         """Changes whenever a recorded result may no longer hold."""

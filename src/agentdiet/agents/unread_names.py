@@ -12,8 +12,10 @@ class Lookalike(NamedTuple):
     instead: str
     read_by: str = ""  # who does read it, and when
     needs_front_matter: bool = False  # without it, the file would not load there either
+    shows_use: bool = False  # nobody but a user of that agent would choose the name
 
 
+_FOR_COPILOT = Lookalike("copilot", ".github/copilot-instructions.md", shows_use=True)
 _NAMES = {
     "JULES.md": Lookalike("jules", "AGENTS.md"),
     "CODEX.md": Lookalike("codex", "AGENTS.md"),
@@ -21,10 +23,13 @@ _NAMES = {
     "README.agents.md": Lookalike("", "AGENTS.md"),
     "CONVENTIONS.md": Lookalike("aider", "AGENTS.md, or name it under `read:` in .aider.conf.yml"),
     "COPILOT.md": Lookalike("copilot", ".github/copilot-instructions.md"),
-    "copilot-instructions.md": Lookalike("copilot", ".github/copilot-instructions.md"),
-    ".github/copilot_instructions.md": Lookalike("copilot", ".github/copilot-instructions.md"),
-    ".github/copilot-instruction.md": Lookalike("copilot", ".github/copilot-instructions.md"),
-    ".vscode/copilot-instructions.md": Lookalike("copilot", ".github/copilot-instructions.md"),
+    "copilot-instructions.md": _FOR_COPILOT,
+    ".github/copilot_instructions.md": _FOR_COPILOT,
+    ".github/copilot-instruction.md": _FOR_COPILOT,
+    ".vscode/copilot-instructions.md": _FOR_COPILOT,
+    ".copilot/copilot-instructions.md": _FOR_COPILOT,
+    ".github/copilot/copilot-instructions.md": _FOR_COPILOT,
+    ".github/workflows/copilot-instructions.md": _FOR_COPILOT,
     ".codex/AGENTS.md": Lookalike("codex", "AGENTS.md"),
     ".codex/instructions.md": Lookalike("codex", "AGENTS.md"),
     ".gemini/GEMINI.md": Lookalike("gemini-cli", "GEMINI.md"),

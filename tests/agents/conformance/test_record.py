@@ -12,7 +12,7 @@ from tools.observe.__main__ import main
 from tools.observe.agents import AGENTS
 from tools.observe.record import RECORD_PATH, Record
 from tools.observe.sandbox import Sandbox
-from tools.observe.scenario import Result, Scenario, write_files
+from tools.observe.scenario import PARTLY_OBSERVED, Result, Scenario, write_files
 from tools.observe.scenarios import SCENARIOS
 
 RECORD = Record.load()
@@ -28,7 +28,8 @@ def test_every_scenario_is_recorded_for_its_agents() -> None:
 
 def test_an_agent_is_called_observed_only_with_its_recorded_version() -> None:
     claimed = {agent.id: agent.checked for agent in registry.AGENTS.values() if agent.observed}
-    assert claimed == {agent: release.version for agent, release in RECORD.releases.items()}
+    whole = RECORD.releases.keys() - PARTLY_OBSERVED
+    assert claimed == {agent: RECORD.releases[agent].version for agent in whole}
 
 
 def test_the_scheduled_workflow_observes_every_agent() -> None:

@@ -1,4 +1,4 @@
-"""The files and folders that only pi, Qwen Code or Kilo reads."""
+"""The files and folders that only pi, Qwen Code, Kilo or Crush reads."""
 
 import json
 
@@ -87,5 +87,27 @@ def kilo() -> list[Scenario]:
     ]
 
 
+def crush() -> list[Scenario]:
+    files = (
+        docs("CRUSH.md", "CRUSH.local.md", "AGENTS.md", "CLAUDE.md", "CLAUDE.local.md", "GEMINI.md")
+        | docs(".github/copilot-instructions.md", ".cursorrules", ".cursor/rules/deep/er.txt")
+        | doc(".cursor/rules/scoped.mdc", front="globs: src/**\nowner: <FRONT>")
+        | docs("pkg/AGENTS.md", "AGENT.md")
+    )
+    named = {"options": {"context_paths": ["claude.md", "docs/team.md", "./gemini.md"]}}
+    setups = {
+        "files": files,
+        "lower-case": docs("crush.md", "crush.local.md", "agents.md", "gemini.md"),
+        "title-case": docs("Crush.md", "Crush.local.md", "Agents.md"),
+        "context-paths": docs("claude.md", "docs/team.md", "gemini.md")
+        | {"crush.json": json.dumps(named)},
+    }
+    only = ("crush",)
+    return [
+        *(Scenario(f"crush-{name}", setup, only=only) for name, setup in setups.items()),
+        Scenario("crush-files-from-subfolder", files, "pkg", only=only),
+    ]
+
+
 def scenarios() -> list[Scenario]:
-    return [*pi(), *qwen_code(), *kilo()]
+    return [*pi(), *qwen_code(), *kilo(), *crush()]

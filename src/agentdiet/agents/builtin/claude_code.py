@@ -7,7 +7,12 @@ from typing import Any
 from agentdiet import globs, limits, paths
 from agentdiet.agents import headers, imports, lost_imports, servers, sizes
 from agentdiet.agents.agent import Agent, ScopedRule
-from agentdiet.agents.builtin import claude_code_listing, claude_code_plugins, claude_code_problems
+from agentdiet.agents.builtin import (
+    claude_code_hooks,
+    claude_code_listing,
+    claude_code_plugins,
+    claude_code_problems,
+)
 from agentdiet.agents.loader import Loader
 from agentdiet.agents.model import Role, Scope
 from agentdiet.documents.data import strings
@@ -48,7 +53,7 @@ def load(loader: Loader) -> None:
     settings: dict[str, Any] = {}
     excluded: list[str] = []
     for name in (paths.join(loader.start, name) for name in SETTINGS):
-        settings |= (layer := loader.settings(name, strict=True))
+        settings |= (layer := claude_code_hooks.in_effect(loader, name))
         excluded += _excludes(loader, name, layer)
     memory = _Memory(loader, excluded[: limits.GLOBS])
     levels = loader.levels(*OWN_FILES, *FALLBACKS, RULES)
@@ -147,12 +152,14 @@ AGENT = Agent(
     out of the starting folder, so a root `@AGENTS.md` is lost when it starts in a subfolder. Rules
     in `.claude/rules` always load unless they have `paths`. Front matter and comments that form a
     block are not sent. Skills, commands and subagents in `.claude` are listed. A skill's entry
-    is cut at 1,536 characters, and with the default model a project's entries share 23,686.
+    is cut at 1,536 characters, and with the default model a project's entries share 23,686. A
+    hook of the wrong shape is dropped; under `PreToolUse` or `PermissionRequest`, so is its file.
     """,
     sources=(
         "https://code.claude.com/docs/en/memory",
         "https://code.claude.com/docs/en/skills",
         "https://code.claude.com/docs/en/mcp",
+        "https://code.claude.com/docs/en/hooks",
     ),
     checked="2.1.358",
     observed=True,

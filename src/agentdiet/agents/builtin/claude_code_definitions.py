@@ -1,4 +1,4 @@
-"""Claude Code's subagents, and the keys that it ignores in them and in skills."""
+"""Claude Code's subagents, and the keys that it ignores in them, in skills and in commands."""
 
 from collections.abc import Collection
 
@@ -11,7 +11,7 @@ from agentdiet.documents.front_matter import YamlError
 from agentdiet.wording import shortened
 
 _SUBAGENT_KEYS = ("tools", "disallowedTools")
-_SKILL_KEYS = ("disable-model-invocation",)
+_SKILL_KEYS = ("disable-model-invocation", "allowed-tools")
 
 
 def subagents(loader: Loader, manual_skills: Collection[str]) -> list[skills.ListingEntry]:

@@ -71,7 +71,8 @@ def _load(loader: Loader, root: str, declarations: list[dict[str, Any]]) -> None
         claude_code_definitions.note_skill(loader, entry.document)
     manual = {entry.title for entry in entries if entry.is_manual}
     for document in filter(None, map(loader.open, files("commands"))):
-        definitions.note_lost_header(loader, document, YamlError.QUOTING, "command")
+        if not definitions.note_lost_header(loader, document, YamlError.QUOTING, "command"):
+            claude_code_definitions.note_skill(loader, document)
     subagents = []
     for document in filter(None, map(loader.open, files("agents"))):
         if not definitions.note_lost_header(loader, document, YamlError.QUOTING, "subagent"):

@@ -7,10 +7,11 @@ from agentdiet import paths
 from agentdiet.agents import listing, lost_imports, servers, skills
 from agentdiet.agents.agent import Agent
 from agentdiet.agents.loader import Loader
-from agentdiet.agents.model import Role
+from agentdiet.agents.model import Cause, ProblemKind, Role
 from agentdiet.documents.data import strings, table
 from agentdiet.documents.document import Document
 from agentdiet.documents.front_matter import YamlError
+from agentdiet.findings import Severity
 
 OWN_FILES = tuple(
     f"{stem}{end}.md" for stem in ("CRUSH", "Crush", "crush") for end in ("", ".local")
@@ -46,7 +47,9 @@ def load(loader: Loader) -> None:
     for config in (paths.join(folder, name) for folder in loader.chain for name in CONFIGS):
         options |= table(loader.settings(config), "options")
         servers.declare(loader, config, "mcp")
-    for path in _from_start(loader, [*PATHS, *strings(options.get("context_paths"))]):
+    written = [*PATHS, *strings(options.get("context_paths"))]
+    tried = {path.lower(): path for path in sorted(written, reverse=True)}
+    for path in _from_start(loader, [path for path in written if tried[path.lower()] == path]):
         is_folder = loader.snapshot.is_folder(path)
         for name in loader.files(path) if is_folder else [path]:
             if (
@@ -55,6 +58,8 @@ def load(loader: Loader) -> None:
                 and not loader.has_sent(document)
             ):
                 loader.send(name, role=Role.RULE if is_folder else Role.INSTRUCTIONS)
+    for path in written:
+        _note_spelling(loader, path, tried[path.lower()])
     for entry in [load for load in loader.loads if load.role is Role.INSTRUCTIONS]:
         lost_imports.note_unexpanded(loader, entry)
     usual = (paths.join(level, f) for level in ("", loader.start) for f in SKILLS.folders)
@@ -63,6 +68,17 @@ def load(loader: Loader) -> None:
     found = skills.read(loader, SKILLS._replace(folders=tuple(folders)), [""])
     shown = (entry for entry in found if not entry.is_manual and entry.title not in off)
     listing.announce(loader, shown, listing.xml)
+
+
+def _note_spelling(loader: Loader, written: str, tried: str) -> None:
+    """Later source tries every spelling, so this is only advice."""
+    document = loader.store.get(paths.join(loader.start, written)) if written != tried else None
+    if document and not document.is_empty and not loader.has_sent(document):
+        reason = f"releases up to 0.90, at least, look only for {tried}"
+        loader.pass_over(document.path, reason)
+        cause = Cause(reason, f"Move its text to {tried}.")
+        effect = f"On Linux, {written} is not found"
+        loader.note(ProblemKind.IGNORED, document, effect, cause, Severity.INFO)
 
 
 def _from_start(loader: Loader, written: list[str]) -> list[str]:
@@ -79,9 +95,12 @@ AGENT = Agent(
     `CRUSH.local.md`, `CLAUDE.local.md`, `.github/copilot-instructions.md`, `.cursorrules`, every
     file in `.cursor/rules` whatever its header says, and the `context_paths` of `crush.json`. It
     has no imports. A skill is listed if its header is valid YAML and its name is its folder's.
+    Of names that differ only in letter case it tries the first in sorted order, so on Linux it
+    misses `crush.md`, `agents.md` and `gemini.md`. The file names were observed in 0.46.1.
     """,
     sources=(
         "https://github.com/charmbracelet/crush/blob/37f36e93824e5c4f892e4a817f7f628e2682fe14/internal/config/config.go",
+        "https://github.com/charmbracelet/crush/blob/37f36e93824e5c4f892e4a817f7f628e2682fe14/internal/agent/prompt/prompt.go",
         "https://github.com/charmbracelet/crush/blob/038bc8a42c53569b82b540ee96c731394ef8a0aa/internal/agent/prompt/prompt.go",
     ),
     checked="2026-12-25",

@@ -47,13 +47,14 @@ def _is_lost(project: Project, path: str, agent: str) -> bool:
 def _lookalike(project: Project, path: str, lookalike: unread_names.Lookalike) -> Finding:
     agent = lookalike.meant_for
     who = f"{AGENTS[agent].title} does not read" if agent else "No agent reads"
+    is_used = agent in project.in_use or (lookalike.shows_use and not project.config.agents)
     return Finding(
         project.store[path].place(),
         lookalike.read_by or f"{who} a file with this name in this folder.",
         f"If it is meant for agents, move it to {lookalike.instead}.",
         f"belongs in {lookalike.instead}",
         (agent,) if agent else (),
-        Severity.WARNING if agent in project.in_use else Severity.INFO,
+        Severity.WARNING if is_used else Severity.INFO,
     )
 
 

@@ -95,6 +95,10 @@ SETTINGS = Rule(
     Finds a settings file that does not parse, and MCP servers that are under another agent's key
     (`servers` for `mcpServers`) or in a file where this agent does not look for them. It also
     finds Gemini CLI's obsolete `contextFileName` key, if a file is lost through it.
+
+    It finds the hooks that Claude Code drops for their shape, such as a `matcher` that is no string
+    or a hook without a `type`. Under `PreToolUse` or `PermissionRequest` that is an error, because
+    Claude Code then ignores the whole file, with its permissions.
     """,
     "The agent starts without those servers and settings.",
     Example(

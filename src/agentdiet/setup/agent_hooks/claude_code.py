@@ -2,8 +2,9 @@
 
 from agentdiet.setup.agent_hooks.hook import AgentHook, Reply, command, group
 
-# Cursor runs this hook too, and appends its event to the line as a here-document.
-_IN_SUBSHELL = "({}; exit 0)"
+# Cursor runs this hook too and appends its event as a here-document, so agentdiet must come last.
+# PowerShell could not parse a bare `trap`, but goes on after the `eval` that it does not know.
+_LINE = """eval 'trap "exit 0" EXIT'; {}"""
 
 
 def _feedback(text: str) -> Reply:
@@ -14,8 +15,8 @@ def _feedback(text: str) -> Reply:
 HOOK = AgentHook(
     ".claude/settings.json",
     "Stop",
-    group(command("claude-code", _IN_SUBSHELL)),
+    group(command("claude-code", _LINE)),
     reply=_feedback,
-    line=_IN_SUBSHELL,
+    line=_LINE,
     warning_key="systemMessage",
 )

@@ -16,7 +16,7 @@ from agentdiet.wording import listed
 
 _CALL = r"""(?<![\w.-])agentdiet(?:\.exe|@\S+)?['"]? +agent-hook(?![\w.-])"""
 # What earlier releases wrote for every agent, with any flags that the user has added since.
-_EARLIER_LINE = re.compile(rf"([^;(#]*{_CALL}[^;#]*); exit 0")
+_EARLIER_LINE = re.compile(rf"([^;#]*{_CALL}[^;#]*); exit 0")
 
 
 def renew(plan: SetupPlan) -> None:
