@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from agentdiet.engine.check import Options, check, open_project
+from agentdiet.engine.check import Options, check, leads, open_project
 from agentdiet.findings import Severity, selects
 from agentdiet.repository import memory
 from agentdiet.rules.rule import LINK
@@ -25,6 +25,11 @@ def findings_in(files, rule=None, history=None, **overrides):
     result = check(project_of(files, history, **overrides))
     assert result.crashes == ()
     return [found for found in result.findings if rule is None or selects(rule, found.rule)]
+
+
+def leads_in(files, rule=None):
+    """What only `review` is given, and the findings that are `info` and leads too."""
+    return [one for one in leads(project_of(files)) if rule is None or selects(rule, one.rule)]
 
 
 def loud(findings):

@@ -84,6 +84,7 @@ class Finding(NamedTuple):
     parts: tuple["Finding", ...] = ()
     ranges: tuple[Place, ...] = ()  # all of the text concerned, if that is more than `place`
     suggestion: Fix | None = None  # the advice as an edit: editors offer it, and `fix` never does
+    row: str = ""  # of the table in `rules/verdicts.py`, if that decided it
     rule: str = ""  # filled in by the engine, like the fingerprint
     fingerprint: str = ""
 

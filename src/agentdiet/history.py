@@ -74,6 +74,7 @@ class Loss(NamedTuple):
     commit: str
     path: str
     new_name: str = ""  # what took the place of the claim's key, if the diff shows that
+    is_older: bool = False  # it came before the text did, so the text was wrong from the start
 
 
 class History:
@@ -110,7 +111,7 @@ class History:
         return {}
 
     def lost_names(self, names: Collection[Quote]) -> dict[Quote, Loss]:
-        """The identifiers that the source declared when they were written, and now lacks."""
+        """The identifiers that the source declared once, and now lacks."""
         return {}
 
     def in_source(self, texts: Collection[str]) -> set[str]:

@@ -133,8 +133,11 @@ class Finder:
 def _declares(path: str, before: str, name: str, after: str) -> bool:
     if path.endswith(_PACKAGE_MANIFESTS):
         forms = _PACKAGE_DECLARATION
-    elif name.isidentifier() and not _BORROWED.search(before) and not after.startswith(_GLUED):
-        forms = _DECLARATIONS + _CONSTANT_DECLARATIONS * name.isupper()
+    elif re.fullmatch(r"[\w.:]+", name) and not (
+        _BORROWED.search(before) or after.startswith(_GLUED)
+    ):
+        is_constant = name.isupper() or (name[0].isupper() and path.endswith(".rb"))
+        forms = _DECLARATIONS + _CONSTANT_DECLARATIONS * is_constant
     else:
         return False
     return any(re.search(f"{left}$", before) and re.match(right, after) for left, right in forms)

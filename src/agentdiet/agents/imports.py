@@ -105,12 +105,14 @@ def follow(
                 loader.pass_over(document.path, "it is imported from outside the starting folder")
                 continue
             if len(trail) >= dialect.hops:
-                _too_far(loader, source, found, f"it follows imports for {dialect.hops} hops only")
+                reason = f"it follows imports for {dialect.hops} hops only"
+                _too_far(loader, source, found, document, reason)
                 continue
             files, size = files + 1, size + len(document.text.stored)
             if dialect.limit and (files > dialect.limit[0] or size > dialect.limit[1]):
                 most = f"{dialect.limit[0]:,} files or {dialect.limit[1] >> 20} MiB"
-                _too_far(loader, source, found, f"it follows one file's imports up to {most}")
+                reason = f"it follows one file's imports up to {most}"
+                _too_far(loader, source, found, document, reason)
                 return
             load = entry._replace(
                 path=document.path, name=name, role=Role.IMPORT,
@@ -197,8 +199,15 @@ def _targets(loader: Loader, importer: str, found: Import, dialect: Dialect) -> 
     return []
 
 
-def _too_far(loader: Loader, source: Document, found: Import, reason: str) -> None:
-    advice = "Import it from a file that is fewer imports away from the main file."
-    cause = Cause(reason, advice, found.span, group_across_files=True)
-    effect = f"@{found.target} is not imported"
-    loader.note(ProblemKind.TOO_DEEP, source, effect, cause, Severity.ERROR)
+def _too_far(loader: Loader, source: Document, found: Import, lost: Document, reason: str) -> None:
+    problem = LoadProblem(
+        ProblemKind.TOO_DEEP,
+        source.path,
+        f"@{found.target} is not imported",
+        reason,
+        "Import it from a file that is fewer imports away from the main file.",
+        Severity.ERROR,
+        found.span,
+        others=((lost.path, "the file that is lost"),),
+    )
+    loader.report(problem._replace(subject=reason, group_across_files=True))

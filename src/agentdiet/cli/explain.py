@@ -1,24 +1,28 @@
 """Describe a rule or a family of rules, or say who loads a file, when, and who does not.
 
-With no argument, list the rules.
+With FILE:LINE, say what was seen of each path, command, name and version on that line, and why it
+was reported or not. With no argument, list the rules.
 
 Example: agentdiet explain stale-reference/path
 """
 
 import argparse
 import os
+import re
 
 from agentdiet import wording
 from agentdiet.cli import console, flags
 from agentdiet.cli.session import open_session
+from agentdiet.engine import parts
+from agentdiet.engine.check import check
 from agentdiet.errors import UserError
 from agentdiet.findings import selects
-from agentdiet.output import explanation
+from agentdiet.output import explanation, mention_page
 from agentdiet.rules import RULES, SELECTORS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("topic", nargs="?", metavar="RULE|FILE")
+    parser.add_argument("topic", nargs="?", metavar="RULE|FILE[:LINE]")
     flags.add_project(parser)
 
 
@@ -35,8 +39,21 @@ def run(args: argparse.Namespace) -> int:
         session = open_session(args, topic)
         project = session.with_personal(session.project())
         console.write(explanation.file_page(project, session.repository.relative(topic)))
+    elif (place := re.fullmatch(r"(.+?):(\d{1,9})(?::\d+)?:?", topic)) and os.path.isfile(place[1]):
+        console.write(_line_page(args, place[1], int(place[2])))
     else:
         guess = wording.nearest(topic, SELECTORS)
         hint = f"did you mean {guess}?" if guess else "`agentdiet explain` lists the rules"
         raise UserError(f"{topic}: no such file or rule; {hint}")
     return 0
+
+
+def _line_page(args: argparse.Namespace, file: str, line: int) -> str:
+    session = open_session(args, file)
+    project = session.project()
+    document = project.store.get(session.repository.relative(file))
+    if document is None or document.path not in project.readers:
+        raise UserError(f"{file} is not checked; `agentdiet explain {file}` says why")
+    if not 1 <= line <= document.text.line_count:
+        raise UserError(f"{file} has no line {line}")
+    return mention_page.page(project, document.path, line, parts.of(check(project).findings))

@@ -38,6 +38,13 @@ def split(text: str, *, at_semicolons: bool = False) -> list[str]:
     return [text[start:end] for start, end in spans(text, at_semicolons=at_semicolons)]
 
 
+def around(before: str, after: str) -> tuple[str, str]:
+    """Of the texts on both sides of a place, the parts in its sentence or between semicolons."""
+    found = spans(f"{before}\0{after}", at_semicolons=True)
+    start, end = next(span for span in found if span.end > len(before))
+    return before[start:], after[: end - len(before) - 1]
+
+
 def words(text: str) -> list[str]:
     """In lower case and in order, without markup or punctuation."""
     return _WORD.findall(text.lower().replace("’", "'"))

@@ -7,13 +7,14 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from agentdiet import config as configuration
+from agentdiet.agents.model import Tier
 from agentdiet.documents.document import Document
-from agentdiet.documents.store import DocumentStore
+from agentdiet.documents.store import DocumentStore, is_sample
 from agentdiet.engine import gaps, generated, parts, suppress
 from agentdiet.errors import BadFile
 from agentdiet.findings import Finding, Severity
 from agentdiet.project import Project
-from agentdiet.rules import RULES, SELECTORS
+from agentdiet.rules import RULES, SELECTORS, verdicts
 from agentdiet.rules.contradiction import edited_copy
 from agentdiet.rules.misconfigured import unused_suppression
 from agentdiet.rules.non_english import languages
@@ -22,6 +23,15 @@ from agentdiet.snapshot import Gap, Snapshot
 
 # A submodule's text is about another project. Only what it does to agents here is our concern.
 _REPORTED_IN_SUBMODULES = ("budget", "size-limit", "misconfigured", "unsafe")
+# A template's instructions take effect in the projects that are made from it, not where it lies.
+_REPORTED_IN_SAMPLES = (
+    "budget",
+    "unsafe",
+    "review",
+    "size-limit/unchecked",
+    "misconfigured/unreadable",
+    "misconfigured/unused-suppression",
+)
 
 
 class Options(NamedTuple):
@@ -89,6 +99,17 @@ def check(project: Project, earlier: Callable[[], Sequence[DocumentStore]] = tup
     return Result(project, fingerprinted(kept), suppressed, tuple(crashes), gaps.find(project))
 
 
+def leads(project: Project) -> list[Finding]:
+    """What the rules could not settle, and a reader can. `check` shows only some, as `info`."""
+    found = [
+        finding
+        for rule in RULES.values()
+        if rule.observe and project.config.runs(rule.id)
+        for finding in finalized(project, rule.id, verdicts.leads(rule.observe(project)))
+    ]
+    return sorted(suppress.apply(project, found)[0], key=lambda finding: finding.place)
+
+
 def _waits_for_git(rule: Rule) -> tuple[bool, bool]:
     """Git needs time to find the deleted files, so the rules that ask for them run last."""
     is_late = rule.family == "stale-reference"
@@ -108,6 +129,8 @@ def _is_reported(project: Project, rule: str, finding: Finding) -> bool:
     path = finding.place.path
     if project.is_ignored(path) or suppress.is_off_in(project.config, path, rule):
         return False
+    if is_sample(path) and not rule.startswith(_REPORTED_IN_SAMPLES):
+        return any(load.tier is Tier.ALWAYS for load in project.readers.get(path, ()))
     in_submodule = project.snapshot.tree.is_in_submodule(path)
     return not in_submodule or rule.startswith(_REPORTED_IN_SUBMODULES)
 

@@ -1,4 +1,4 @@
-"""Shows the findings for one name, or in one list of a file, as one.
+"""Shows the findings for one name, in one list of a file, or in copies of a file, as one.
 
 Suppressions, baselines and comparisons work on the single findings, so grouping comes last.
 """
@@ -7,6 +7,7 @@ from collections.abc import Iterable
 
 from agentdiet import wording
 from agentdiet.findings import Finding, Related
+from agentdiet.rules import recurring
 
 
 def grouped(findings: Iterable[Finding]) -> list[Finding]:
@@ -21,7 +22,28 @@ def grouped(findings: Iterable[Finding]) -> list[Finding]:
         group.append(finding)
         for key in keys:
             by_key.setdefault(key, group)
-    return [_as_one(group) if group[1:] else group[0] for group in groups]
+    return _across_copies([_as_one(group) if group[1:] else group[0] for group in groups])
+
+
+def _across_copies(findings: list[Finding]) -> list[Finding]:
+    """Copies of a file have the same fault, in the same words and the same column."""
+    alike: dict[object, list[Finding]] = {}
+    for index, found in enumerate(findings):
+        key = (found.rule, found.severity, found.subject, found.message, found.place.column)
+        alike.setdefault(key if found.row else index, []).append(found)
+    return [_with_copies(group) if group[1:] else group[0] for group in alike.values()]
+
+
+def _with_copies(group: list[Finding]) -> Finding:
+    shown = recurring.as_one(group)
+    first = shown.parts[0]
+    others = (other for part in shown.parts for other in part.related)
+    return shown._replace(
+        related=tuple(dict.fromkeys([*shown.related, *others])),
+        size=first.size,
+        members=tuple(single(shown.parts)),
+        parts=first.parts,
+    )
 
 
 def single(findings: Iterable[Finding]) -> list[Finding]:

@@ -11,7 +11,7 @@ from agentdiet.project import Project
 from agentdiet.snapshot import Snapshot
 
 _READERS: tuple[tuple[str, str, Callable[[Manifest], None]], ...] = (
-    (r"package\.json", "js", tables.package_json),
+    (r"package\.(?:json|yaml)", "js", tables.package_json),
     (r"pnpm-workspace\.yaml", "js", tables.pnpm_workspace),
     (r"deno\.jsonc?", "js", tables.deno_json),
     (r"composer\.json", "php", tables.composer_json),
@@ -57,14 +57,14 @@ def find(project: Project) -> list[Manifest]:
     return [manifest for folder in by_folder(project) for manifest in in_folder(project, folder)]
 
 
-def named(project: Project, name: str) -> list[Manifest]:
-    """Every manifest with this file name, such as package.json."""
-    return project.cached(_named, name)
+def named(project: Project, *names: str) -> list[Manifest]:
+    """Every manifest with such a file name. A workspace's member may be in a folder of any name."""
+    return project.cached(_named, *names)
 
 
-def _named(project: Project, name: str) -> list[Manifest]:
-    files = (project.store.get(paths.join(folder, name)) for folder in project.store.holders(name))
-    return list(filter(None, map(parse, filter(None, files))))
+def _named(project: Project, *names: str) -> list[Manifest]:
+    found = (p for name in names for p in project.snapshot.named(name) if "node_modules/" not in p)
+    return list(filter(None, map(parse, filter(None, map(project.store.get, found)))))
 
 
 def in_folder(project: Project, folder: str) -> list[Manifest]:

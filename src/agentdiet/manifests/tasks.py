@@ -10,8 +10,11 @@ from agentdiet.documents.document import Document
 from agentdiet.documents.store import DocumentStore
 
 ANY = "*"
-_VARIABLE = r"\$[({][^)}\n]*[)}]+"
-MAX_FILES = 100
+_ABOVE = ".."  # if the file that just falls back to is further up, the list counts as incomplete
+_VARIABLE = r"\$[({](\w+)[)}]"
+_CALL = r"\$[({][^(){}\n]*+[)}]"
+_ASSIGNMENT = r"^ *+(?:export |override )?(\w++)\s*+[:?+]*=[ \t]*+([^#\n]*?)[ \t]*+(?:#.*)?$"
+MAX_FILES, MAX_EXPANSIONS = 100, 3
 
 Parsed = tuple[list[str], list[tuple[str, str]]]  # names, and includes as (prefix, path)
 
@@ -19,7 +22,6 @@ Parsed = tuple[list[str], list[tuple[str, str]]]  # names, and includes as (pref
 class Runner(NamedTuple):
     files: tuple[str, ...]
     parse: Callable[[Document], Parsed]
-    folder_flags: tuple[str, ...]
     noun: str
 
 
@@ -55,21 +57,20 @@ def _included(
         yield from filter(None, map(store.get, options))
 
 
+def phony(document: Document) -> list[str]:
+    lines = re.findall(r"(?m)^\.PHONY\s*:([^#\n]*)", document.content.replace("\\\n", " "))
+    return " ".join(lines).split()
+
+
 def _makefile(document: Document) -> Parsed:
     text = document.content.replace("\\\n", " ")
-    heads = re.findall(r"^(?![\t#])([^:=#\n]++):(?!:?=)(.*)", text, re.MULTILINE)
-    found = []
-    for head, rest in heads:
-        written = rest.partition("#")[0] if head.strip() == ".PHONY" else head
-        found += re.sub(_VARIABLE, ANY, written[:5000]).replace("%", ANY).split()
-    # `$(BINARY):` names a file, not any target at all; a bare `%:` does catch all.
-    catches_all = re.search(
-        r"^(?:%|\.DEFAULT)\s*:|\$\(eval |^\S*MAKECMDGOALS.*:", text, re.MULTILINE
-    )
-    found = [name for name in found if name.strip(ANY) or catches_all] + [ANY] * bool(catches_all)
-    values = re.findall(r"^\w++\s*+[:?+]?=[ \t]*+([\w -]++)$", text, re.MULTILINE)
-    if any(head.lstrip().startswith("$") for head, _ in heads):
-        found += " ".join(values).split()
+    values: dict[str, list[str]] = {}
+    for name, value in re.findall(_ASSIGNMENT, text, re.MULTILINE):
+        values.setdefault(name, []).append(value)
+    # A substitution such as `$(SOURCES:.c=.o)` has a colon that ends no rule's targets.
+    heads = re.findall(rf"^(?![\t#])((?:{_CALL}|[^:=#\n])++):(?!:?=)", text, re.MULTILINE)
+    found = [name for head in heads for name in _expanded(head[:5000], values).split()]
+    found += [ANY] * bool(re.search(r"^\.DEFAULT\s*:|^[^\t]*\$\(eval ", text, re.MULTILINE))
     lines = re.findall(r"^[ -]*+s?include[ \t]++([^#\n]++)", text, re.MULTILINE)
     included = [name for line in lines for name in line.split()]
     if "MAKECMDGOALS" in text:  # the goals may be handed on to other files
@@ -77,6 +78,15 @@ def _makefile(document: Document) -> Parsed:
     return found, [
         ("", name) for name in included if ".env" not in name and not name.endswith(".d")
     ]
+
+
+def _expanded(text: str, values: dict[str, list[str]]) -> str:
+    """With `*` for all that only make can work out."""
+    for _ in range(MAX_EXPANSIONS):
+        text = re.sub(_VARIABLE, lambda m: " ".join(values.get(m[1], ANY)), text)[:20_000]
+    while (plain := re.sub(r"\$?[({][^(){}]*[)}]", ANY, text)) != text:
+        text = plain
+    return re.sub(r"[%*]+", ANY, text)
 
 
 def _justfile(document: Document) -> Parsed:
@@ -87,6 +97,8 @@ def _justfile(document: Document) -> Parsed:
         f"{name}::{ANY}" for name in re.findall(r"^mod\??[ \t]++([\w-]++)", text, re.MULTILINE)
     ]
     imports = re.findall(r"""^import\??[ \t]++["']([^"'\n]++)""", text, re.MULTILINE)
+    if re.search(r"^set fallback(?! *:= *false)", text, re.MULTILINE):
+        imports.append(_ABOVE)
     return found, [("", path) for path in imports]
 
 
@@ -105,22 +117,14 @@ def _taskfile(document: Document) -> Parsed:
     return found, includes
 
 
+_TASKFILES = tuple(
+    f"{name}{kind}.{suffix}"
+    for kind in ("", ".dist")
+    for suffix in ("yml", "yaml")
+    for name in ("Taskfile", "taskfile")
+)
 RUNNERS = {
-    "make": Runner(
-        ("GNUmakefile", "makefile", "Makefile"), _makefile, ("-C", "--directory"), "target"
-    ),
-    "just": Runner(("justfile", "Justfile", ".justfile"), _justfile, (), "recipe"),
-    "task": Runner(
-        (
-            "Taskfile.yml",
-            "taskfile.yml",
-            "Taskfile.yaml",
-            "taskfile.yaml",
-            "Taskfile.dist.yml",
-            "Taskfile.dist.yaml",
-        ),
-        _taskfile,
-        ("-d", "--dir"),
-        "task",
-    ),
+    "make": Runner(("GNUmakefile", "makefile", "Makefile"), _makefile, "target"),
+    "just": Runner(("justfile", "Justfile", ".justfile"), _justfile, "recipe"),
+    "task": Runner(_TASKFILES, _taskfile, "task"),
 }

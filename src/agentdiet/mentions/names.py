@@ -1,4 +1,4 @@
-"""The identifiers, package names and skill names that an instruction file has in its prose."""
+"""The identifiers, package names and skill names that an instruction file has."""
 
 import re
 from typing import NamedTuple
@@ -11,8 +11,13 @@ from agentdiet.text import Span
 _REFERENCE = re.compile(r"[$@#]?([A-Za-z_]\w*+(?:(?:\.|::|#|->)\w++)*+)(?:[(<=].*|[!?])?", re.A)
 _PACKAGE = re.compile(r"/?((?:@[a-z][\w.-]*/[a-z][\w.]*|[a-z][a-z\d]*(?=-))(?:-[a-z\d]+)*)")
 _SEVERAL_WORDS = re.compile(r"[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}|[A-Za-z\d]_[A-Za-z]")
+_MODULE = re.compile(r"(?:[A-Z]\w*(?:\.|::))+[A-Z][a-z]+")  # whose last part alone says too little
 _BOLD = re.compile(r"\*\*([A-Za-z_]\w{5,})(?:\(\))?:?\*\*", re.A)
 _FILE_NAME = re.compile(r"\.[a-z]{1,4}$")
+_IMPORTS = dict.fromkeys(
+    ("js", "jsx", "javascript", "ts", "tsx", "typescript", "vue", "svelte"),
+    r"""(?m)^[ \t]*(?:import|\})[^'"\n]{0,200} ["']([@~#][\w./-]{1,200})["']""",
+) | dict.fromkeys(("py", "python"), r"(?m)^[ \t]*(?:from|import) (\w+(?:\.\w+)+)")
 MIN_CHARACTERS, MAX_CHARACTERS = 6, 80
 
 
@@ -31,6 +36,8 @@ def names(document: Document) -> list[Name]:
         elif reference := _REFERENCE.fullmatch(content, start, end):
             is_file = _FILE_NAME.search(reference[1]) and reference.end(1) == end
             parts = () if is_file else re.compile(r"\w+").finditer(content, *reference.span(1))
+            if _MODULE.fullmatch(reference[1]):
+                found.append(Name(reference[1], Span(*reference.span(1)), block))
             found += [
                 Name(p[0], Span(*p.span()), block) for p in parts if _SEVERAL_WORDS.search(p[0])
             ]
@@ -44,4 +51,16 @@ def names(document: Document) -> list[Name]:
         if MIN_CHARACTERS <= len(name.text) <= MAX_CHARACTERS
         and not markdown.in_comment(name.span.start)
         and not re.match(r"(?i)(?:my|your|foo|some)(?:[-_]|(?-i:[A-Z]))", name.text)
+    ]
+
+
+def sample_imports(document: Document) -> list[Name]:
+    """The dotted, aliased and scoped modules that samples of code import."""
+    return [
+        Name(match[1], Span(*match.span(1)), block)
+        for block in document.markdown.blocks
+        if block.language in _IMPORTS
+        for match in re.compile(_IMPORTS[block.language]).finditer(
+            document.content, block.start, block.end
+        )
     ]

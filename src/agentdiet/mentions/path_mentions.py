@@ -10,6 +10,7 @@ from agentdiet import by_content, paths
 from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import Block, BlockKind, Link
 from agentdiet.mentions import shell, trees
+from agentdiet.mentions.names import sample_imports
 from agentdiet.text import Span
 
 _PATH = re.compile(r"(?:[\w.@*+-]|\[[\w.]++\]|\(\w++\)(?=/)|\{[\w.,-]+?,[\w.,-]++\}|(?<!/)/)++")
@@ -26,8 +27,6 @@ _SCOPED_PACKAGE = re.compile(r"@[\w-]+/[\w-]+")
 _INSTALLING = re.compile(
     r"\b(?:npm|pnpm|yarn|bun|pipx?|uv|brew|cargo|gem) (?:i|install|add) [^`]*$"
 )
-_TESTING = re.compile(r"(?:test|jest|spec)(?::\w+)?(?: [^`]*)? $")
-_NAMING_STYLE = re.compile(r"(?i)(?:camel|pascal|kebab|snake)[-_ ]?case[^(]*(?:\(|e\.g|\|)[^()]*$")
 _PLAIN_FENCES = frozenset({"", "text", "txt", "plaintext", "plain", "tree", "ascii"})
 # What these are given need not exist yet, or is no path of this repository.
 _NOT_READING = frozenset({
@@ -44,6 +43,7 @@ _PLACEHOLDER = r"""(?x)(?:add|new)[-_](?:feature|thing|table|column)\b
     |(?:^|/)(?:file|filename|name|path|dir|folder|feature|module|component|example|thing|new)
     \d?(?:[./]|$)
     |[a-z][-_](?:file)?name(?![a-z])"""
+ALIASES = ("@/", "~/", "#/")
 MAX_CHARACTERS = 250
 
 
@@ -53,7 +53,7 @@ class Form(enum.Enum):
     COMMAND = enum.auto()
     TREE = enum.auto()
     LINK = enum.auto()
-    ALIAS = enum.auto()  # an import path such as @/utils/log
+    ALIAS = enum.auto()  # an import path such as @/utils/log, or shop.cart in a sample of Python
     WORD = enum.auto()  # any other word with a slash or a suffix, which only history can vouch for
 
 
@@ -83,6 +83,7 @@ def mentions(document: Document) -> list[Mention]:
         *_in_code_spans(document),
         *_in_blocks(document),
         *_in_commands(document),
+        *_in_imports(document),
         *_words(document),
     ):
         after = bisect.bisect_right(spans, found.span.start, key=lambda span: span.start)
@@ -111,23 +112,10 @@ def is_a_choice(document: Document, mention: Mention) -> bool:
     )
 
 
-def is_a_sample_test(document: Document, mention: Mention) -> bool:
-    """Whether a command shows how to run one test, for which the reader puts in another."""
-    start = mention.span.start
-    is_command = mention.block.is_code or document.markdown.code_span_at(start)
-    is_test = mention.has_suffix and re.search(r"(?i)test|spec", paths.name(mention.path))
-    return bool(is_command and is_test and _TESTING.search(_line_before(document.content, start)))
-
-
-def is_a_sample_name(document: Document, span: Span) -> bool:
-    """As in "Use kebab-case (`user-list/`)", which holds whether or not that folder is there."""
-    return bool(_NAMING_STYLE.search(_line_before(document.content, span.start)))
-
-
 def _mention(text: str, at: int, form: Form, block: Block) -> Mention | None:
     if len(text) > MAX_CHARACTERS or ("/" not in text and "." not in text):
         return None
-    if text.startswith(("@/", "~/", "#/")) and form is Form.CODE:
+    if text.startswith(ALIASES) and form is Form.CODE:
         alias = Mention(text, Span(at, at + len(text)), Form.ALIAS, block, text)
         return None if "*" in text else alias  # with a star it is the alias's own definition
     if not (reading := _as_path(text, form)):
@@ -219,6 +207,14 @@ def _in_commands(document: Document) -> Iterator[Mention]:
                 found = _mention(word.text, word.span.start, Form.COMMAND, command.block)
                 if found:
                     yield found._replace(folders=command.folders)
+
+
+def _in_imports(document: Document) -> Iterator[Mention]:
+    for module, span, block in document.cached(sample_imports):
+        if module.startswith(ALIASES):
+            yield Mention(module, span, Form.ALIAS, block, module)
+        elif block.language.startswith("py"):
+            yield Mention(module, span, Form.ALIAS, block, module.replace(".", "/"))
 
 
 def _line_before(content: str, at: int) -> str:

@@ -5,21 +5,25 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from agentdiet import by_content
+from agentdiet.documents import sentences
 from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import Block, BlockKind
+from agentdiet.documents.sentences import words
 from agentdiet.mentions.qualifiers import Qualifier, qualifiers
 from agentdiet.text import Span
 
 MAX_MENTIONS = 200  # of one kind in one file; more would add time and nothing else
 _REACH = 300  # how far a sentence is followed, so that a huge line costs no more than a short one
-_SENTENCE_END = re.compile(
-    r"(?<!\.[a-z])(?<!\bvs)[.!?;][*_)\"]{0,3}\s|[。；！]|\n(?=[ >]{0,8}(?:[*-]|[A-Z][\w ]{1,24}:))"
+# A line that opens like an entry or a label starts afresh, though no full stop came before it.
+_NEW_ENTRY = re.compile(r"\n(?=[ >]{0,8}(?:[*-]|[A-Z][\w ]{1,24}:))")
+# The start of a release note, or the tag of an entry that Spec Kit copies from a feature's plan.
+_RECORD = re.compile(
+    r"^\W*(?:[v\[]\d+\.\d|\d{4}-\d\d-\d\d|\d{3}-[\w-]+: |(?i:changelog|release notes)\W*$)"
+    r"|\(\d{3}-[\w-]+\)\s*$"
 )
+# A list of what the agent knows, which is seldom the list of what the project uses.
+_PERSONA = re.compile(r"(?i)\W*you are an? (?:[^,]*,){4}")
 _SHELLS = ("", "sh", "bash", "zsh", "shell", "console", "powershell", "pwsh", "cmd", "fish")
-
-
-def words(text: str) -> list[str]:
-    return re.findall(r"[^\W_]+(?:'[a-z]+)?", text.lower().replace("’", "'"))
 
 
 # After a name, any other word makes the name describe something else, as in "Jest snapshots".
@@ -69,9 +73,16 @@ class Phrase:
     @property
     def is_a_choice(self) -> bool:
         """Whether it is one of several on offer, as in "Jest or Vitest"."""
-        near = words(self.before)[-3:] + words(self.after)[:3]
+        near = words(self.before)[-3:] + words(re.sub(r"^(?:, [^,]+)+,", "", self.after))[:3]
         is_slashed = self.before.rstrip(" `").endswith("/") or self.after.lstrip(" `")[:1] == "/"
         return "or" in near or is_slashed
+
+    @property
+    def is_stock_or_record(self) -> bool:
+        """Whether it is in markup, in a persona, or in a note on one release or feature."""
+        is_record = any(map(_RECORD.search, [self.sentence, *self.labels]))
+        is_markup = self.block.kind in (BlockKind.HTML, BlockKind.INDENTED)
+        return bool(is_record or is_markup or _PERSONA.match(self.sentence))
 
     @cached_property
     def labels(self) -> list[str]:
@@ -82,7 +93,8 @@ class Phrase:
 
 @by_content.recent
 def _in_one_sentence(before: str, after: str) -> tuple[str, str]:
-    return _SENTENCE_END.split(before)[-1], _SENTENCE_END.split(after, 1)[0]
+    before, after = sentences.around(_NEW_ENTRY.split(before)[-1], _NEW_ENTRY.split(after)[0])
+    return before, after.rstrip().removesuffix(".")
 
 
 @by_content.recent

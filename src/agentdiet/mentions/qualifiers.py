@@ -1,9 +1,7 @@
 """The words beside a mention that make it less than a claim that something exists.
 
-A word counts only within a few words of the mention, in its sentence, or in the line that
-introduces its list; against weak evidence, it counts anywhere in the paragraph. The table stays
-small: a false warning calls for better evidence, and a new word must be judged both by
-`tools.break_references` and by reading the warnings on new repositories.
+They only ever lower a guess, so a word that is not listed here costs one doubtful warning, and one
+that is listed hides no proof. A false warning calls for better evidence, not for one more word.
 """
 
 import enum
@@ -12,6 +10,7 @@ import itertools
 import re
 
 from agentdiet import by_content
+from agentdiet.documents import sentences
 from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import Block, BlockKind
 from agentdiet.text import Span
@@ -32,13 +31,13 @@ NONE = Qualifier(0)
 _TABLE = {
     Qualifier.NEGATED: (
         "no, not, none, never, don't, avoid, without, instead of, rather than, ❌",
-        "not supported, unsupported, end-of-life, forbidden",
+        "not supported, unsupported, end of life, forbidden",
         "nicht, kein*, pas, não, nunca, не, 禁止, 不要, 没有, しない, ないで, 금지, 안됩",
     ),
     Qualifier.EXAMPLE: (
-        "e.g, example*, for instance, such as, like",
+        "e g, example*, for instance, such as, like",
         "for example, etc, that repo*, other repo*",
-        "z.b, beispiel*, exemple*, ejemplo*, exemplo*, пример*, например, 例, 比如, 예:, 예시",
+        "z b, beispiel*, exemple*, ejemplo*, exemplo*, пример*, например, 例, 比如, 예시",
     ),
     Qualifier.CONDITIONAL: (
         "optional*, if there, look for, check for, check if",
@@ -46,7 +45,7 @@ _TABLE = {
         "falls, vorhanden, если, あれば, 如果, 若, 있으면",
     ),
     Qualifier.TO_BE_CREATED: (
-        "creat*, generat*, write, writes, written, save*, output*, produce*, add, new, copy",
+        "creat*, generat*, write, writes, written, save*, output*, produce*, add, new, copy to",
         "created, generated, planned, not yet, to build, todo",
         "erstell*, cré*, crear, criar, созда*, 作成, 生成, 出力, 创建, 新建, 생성",
     ),
@@ -56,24 +55,39 @@ _TABLE = {
         "entfernt, gelöscht, supprimé*, eliminad*, removid*, удал*, 削除, 廃止, 删除, 移除, 삭제",
     ),
 }
-_WORDS_BEFORE, _WORDS_AFTER, _WORDS_OF_A_LEAD = 4, 4, 12
+# What is added "to" or "in" a place is new, but the place is not.
+_ADDED_TO = re.compile(r"\b(?:add|create|new)\b(?=[^,:]* (?:to|in|into|under) \W*$)")
+_WORDS_BESIDE, _WORDS_OF_A_LEAD = 4, 12
 _CHARACTERS_READ = 300
-_UNSPACED_CHARACTERS = 3  # of Chinese or Japanese, that count as one word
 _FIRST_UNSPACED = "\u2000"
 # "create/modify" is two words, and no path.
 _CODE = re.compile(
     r"`[^`\n]*`|\]\([^)\s]*\)|(?<![\w./-])(?![a-z]++/[a-z]++(?![\w./-]))[\w.@-]*+/[\w./-]*+"
 )
-_SENTENCE_END = re.compile(r"[.!?;](?<!e\.g\.)(?<!i\.e\.)(?<!z\.b\.)(?<!\d\.)\**\s|[。！；|]")
 _FENCE = re.compile(r"^ *```([\w+#-]*)[ \t]*$", re.MULTILINE)
 _DESCRIPTION = re.compile(r"\s[-–—→#]\s|:\s")  # as in "`x.py` - lists deleted rows"
 
 
 def qualifiers(document: Document, span: Span, block: Block) -> Qualifier:
-    start = max(block.start, span.start - _CHARACTERS_READ)
-    before = document.content[start : span.start]
+    """Those within a few words of a mention, or in what introduces its list or section."""
+    before = document.content[max(block.start, span.start - _CHARACTERS_READ) : span.start]
     after = document.content[span.end : min(block.end, span.end + _CHARACTERS_READ)]
     return document.cached(_of_introduction, block) | _beside(before, after, block.is_code)
+
+
+def qualifiers_around(document: Document, span: Span, block: Block) -> Qualifier:
+    """Those anywhere in a mention's paragraph, or its line of code."""
+    start, end = document.text.line_at(span.start) if block.is_code else (block.start, block.end)
+    start, end = max(start, span.start - _CHARACTERS_READ), min(end, span.end + _CHARACTERS_READ)
+    before = _ADDED_TO.sub("", document.content[start : span.start].lower())
+    text = before + document.content[span.start : end]
+    return _anywhere_in(text) | document.cached(_of_introduction, block)
+
+
+def is_quoted(document: Document, block: Block) -> bool:
+    """Whether a block is part of a sample of text: in <example> tags, or in a Markdown fence."""
+    samples = (*document.cached(_tagged_examples), *document.cached(_leaked_examples))
+    return any(start < block.end and block.start < end for start, end in samples)
 
 
 @by_content.recent
@@ -85,18 +99,11 @@ def _beside(before: str, after: str, is_code: bool) -> Qualifier:
         found |= _in(_words("".join(comments[-1:]))[:_WORDS_OF_A_LEAD], side=0)
         after = after.partition("\n")[0].replace("#", "")
     before, _, after = _without_code(f"{before}\0{after}").partition("\0")
-    before = re.sub(r"\([^()]*\)", " ", _SENTENCE_END.split(before)[-1])
-    after = _SENTENCE_END.split(after, 1)[0]
+    before, after = sentences.around(before.rpartition("|")[2], after.partition("|")[0])
+    before = _ADDED_TO.sub("", re.sub(r"\([^()]*\)", " ", before))
     claim, *description = _DESCRIPTION.split(after, 1)
     following = _words(claim) or _words("".join(description))[:1]
-    return found | _in(_words(before)[-_WORDS_BEFORE:], 0) | _in(following[:_WORDS_AFTER], 1)
-
-
-def qualifiers_around(document: Document, span: Span, block: Block) -> Qualifier:
-    """Those anywhere in a mention's paragraph, or its line of code. They outweigh weak evidence."""
-    start, end = document.text.line_at(span.start) if block.is_code else (block.start, block.end)
-    start, end = max(start, span.start - _CHARACTERS_READ), min(end, span.end + _CHARACTERS_READ)
-    return _anywhere_in(document.content[start:end]) | document.cached(_of_introduction, block)
+    return found | _in(_words(before)[-_WORDS_BESIDE:], 0) | _in(following[:_WORDS_BESIDE], 1)
 
 
 @by_content.recent
@@ -107,9 +114,7 @@ def _anywhere_in(text: str) -> Qualifier:
 
 def _of_introduction(document: Document, block: Block) -> Qualifier:
     """What the line above a list or a code block says, and the headings above that."""
-    examples = (*document.cached(_tagged_examples), *document.cached(_leaked_examples))
-    is_tagged = any(start < block.end and block.start < end for start, end in examples)
-    found = Qualifier.EXAMPLE if is_tagged else NONE
+    found = Qualifier.EXAMPLE if is_quoted(document, block) else NONE
     for lead in itertools.islice(block.leads(), 3):
         text = document.content[max(lead.start, lead.end - _CHARACTERS_READ) : lead.end].strip()
         if lead.kind is BlockKind.ROW or text.rstrip("*_").endswith((":", "：")) or block.is_code:
@@ -122,7 +127,7 @@ def _of_heading(document: Document, heading: Block | None) -> Qualifier:
     if heading is None or (heading.level == 1 and not heading.heading):
         return NONE
     outer = document.cached(_of_heading, heading.heading) & Qualifier.EXAMPLE
-    return outer | _of_title(document.markdown.title(heading)[:200])
+    return outer | _in(_words(_without_code(document.markdown.title(heading)[:200])), 0)
 
 
 def _tagged_examples(document: Document) -> list[Span]:
@@ -154,13 +159,8 @@ def _leaked_examples(document: Document) -> list[Span]:
 
 @by_content.recent
 def _of_lead(text: str) -> Qualifier:
-    text = _without_code(text.replace("|", " ").rstrip("."))
-    return _in(_words(_SENTENCE_END.split(text)[-1])[-_WORDS_OF_A_LEAD:], 0)
-
-
-@by_content.recent
-def _of_title(title: str) -> Qualifier:
-    return _in(_words(_without_code(title)), 0)
+    last = "".join(sentences.split(_without_code(text), at_semicolons=True)[-1:])
+    return _in(_words(last)[-_WORDS_OF_A_LEAD:], 0)
 
 
 def _without_code(text: str) -> str:
@@ -169,17 +169,17 @@ def _without_code(text: str) -> str:
 
 
 def _words(text: str) -> list[str]:
-    found = re.findall(rf"[^\x00-\u2fff]{{1,{_UNSPACED_CHARACTERS}}}:?|❌|[\w.'-]+", text.lower())
-    return [word.strip(".'-_") for word in found if word.strip(".'-_") not in ("", "and", "or")]
+    """Three characters of Chinese or Japanese count as one word."""
+    found = re.findall(r"[^\x00-\u2fff]{1,3}|❌|[\w']+", text.lower())
+    return [word.strip("'_") for word in found if word.strip("'_") not in ("", "and", "or")]
 
 
 def _in(words: list[str], side: int) -> Qualifier:
     spaced, unspaced = f" {' '.join(words)} ", "".join(words)
     found = NONE
     for qualifier, phrases in _phrases(side, spaced.isascii()) if words else ():
-        for phrase in phrases:
-            if phrase in (unspaced if phrase[0] >= _FIRST_UNSPACED else spaced):
-                found |= qualifier
+        if any(each in (unspaced if each[0] >= _FIRST_UNSPACED else spaced) for each in phrases):
+            found |= qualifier
     return found
 
 

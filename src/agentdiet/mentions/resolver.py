@@ -7,7 +7,7 @@ from functools import cached_property
 from agentdiet import globs, paths
 from agentdiet.documents.document import Document, Memo
 from agentdiet.manifests import aliases
-from agentdiet.mentions.path_mentions import Form, Mention, mentions
+from agentdiet.mentions.path_mentions import ALIASES, Form, Mention, mentions
 from agentdiet.mentions.scope import scope_of
 from agentdiet.project import Project
 from agentdiet.snapshot import Snapshot, Tree
@@ -32,7 +32,7 @@ class Resolver(Memo):
         self.home, self.bases = self.scope.home, self.scope.bases
         self.mentions = document.cached(mentions)
         self._aliased = {
-            path: aliases.expanded(project.store, self.bases, path) or [".."]
+            path: _imported(project, self.bases, path) or [".."]
             for path in document.cached(_aliased_paths)
         }
         given = (document, self.bases, self.scope.is_on_request, self._aliased)
@@ -88,6 +88,15 @@ class Resolver(Memo):
         if mention.form is not Form.TREE or "/" not in mention.path:
             return None
         return self._find(mention._replace(path=mention.path.partition("/")[2]))
+
+
+def _imported(project: Project, bases: list[str], path: str) -> list[str]:
+    """Where an import may lead: through an alias, or into a top-level Python package."""
+    if path.startswith(ALIASES):
+        return aliases.expanded(project.store, bases, path)
+    holders = project.store.holders(f"{path.partition('/')[0]}/__init__.py")
+    tops = (top for top in holders if not project.snapshot.is_file(paths.join(top, "__init__.py")))
+    return [paths.join(top, path) for top in tops]
 
 
 def _aliased_paths(document: Document) -> set[str]:

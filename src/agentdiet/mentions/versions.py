@@ -6,13 +6,14 @@ from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 from agentdiet.documents.document import Document
+from agentdiet.documents.sentences import words
 from agentdiet.manifests import names, ranges
 from agentdiet.mentions import phrases
-from agentdiet.mentions.phrases import Phrase, words
+from agentdiet.mentions.phrases import Phrase
 
 _NUMBER = re.compile(
     r"[0-9](?<![A-Z0-9_./,$-][0-9])[0-9]{0,3}+(?:\.[0-9]{1,4}+){0,2}+(?:\.[x*]){0,2}+"
-    r"(?![A-Za-z0-9_%]|-[a-z]|[.,:][0-9])"
+    r"(?![A-Za-z0-9_%]|[-‐‑][a-z]|[.,:][0-9])"
 )
 # What may come between a name and its version. It is written, and matched, back to front.
 _GAP = re.compile(
@@ -32,6 +33,7 @@ _MINIMUM = frozenset(words("minimum min msrv least mindestens"))
 _BOUNDS = frozenset(words("from before since until to than below"))
 # "React 19 features" names what a release brought, which later releases have too.
 _FEATURES = frozenset(words("features feature syntax style structure compatibility support guide"))
+_WORDS_BEFORE_A_MINIMUM = 4
 MAX_NUMBERS = 3000
 
 
@@ -99,51 +101,54 @@ def _read(document: Document, numbered: Numbered, key: str, start: int) -> State
     name, gap = content[start : numbered.name_end], content[numbered.name_end : numbered.start]
     number = content[numbered.start : numbered.end]
     version, is_marked = ranges.parse(number), "." in number or gap.endswith(("v", "^", "=", "@"))
-    if key == "rust" and version[0] > 2000:
-        key = "rustedition"
-    if key in ("java", "jdk") and version[0] == 1:
-        version = version[1:] or version
-    if key in names.RUNTIMES and version[0] not in names.RUNTIMES[key].majors:
-        return None
-    is_a_word = name.islower() and key not in ("pnpm", "npm", "yarn", "java", "php", "python")
-    is_apart = re.search(r"[-)(]|\|.*\|", gap)
-    # "Node16" in the middle of a sentence is the name of a setting.
-    is_glued = not gap and (name.islower() or re.search(r"[a-z] $", content[:start][-2:]))
-    if is_glued or (not is_marked and (is_a_word or is_apart)):
-        return None
+    key = "rustedition" if key == "rust" and version[0] > 2000 else key
+    version = version[1:] or version if key in ("java", "jdk") and version[0] == 1 else version
     newer = _OR_NEWER.match(content, numbered.end)
     phrase = phrases.at(document, start, numbered.end)
     rest = phrases.at(document, start, newer.end()) if newer else phrase
-    if not phrase or not rest or re.match(_ANOTHER, rest.after):
+    if not (phrase and rest and _is_a_version(key, version, is_marked, name, gap, rest)):
         return None
-    if phrase.block.is_code and (phrase.block.language not in ("", "text", "yaml") or "@" in gap):
-        return None
-    opening, sequel = phrase.opening, rest.sequel
-    is_a_count = not is_marked and key not in names.RUNTIMES and "".join(sequel[:1]).endswith("s")
-    if _BOUNDS.intersection(opening[-1:]) or (is_a_count and not _FEATURES.intersection(sequel)):
-        return None
-    is_minimum = bool(
-        newer
-        or re.search("[>≥]", gap)
-        or _MINIMUM.intersection(words(f"{phrase.before}{name}{gap}"))
-    )
+    said = words(f"{phrase.before}{name}{gap}")
+    is_minimum = bool(newer or re.search("[>≥]", gap) or _MINIMUM.intersection(said))
     sense = Sense.MINIMUM if is_minimum else Sense.EXACT
-    # "In React 19, refs are props", "it fails in Python 3.9+" and "Go 1.22+: do not copy loop
-    # variables" tell of a release.
-    is_label = is_minimum and not opening and re.match(r"[*`]*:[*`]* \w+ \w+ ", rest.after)
-    is_setting = opening in (["in"], ["on"]) or (is_minimum and opening[-1:] == ["in"])
-    # So does "Dot shorthand syntax (Dart 3.10+)".
-    is_tag = phrase.before.endswith("(") and _FEATURES.intersection(opening[-1:])
-    tells_of_release = is_label or is_setting or is_tag
-    if (
-        tells_of_release
-        or opening[-1:] == ["for"]
-        or _FEATURES.intersection([*sequel, *words(rest.after)[:2]][:5])
-    ):
-        sense = Sense.FEATURES
-    # "Fluent React 9" is the version of something else.
-    has_owner = len(opening) > 1 and re.search(r"\b[A-Z]\w* $", phrase.before)
-    bracket = re.search(r"\([^()]*$" if is_minimum else r"\((?:[^()]* in )?[*`]*$", phrase.before)
-    is_aside = (bracket and len(opening) > 2) or (is_minimum and opening[-1:] == ["on"])
-    is_plain = not (phrase.block.is_code or sequel or has_owner or is_aside)
+    sense = Sense.FEATURES if _tells_of_release(rest, is_minimum) else sense
+    is_plain = _is_declaration(rest, is_minimum)
     return StatedVersion(key, names.title(key, name), version, sense, phrase, is_plain)
+
+
+def _is_a_version(
+    key: str, version: ranges.Version, is_marked: bool, name: str, gap: str, phrase: Phrase
+) -> bool:
+    """Not a count, one of several, a bound, part of a setting's name ("Node16") or in code."""
+    runtime, block, sequel = names.RUNTIMES.get(key), phrase.block, phrase.sequel
+    is_a_word = name.islower() and key not in ("pnpm", "npm", "yarn", "java", "php", "python")
+    is_a_count = not runtime and "".join(sequel[:1]).endswith("s") and _FEATURES.isdisjoint(sequel)
+    return not (
+        (runtime and version[0] not in runtime.majors)
+        or (not is_marked and (is_a_word or is_a_count or re.search(r"[-)(]|\|.*\|", gap)))
+        or (not gap and (name.islower() or re.search(r"[a-z] $", phrase.before)))
+        or (block.is_code and (block.language not in ("", "text", "yaml") or "@" in gap))
+        or re.match(_ANOTHER, phrase.after)
+        or _BOUNDS.intersection(phrase.opening[-1:])
+    )
+
+
+def _tells_of_release(phrase: Phrase, is_minimum: bool) -> bool:
+    """As do "in React 19, refs are props" and "Go 1.22+: loop variables need no copy"."""
+    opening = phrase.opening
+    is_label = is_minimum and not opening and re.match(r"[*`]*:[*`]* \w+ \w+ ", phrase.after)
+    is_setting = opening in (["in"], ["on"]) or (is_minimum and opening[-1:] in (["in"], ["on"]))
+    described = [*phrase.sequel, *words(phrase.after)[:2]]
+    return bool(is_label or is_setting or opening[-1:] == ["for"] or _FEATURES & {*described})
+
+
+def _is_declaration(phrase: Phrase, is_minimum: bool) -> bool:
+    """ "Generics (Go 1.18+)" stays true after an upgrade, and "Fluent React 9" is not React."""
+    opening, is_bracketed = phrase.opening, bool(re.search(r"\([^()]*$", phrase.before))
+    has_owner = len(opening) > 1 and re.search(r"\b[A-Z]\w* $", phrase.before)
+    if is_minimum:
+        is_of_a_tool = re.search(r"(?i)(?:`|\bthe ).* (?:requires|needs) $", phrase.before)
+        is_aside = is_bracketed or len(opening) > _WORDS_BEFORE_A_MINIMUM or bool(is_of_a_tool)
+    else:
+        is_aside = len(opening) > 2 and bool(re.search(r"\((?:[^()]* in )?[*`]*$", phrase.before))
+    return not (phrase.block.is_code or phrase.sequel or has_owner or is_aside)

@@ -30,6 +30,7 @@ def finding(project: Project, found: Finding) -> dict[str, Any]:
         "related": [{**other.place._asdict(), "message": other.message} for other in found.related],
         "agents": list(found.agents),
         "saving": found.saving,
+        "row": found.row,
         "fixable": found.fix is not None,
         "grouped": [baseline.identity(project, member) for member in found.members[1:]],
     }

@@ -10,11 +10,11 @@ from typing import NamedTuple
 from agentdiet.agents.model import Load, Tier
 from agentdiet.agents.registry import AGENTS
 from agentdiet.documents import generated
-from agentdiet.engine.check import Result, check, variant
+from agentdiet.engine.check import Result, check, leads, variant
 from agentdiet.engine.compare import compare
 from agentdiet.engine.session import Session
 from agentdiet.errors import UserError
-from agentdiet.findings import Finding, Severity
+from agentdiet.findings import Severity
 from agentdiet.generators import generation
 from agentdiet.output.line_ranges import line_ranges
 from agentdiet.project import Project
@@ -74,12 +74,6 @@ def render(task: Task, submit: str = SUBMIT, next_part: str = "`--part {}`") -> 
     places = "\n\n".join([*_reading_list(task, part), *_findings(task.result, part)])
     text = Template(resources.files(__package__).joinpath("review_task.md").read_text("utf-8"))
     return text.substitute(places=places, submit=submit, closing=_closing(task, next_part))
-
-
-def leads(result: Result) -> list[Finding]:
-    """The doubtful findings, which a reader can settle."""
-    doubtful = (found for found in result.findings if found.severity is Severity.INFO)
-    return [found for found in doubtful if found.family in ("stale-reference", "contradiction")]
 
 
 def _reading_list(task: Task, part: Part) -> Iterator[str]:
@@ -176,7 +170,7 @@ def _findings(result: Result, part: Part) -> Iterator[str]:
         if is_here(at.document.path, at.lines[0])
     ]
     yield from _list("Found already, so these need no answer. The rest of their lines may:", known)
-    doubts = (each for each in leads(result) if is_here(*each.place[:2]))
+    doubts = (each for each in leads(result.project) if is_here(*each.place[:2]))
     yield from _list(
         "Leads that `agentdiet check` could not settle. Many are harmless; answer the real ones:",
         [f"{_at(*each.place[:2])} {literal(each.message)}" for each in doubts],

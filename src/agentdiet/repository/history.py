@@ -187,12 +187,11 @@ class GitHistory(History):
             if new := [quote for quote in absent if tuple(quote) not in known]:
                 self._will_read(new)
                 written = {quote: self._written_at(quote) for quote in new}
-                asked = {(at, quote.text) for quote, at in written.items() if at is not None}
-                lost = self._traced(asked)
+                lost = self._traced({(written[quote], quote.text) for quote in new})
                 known.update({tuple(q): tuple(lost.get((written[q], q.text), ())) for q in new})
             return {quote: Loss(*known[tuple(quote)]) for quote in absent if known[tuple(quote)]}
 
-    def _traced(self, asked: set[tuple[int, str]]) -> dict[tuple[int | None, str], Loss]:
+    def _traced(self, asked: set[tuple[int | None, str]]) -> dict[tuple[int | None, str], Loss]:
         """A new name is given only if the source still has it."""
         lost = name_search.trace(self.log, self._timeline, asked)
         new_names = {loss.new_name for loss in lost.values() if loss.new_name}

@@ -16,7 +16,9 @@ from agentdiet.repository.log import FileChange, Log, Timeline
 from agentdiet.repository.uncommitted import Uncommitted, UncommittedOnDisk
 
 MAX_MOVES_FOLLOWED = 6
-MAX_DECLARING_FILES = 2  # a name that more files declare is a framework's convention
+MAX_COMMITS_SEARCHED = 16
+# A name that more files declare is a framework's convention, as a fixture of tests soon is.
+MAX_DECLARING_FILES, MAX_DECLARING_TESTS = 8, 2
 
 File = tuple[str, bytes | None]
 
@@ -76,22 +78,45 @@ def _lacking(
 
 
 def trace(
-    log: Log, timeline: Timeline, asked: Collection[tuple[int, str]]
+    log: Log, timeline: Timeline, asked: Collection[tuple[int | None, str]]
 ) -> dict[tuple[int | None, str], Loss]:
-    """When each absent name went, if the source declared it at the commit with the given index."""
+    """When each absent name went. It comes with the index of the commit that wrote it, if any.
+
+    Reading every old version of every file takes many seconds, so only some commits are searched:
+    the one that wrote the name, and others at even distances that stay put as history grows.
+    """
+    count = len(timeline.commits)
+    spaced = range(0, count - 1, 1 << (count // MAX_COMMITS_SEARCHED).bit_length())
+    starts = {(at, name): [*([] if at is None else [at]), *spaced[::-1]] for at, name in asked}
+    declared = _declared(
+        log, timeline, {(at, key[1]) for key, each in starts.items() for at in each}
+    )
+    losses = {}
+    for (written, name), each in starts.items():
+        at = next((at for at in each if declared[at, name]), None)
+        if at is not None and (loss := _loss(log, timeline, at, name, declared[at, name])):
+            is_older = written is None or timeline.commits.index(loss.commit) <= written
+            losses[written, name] = loss._replace(is_older=is_older)
+    return losses
+
+
+def _declared(
+    log: Log, timeline: Timeline, asked: set[tuple[int, str]]
+) -> dict[tuple[int, str], str]:
+    """A file that declared each absent name at the commit with the given index, or ""."""
     commits = timeline.commits
     with log.answers("declared") as known:
-        new = [(at, name) for at, name in asked if (commits[at], name) not in known]
+        new = [(at, name) for at, name in asked if name not in known.get(commits[at], ())]
         starts = sorted({at for at, _ in new})
         # A name that is absent now can only have been in files that have changed since.
         since = log.changes_since([commits[at] for at in starts], commits[-1]) if starts else []
         diffs = list(map(_searched, since))
         found = dict(zip(starts, _declaring(log, {name for _, name in new}, diffs), strict=True))
+        added = {commits[at]: dict(known.get(commits[at], {})) for at in starts}
         for at, name in new:
-            known[commits[at], name] = next((c.path for c in found[at].get(name, ())), "")
-        declared = {(at, name): known[commits[at], name] for at, name in asked}
-    losses = {key: _loss(log, timeline, *key, path) for key, path in declared.items() if path}
-    return {key: loss for key, loss in losses.items() if loss}
+            added[commits[at]][name] = next((c.path for c in found[at].get(name, ())), "")
+        known.update(added)
+        return {(at, name): known[commits[at]][name] for at, name in asked}
 
 
 def _loss(log: Log, timeline: Timeline, at: int, name: str, path: str) -> Loss | None:
@@ -216,10 +241,13 @@ def _declaring(
         for change in diff:
             for name in declared.get(change.old_id, ()):
                 by_name.setdefault(name, []).append(change)
-        found.append(
-            {n: c for n, c in by_name.items() if len(c) <= MAX_DECLARING_FILES or n.isupper()}
-        )
+        found.append({n: c for n, c in by_name.items() if n.isupper() or not _is_convention(c)})
     return found
+
+
+def _is_convention(declaring: list[FileChange]) -> bool:
+    tests = sum("test" in change.path.lower() for change in declaring)
+    return len(declaring) > MAX_DECLARING_FILES or tests > MAX_DECLARING_TESTS
 
 
 def _content(log: Log, object_id: str) -> bytes | None:

@@ -6,11 +6,16 @@ from collections.abc import Callable, Iterator
 from agentdiet import paths
 from agentdiet.agents.model import LoadProblem, ProblemKind
 from agentdiet.agents.registry import agent_titles
+from agentdiet.documents import sentences
 from agentdiet.documents.document import Document
 from agentdiet.findings import Finding, Place, Related, Severity
 from agentdiet.project import Project
 from agentdiet.rules import recurring
 from agentdiet.text import Span
+
+_POINTS_AHEAD = re.compile(
+    r"(?is)\b(?:read|open|load|consult|follow|see)\b.*(?::\W*$|below|following)"
+)
 
 
 def place(project: Project, path: str, span: Span | None = None) -> Place:
@@ -25,11 +30,17 @@ def check_for(
     return lambda project: findings(project, kind, unused_too)
 
 
-def findings(project: Project, kind: ProblemKind, unused_too: bool = False) -> Iterator[Finding]:
+def findings(
+    project: Project,
+    kind: ProblemKind,
+    unused_too: bool = False,
+    unless: Callable[[Project, str], bool] | None = None,
+) -> Iterator[Finding]:
     """With `unused_too`, also the warnings and errors that affect only agents not in use."""
     groups: dict[tuple[str, Span | None, str], dict[str, LoadProblem]] = {}
     for agent, problem in project.cached(_by_kind).get(kind, ()):
-        if not project.is_ignored(problem.path) and not _loads_anyway(project, agent, problem):
+        is_left_out = project.is_ignored(problem.path) or (unless and unless(project, problem.path))
+        if not is_left_out and not _loads_anyway(project, agent, problem):
             key = (problem.path, problem.span, problem.subject or problem.reason)
             groups.setdefault(key, {}).setdefault(agent, problem)
     alike: dict[tuple[object, ...], list[Finding]] = {}
@@ -92,7 +103,20 @@ def _loads_anyway(project: Project, agent: str, problem: LoadProblem) -> bool:
     readers = project.agents_of(problem.path)
     if problem.may_be_for_others:
         return not set(readers).isdisjoint(project.counted_agents)
+    if problem.kind is ProblemKind.TOO_DEEP:  # a shorter chain may bring it
+        return any(agent in project.agents_of(path) for path, _ in problem.others)
+    if problem.subject == "not expanded":
+        return _is_said_in_words(project.store[problem.path], problem)
     return problem.kind is ProblemKind.IGNORED and agent in readers
+
+
+def _is_said_in_words(document: Document, problem: LoadProblem) -> bool:
+    """Whether the sentence before an import sends an agent without imports to the file."""
+    start = problem.span.start if problem.span else 0
+    before = re.sub(r"(?m)^\W*(?:@\S+\s*)?$|^#.*", "", document.content[:start][-1000:])
+    last = "".join(sentences.split(before)[-1:])
+    is_named = any(paths.name(path) in last for path, _ in problem.others)
+    return is_named or bool(_POINTS_AHEAD.search(last))
 
 
 def _finding(project: Project, group: dict[str, LoadProblem]) -> Finding:
@@ -100,9 +124,12 @@ def _finding(project: Project, group: dict[str, LoadProblem]) -> Finding:
     agents = tuple(agent for agent, problem in group.items() if problem.effect == worst.effect)
     written = f", as {worst.generated}" if worst.generated else ""
     intended = (worst.doubtful and _may_be_intended(project, worst)) or _is_opened(project, worst)
+    effect = worst.effect
+    if worst.generated and worst.kind is ProblemKind.LONG:  # the lines are the output's
+        effect, written = effect.replace("This file", f"The generated {worst.generated}"), ""
     return Finding(
         place(project, worst.path, worst.span),
-        f"{worst.effect} by {agent_titles(agents)}{written}: {worst.reason}.",
+        f"{effect} by {agent_titles(agents)}{written}: {worst.reason}.",
         worst.advice,
         worst.subject or f"{worst.effect}: {worst.reason}",
         tuple(group),
@@ -125,6 +152,9 @@ def _is_opened(project: Project, problem: LoadProblem) -> bool:
 def _may_be_intended(project: Project, problem: LoadProblem) -> bool:
     if problem.kind is not ProblemKind.IMPORT:
         return is_mentioned(project, problem.path)
+    document = project.store[problem.path]
+    if len(document.content[slice(*document.body)].split()) == 1:
+        return False  # the agent gets nothing else from this file
     # The line was written for an agent that does expand it.
     return any(
         (problem.path, path) in project.cached(_imports_in_use) for path, _ in problem.others

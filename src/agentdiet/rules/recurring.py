@@ -37,4 +37,5 @@ def _joined(fixes: list[Fix]) -> Fix | None:
         corrects=any(fix.corrects for fix in fixes),
         rescopes=any(fix.rescopes for fix in fixes),
         imports=tuple(path for fix in fixes for path in fix.imports),
+        links=tuple(link for fix in fixes for link in fix.links),
     )

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from agentdiet.findings import Finding, Severity
 from agentdiet.project import Project
+from agentdiet.rules import verdicts
 
 LINK = "-> "  # in an example, a text that starts with this makes a symlink
 
@@ -28,6 +29,7 @@ class Rule(NamedTuple):
     check: Callable[[Project], Iterable[Finding]] | None  # None if the engine calls it itself
     fix: str = ""  # what its fix does, if it proposes one
     sized_in_bytes: bool = False  # then a slightly longer wording does not make a finding worse
+    observe: verdicts.Observe | None = None  # for a rule that the table in `verdicts` decides
 
     @property
     def doc(self) -> str:
@@ -38,3 +40,18 @@ class Rule(NamedTuple):
     @property
     def family(self) -> str:
         return self.id.partition("/")[0]
+
+
+def by_table(
+    rule: str,
+    summary: str,
+    what: str,
+    why: str,
+    example: Example,
+    observe: verdicts.Observe,
+    fix: str = "",
+) -> Rule:
+    def check(project: Project) -> Iterable[Finding]:
+        return verdicts.findings(observe(project))
+
+    return Rule(rule, Severity.WARNING, summary, what, why, example, check, fix, observe=observe)

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agentdiet.findings import Severity
-from tests.helpers import findings_in, loud
+from tests.helpers import findings_in, leads_in, loud
 
 PRETTIER = {".prettierrc": '{"singleQuote": true, "semi": false, "tabWidth": 2, "printWidth": 100}'}
 
@@ -98,12 +98,11 @@ def test_scoped_rules_disagree_only_over_a_file_that_both_cover(glob, count):
     [
         {"AGENTS.md": "Use single quotes.\n", "web/AGENTS.md": "Use double quotes.\n"},
         {"AGENTS.md": "## Engine\n\nUse single quotes.\n\n## Plugins\n\nUse double quotes.\n"},
-        {"CLAUDE.md": "Use single quotes.\n", "GEMINI.md": "Use double quotes.\n"},
         {"AGENTS.md": "- Lint: Go 1.24\n- Tests: Go 1.25\n", "go.mod": "go 1.24\n"},
     ],
 )
-def test_what_may_be_meant_is_info(files):
-    assert [found.severity for found in findings_in(files, "contradiction")] == [Severity.INFO]
+def test_what_may_be_meant_is_a_lead(files):
+    assert (findings_in(files, "contradiction"), len(leads_in(files))) == ([], 1)
 
 
 @pytest.mark.parametrize(

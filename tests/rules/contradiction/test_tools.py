@@ -5,7 +5,7 @@ import json
 import pytest
 
 from agentdiet.findings import Severity
-from tests.helpers import findings_in, loud
+from tests.helpers import findings_in, leads_in, loud
 
 PNPM = {"package.json": '{"packageManager": "pnpm@10.0.0"}\n', "pnpm-lock.yaml": ""}
 NPM = {"package.json": "{}\n", "package-lock.json": "{}\n"}
@@ -96,6 +96,12 @@ def test_warns_with_both_ends(rule, text, files):
         ("Run `npm install`.", {"package.json": "{}"}),
         ("Run `pip install uv`, then `npm install`.", UV),
         ("Use Jest or Vitest.", having("vitest")),
+        ("Use Jest, Testing Library, or Playwright.", having("vitest")),
+        ("## v2.1.0\n\n- Tests run on Jest.", having("vitest")),
+        (
+            "A commit message may say, for example, that the unit tests now run on Jest.",
+            having("vitest"),
+        ),
         ("It looks as the Biome Playground does.", having("eslint")),
         ("- Detected runners: Jest, Vitest, Mocha", having("vitest")),
         ("Pass a ref to the styled components.", having("tailwindcss")),
@@ -133,8 +139,9 @@ def test_stays_quiet(text, files):
         ('We keep `"noEmit": true`.', {"tsconfig.json": '{"noEmit": false}'}),
     ],
 )
-def test_a_doubtful_case_is_info(text, files):
-    assert [found.severity for found in found_in(text, files)] == [Severity.INFO]
+def test_a_doubtful_case_is_a_lead(text, files):
+    assert found_in(text, files) == []
+    assert len(leads_in({"AGENTS.md": f"{text}\n", **files}, "contradiction")) == 1
 
 
 @pytest.mark.parametrize(
@@ -205,7 +212,8 @@ def test_a_library_that_was_gone_when_the_line_was_written_is_not_reported(repo)
 def test_a_line_that_was_edited_once_its_library_had_gone_is_doubtful(repo):
     repo.commit({"AGENTS.md": "Use `left-pad` for this.\n"} | having("left-pad"))
     repo.commit({"AGENTS.md": "Use `pad`, our fork of `left-pad`, for this.\n"} | having("pad"))
-    assert [found["severity"] for found in repo.findings("--select", "contradiction")] == ["info"]
+    assert repo.findings("--select", "contradiction") == []
+    assert "This prescribes left-pad" in repo.run("review").stdout
 
 
 @pytest.mark.parametrize("text", ["- Tests: `vitest` / `jest`", "- Tests: Jest / Vitest"])

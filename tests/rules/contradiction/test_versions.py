@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from agentdiet.findings import Severity
 from agentdiet.manifests import ranges
-from tests.helpers import findings_in, loud
+from tests.helpers import findings_in, leads_in, loud
 
 RULE = "contradiction/version"
 
@@ -130,6 +130,7 @@ def test_warns_with_both_ends(text, files):
         ("Start at node 12 of the graph.", NODE),
         ("Node 18 は使わないでください。", NODE),
         ("Give React 3 retries.", REACT),
+        ("- React: 2\u2011space indent", REACT),
         ("Unlike Tailwind v3, this has no config file.", REACT),
         ("The package also supports React 18.", REACT),
         ("Import from `react/v3`.", REACT),
@@ -183,8 +184,8 @@ def test_stays_quiet(text, files):
         {".claude/commands/start.md": "Use Node 18.\n", **NODE},
     ],
 )
-def test_a_doubtful_case_is_info(files):
-    assert [found.severity for found in findings_in(files, RULE)] == [Severity.INFO]
+def test_a_doubtful_case_is_a_lead(files):
+    assert (findings_in(files, RULE), len(leads_in(files, RULE))) == ([], 1)
 
 
 def test_a_remark_in_brackets_on_an_old_release_is_no_warning():
@@ -303,9 +304,16 @@ def test_a_routine_upgrade_is_no_warning(stated, count):
     assert len(loud(findings_in(files, RULE))) == count
 
 
-def test_the_release_that_brought_a_syntax_is_no_minimum(repo):
+@pytest.mark.parametrize(
+    "text",
+    [
+        "## Union syntax (Python 3.10+)",
+        "- Use `zip(strict=True)` (Python 3.10+).",
+        "The `match` statement needs Python 3.10+.",
+    ],
+)
+def test_the_release_that_brought_a_feature_is_no_minimum(repo, text):
     manifest = '[project]\nrequires-python = ">=3.{}"\n'
-    text = "## Union syntax (Python 3.10+)\n"
-    repo.commit({"AGENTS.md": text, "pyproject.toml": manifest.format(10)})
+    repo.commit({"AGENTS.md": f"{text}\n", "pyproject.toml": manifest.format(10)})
     repo.commit({"pyproject.toml": manifest.format(12)})
     assert repo.findings("--select", RULE) == []

@@ -100,6 +100,13 @@ def test_a_makefile_that_may_define_anything(makefile):
     assert findings_in({"Makefile": makefile, "AGENTS.md": "`make it`\n"}, "stale-reference") == []
 
 
+@pytest.mark.parametrize("rest", ["include $(SDK)/rules.mk\n", ".PHONY: lint\n"])
+def test_history_shows_a_target_going_from_a_list_that_is_not_complete(repo, rest):
+    repo.commit({"AGENTS.md": "Run `make lint`.\n", "Makefile": f"{rest}lint:\n\ttrue\n"})
+    repo.commit({"Makefile": rest})
+    assert [found["row"] for found in repo.findings()] == ["was-true"]
+
+
 def test_sentences_are_no_commands():
     text = "```\nmake sure the tests pass\njust run the thing again\n```\n"
     assert findings_in(REPOSITORY | {"AGENTS.md": text}, "stale-reference") == []

@@ -92,21 +92,7 @@ def test_an_installed_skill_is_for_its_authors_to_fix(source, count):
         "skills-lock.json": json.dumps({"skills": {"ship": {"sourceType": source}}}),
     }
     found = findings_in(files, "stale-reference")
-    assert (len(found), len(loud(found))) == (1, count)
-
-
-@pytest.mark.parametrize(
-    ("text", "count"),
-    [
-        ("Run one with `pytest -q tests/test_jobs.py::test_x`.", 0),
-        ("```sh\nnpm run test:unit -- tests/test_jobs.py\n```", 0),
-        ("Add each test to `tests/test_jobs.py`.", 1),
-    ],
-)
-def test_a_command_that_shows_how_to_run_one_test_is_no_warning(repo, text, count):
-    repo.commit({"AGENTS.md": f"{text}\n", "tests/test_jobs.py": CODE, "tests/test_mail.py": ""})
-    repo.commit({"tests/test_jobs.py": None})
-    assert len(warnings(repo)) == count
+    assert (len(found), len(loud(found))) == (count, count)
 
 
 def test_an_alias_without_a_wildcard_is_followed(repo):
@@ -143,7 +129,7 @@ def test_prose_may_shorten_a_name():
     [
         ("Install it with `npm i -g chart.js`.", "chart.js"),
         ("Import from `@ferry/fares`.", "ferry/fares/index.ts"),
-        ("Each user creates a `ferry.yml` for their line.", "ferry.yml"),
+        ("See `AGENTS.md`. Each user creates a `ferry.yml`.", "lines/ferry.yml"),
         ("Each run in `.runs/` has a `plan.json`.", "plan.json"),
     ],
 )

@@ -111,13 +111,6 @@ def test_a_rename_is_caught_although_a_namesake_remains(repo, new, status):
     assert repo.run("check", "--staged").returncode == status
 
 
-def test_a_file_called_optional_once_is_optional_everywhere(repo):
-    files = {"AGENTS.md": "Read `docs/team.md` if it exists.\n", "docs/team.md": "a"}
-    repo.commit(files | {"api/AGENTS.md": "Follow `docs/team.md`.\n"})
-    repo.commit({"docs/team.md": None})
-    assert [found["severity"] for found in stale(repo)] == ["info", "info"]
-
-
 def test_a_folder_whose_files_come_and_go_may_be_empty(repo):
     repo.commit(
         {"AGENTS.md": "Specs are in `docs/specs/`.\n"} | {f"docs/specs/{n}": "a" for n in range(4)}

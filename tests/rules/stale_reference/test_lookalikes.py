@@ -36,15 +36,16 @@ def test_a_path_that_the_source_names_too_is_doubtful(repo, text, path, code):
     repo.commit(FILES | {"AGENTS.md": f"{KNOWN}{text}\n", "src/index.json": ""})
     assert severities(repo) == ["warning"]
     repo.commit({path: code})
-    assert severities(repo) == ["info"]
+    assert severities(repo) == []
+    assert "transient" in repo.run("explain", "AGENTS.md:3").stdout
 
 
-@pytest.mark.parametrize(("held", "severity"), [("a.pdf", "info"), ("a.go", "warning")])
-def test_a_deleted_folder_that_the_source_names_is_gone_if_it_held_code(repo, held, severity):
+@pytest.mark.parametrize(("held", "count"), [("a.pdf", 0), ("a.go", 1)])
+def test_a_deleted_folder_that_the_source_names_is_gone_if_it_held_code(repo, held, count):
     text = {"AGENTS.md": "Bills are in `public/bills/`.\n", "run.sh": "ls public/bills\n"}
     repo.commit(text | {f"public/bills/{held}": "x\n", "public/index.html": ""})
     repo.commit({f"public/bills/{held}": None})
-    assert severities(repo) == [severity]
+    assert severities(repo) == ["warning"] * count
 
 
 def test_a_title_is_no_reference(repo):
@@ -74,19 +75,6 @@ def test_instructions_do_not_vouch_for_their_own_names(repo, name):
     repo.commit(FILES | {name: text, "mail.py": "class MailQueue:\n    pass\n"})
     repo.commit({"mail.py": "\n"})
     assert severities(repo) == ["warning", "warning"]
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "Name folders in kebab-case (`src/user-list/`).",
-        "Components are in PascalCase (`src/user-list/UserList.vue`).",
-    ],
-)
-def test_a_sample_of_a_naming_style_holds_when_its_file_goes(repo, text):
-    repo.commit(FILES | {"AGENTS.md": f"{text}\n", "src/user-list/UserList.vue": "x\n"})
-    repo.commit({"src/user-list/UserList.vue": None})
-    assert severities(repo) == ["info"]
 
 
 @pytest.mark.parametrize(
@@ -147,11 +135,11 @@ def test_a_file_that_changed_its_suffix_is_preferred_to_a_copy_of_it(repo):
     assert found["advice"] == "Change it to `docs/guide.mdx`."
 
 
-@pytest.mark.parametrize(("after", "severity"), [("", "warning"), (" became `tax/`", "info")])
-def test_a_line_may_tell_how_a_module_became_a_package(repo, after, severity):
+@pytest.mark.parametrize(("after", "count"), [("", 1), (" became `tax/`", 0)])
+def test_a_line_may_tell_how_a_module_became_a_package(repo, after, count):
     repo.commit(FILES | {"AGENTS.md": f"{KNOWN}`tax.py`{after}.\n", "src/tax.py": "RATE = 2\n"})
     repo.commit({"src/tax.py": None, "src/tax/__init__.py": "RATE = 2\n"})
-    assert severities(repo) == [severity]
+    assert severities(repo) == ["warning"] * count
 
 
 @pytest.mark.parametrize(
@@ -187,14 +175,6 @@ def test_a_module_that_was_split_or_put_away_has_no_fix(repo, new, advice):
 def test_a_line_that_offers_the_real_path_too_is_no_warning():
     assert stale("Types go in `src/api.ts`.\n")
     assert not stale("Types go in `src/api.ts` (또는 `src/api/`).\n")
-
-
-@pytest.mark.parametrize(("style", "severity"), [("snake_case", "info"), ("Timer", "warning")])
-def test_a_name_that_only_shows_a_naming_style_is_no_warning(repo, style, severity):
-    table = f"| What | How | Where |\n|---|---|---|\n| Functions | {style} | `run_tick()` |\n"
-    repo.commit({"AGENTS.md": table, "tick.py": "def run_tick():\n    pass\n"})
-    repo.commit({"tick.py": "\n"})
-    assert severities(repo) == [severity]
 
 
 @pytest.mark.parametrize(("others", "count"), [("", 1), (",**/*.dto.ts", 0)])

@@ -102,12 +102,6 @@ def test_a_skill_for_any_project_is_not_held_to_this_one():
     assert findings_in(files, "stale-reference") == []
 
 
-def test_a_template_is_advice_at_most():
-    found = stale("Read [it](docs/gone.md).", "templates/app/AGENTS.md")
-    assert found
-    assert loud(found) == []
-
-
 def test_wrong_letter_case_is_mended_in_the_writers_manner():
     [found] = stale("Read `./Docs/Guide.md`.")
     assert found.fix.edits[0].text == "./docs/guide.md"

@@ -58,7 +58,6 @@ def test_the_commit_that_removed_it_is_named_although_it_had_moved(repo):
         ("Use `useMemo`.", "import { useMemo } from 'react'\nuseMemo(f)\n", ""),
         ("Use `onCreate`.", "class A {\n  override fun onCreate() {\n  }\n}\n", ""),
         ("```py\nFareTable()\n```", CLASS, ""),
-        ("`FareTable` was removed, so use plain rows.", CLASS, ""),
         ("Use `FareTable`.", CLASS, "from new import Table as FareTable\n"),
     ],
 )

@@ -1,63 +1,84 @@
-"""Turns statements that the repository contradicts into findings, one for each fault in a file."""
+"""Statements that the repository contradicts, as observations and as one finding for each fault."""
 
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import NamedTuple
 
-from agentdiet.documents.markdown import BlockKind
 from agentdiet.findings import Finding, Related, Severity
 from agentdiet.mentions.phrases import Phrase
+from agentdiet.mentions.scope import scope_of
 from agentdiet.project import Project
+from agentdiet.rules import verdicts
 from agentdiet.rules.contradiction import reach
+from agentdiet.rules.rule import Example, Rule
+from agentdiet.rules.verdicts import Observation, Signals, Verdict
 
 MAX_RELATED = 20
-# Spec Kit copies the stack from each feature's plan, and tags the entry with the feature's branch.
-_OF_A_FEATURE = re.compile(r"\(\d{3}-[\w-]+\)\s*$|^[\W_]*\d{3}-[\w-]+: ")
-
-# A list of what the agent knows, which is seldom the list of what the project uses.
-_PERSONA = re.compile(r"(?i)\W*you are an? (?:[^,]*,){4}")
 
 
 class Conflict(NamedTuple):
+    """Unlike a path, a name in prose claims something only if the sentence prescribes it.
+
+    So history proves a statement wrong only if it is unqualified, and speaks for the project.
+    """
+
     phrase: Phrase
-    subject: str  # what the text says, in the same words wherever it says so
-    message: str
-    advice: str
-    evidence: tuple[Related, ...]
-    is_sure: bool
-    needs_history: bool = False
+    signals: Signals
+    subject: str = ""  # what the text says, in the same words wherever it says so
+    message: str = ""
+    advice: str = ""
+    evidence: tuple[Related, ...] = ()
 
 
-def findings(project: Project, conflicts: Iterable[Conflict]) -> Iterator[Finding]:
-    groups: dict[tuple[str, str], list[Conflict]] = {}
-    for conflict in conflicts:
-        if conflict.is_sure and not speaks_for_project(project, conflict.phrase):
-            conflict = conflict._replace(is_sure=False)
-        groups.setdefault((conflict.phrase.document.path, conflict.subject), []).append(conflict)
-    for group in groups.values():
-        first, *others = map(_finding, sorted(group, key=lambda c: (not c.is_sure, c.phrase.span)))
-        again = (Related(other.place, "said again here") for other in others)
-        yield first._replace(
-            related=(*first.related, *again)[:MAX_RELATED],
-            size=sum(conflict.is_sure for conflict in group),
-            parts=(first, *others) if others else (),
-        )
+def rule(
+    name: str,
+    summary: str,
+    what: str,
+    why: str,
+    example: Example,
+    find: Callable[[Project], Iterable[Conflict]],
+) -> Rule:
+    def observe(project: Project) -> Iterator[Observation]:
+        return (_observation(project, conflict) for conflict in find(project))
 
+    def check(project: Project) -> Iterator[Finding]:
+        return _merged(verdicts.findings(observe(project), Verdict.WARNING, Verdict.LEAD))
 
-def _finding(conflict: Conflict) -> Finding:
-    return Finding(
-        conflict.phrase.document.place(conflict.phrase.span),
-        conflict.message,
-        conflict.advice,
-        conflict.subject,
-        severity=Severity.WARNING if conflict.is_sure else Severity.INFO,
-        related=conflict.evidence,
-        size=int(conflict.is_sure),
-        needs_history=conflict.needs_history,
-    )
+    return Rule(name, Severity.WARNING, summary, what, why, example, check, observe=observe)
 
 
 def speaks_for_project(project: Project, phrase: Phrase) -> bool:
-    is_markup = phrase.block.kind in (BlockKind.HTML, BlockKind.INDENTED)
-    is_stock = _OF_A_FEATURE.search(phrase.sentence) or _PERSONA.match(phrase.sentence)
-    return not (is_markup or is_stock) and reach.is_standing(project, phrase.document)
+    return not phrase.is_stock_or_record and reach.is_standing(project, phrase.document)
+
+
+def _observation(project: Project, conflict: Conflict) -> Observation:
+    phrase, signals = conflict[:2]
+    is_ours = speaks_for_project(project, phrase)
+    signals = signals._replace(
+        borrowed=scope_of(project, phrase.document).is_borrowed,
+        was_true=signals.was_true and is_ours and not signals.qualified,
+        differs=not signals.holds,
+        uncertain=signals.uncertain or not is_ours,
+    )
+    return Observation(phrase.document, phrase.span, signals, partial(_finding, conflict))
+
+
+def _finding(conflict: Conflict) -> Finding:
+    phrase, _, subject, message, advice, evidence = conflict
+    place = phrase.document.place(phrase.span)
+    return Finding(place, message, advice, subject, related=evidence)
+
+
+def _merged(findings: Iterable[Finding]) -> Iterator[Finding]:
+    """Once a file is shown to be wrong in one place, the same words are wrong in the others."""
+    groups: dict[tuple[str, str], list[Finding]] = {}
+    for finding in sorted(findings, key=lambda finding: (-finding.severity, finding.place)):
+        groups.setdefault((finding.place.path, finding.subject), []).append(finding)
+    for first, *others in (each for each in groups.values() if each[0].severity > Severity.INFO):
+        again = (Related(other.place, "said again here") for other in others)
+        sized = [one._replace(size=int(one.severity > Severity.INFO)) for one in (first, *others)]
+        yield first._replace(
+            related=(*first.related, *again)[:MAX_RELATED],
+            size=sum(one.size for one in sized),
+            parts=tuple(sized) if others else (),
+        )

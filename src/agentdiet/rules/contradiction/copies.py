@@ -3,21 +3,23 @@
 import itertools
 import re
 from collections.abc import Collection, Iterator
+from functools import partial
 from typing import NamedTuple
 
 from agentdiet import by_content
 from agentdiet.agents.model import Role
+from agentdiet.documents import sentences
 from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import Block
-from agentdiet.findings import Finding, Place, Related, Severity
+from agentdiet.findings import Finding, Place, Related
 from agentdiet.history import Claim
 from agentdiet.project import Project
 from agentdiet.rules.contradiction import reach
 from agentdiet.rules.duplicate import twins
+from agentdiet.rules.verdicts import Observation, Signals
 from agentdiet.text import Span
 
 _VALUE = re.compile(r"`[^`\n]{1,80}`|(?<![A-Za-z0-9.])[0-9]+(?:[.,][0-9]+)*")
-_SENTENCE = re.compile(r"(?=[\w`])(?:`[^`\n]*+`|[^.。\n]|\.(?=\S))++")
 # Files for different agents rightly name different agents, and their files.
 _OF_AN_AGENT = r"(?i)\.mdc?\b|`\.\w+/|claude|codex|gemini|cursor|copilot|agents|windsurf|cline"
 MIN_LETTERS, MAX_LENGTH, MAX_FILES = 16, 400, 12
@@ -32,9 +34,12 @@ class _Value(NamedTuple):
     start: int  # in the block
 
     @property
+    def span(self) -> Span:
+        return Span(self.block.start + self.start, self.block.start + self.start + len(self.text))
+
+    @property
     def place(self) -> Place:
-        at = self.block.start + self.start
-        return self.document.place(Span(at, at + len(self.text)))
+        return self.document.place(self.span)
 
     @property
     def context(self) -> set[str]:
@@ -44,7 +49,7 @@ class _Value(NamedTuple):
         return {*over, source(self.block).partition(self.sentence)[0].strip("-*+ \n")} - {""}
 
 
-def find(project: Project, settled: Collection[tuple[str, int]]) -> Iterator[Finding]:
+def observe(project: Project, settled: Collection[tuple[str, int]]) -> Iterator[Observation]:
     """`settled` has the lines on which the repository shows a version to be wrong."""
     roots = [
         document
@@ -54,18 +59,24 @@ def find(project: Project, settled: Collection[tuple[str, int]]) -> Iterator[Fin
     ][:MAX_FILES]
     for a, b in itertools.chain(_across_files(roots), *map(_within_file, roots)):
         if _disagree(a.text, b.text) and a.place[:2] not in settled and b.place[:2] not in settled:
-            is_plain = a.document is not b.document or _are_rival_numbers(a, b)
-            is_sure = is_plain or _were_in_two_files(project, a, b)
-            where = "on line " if a.document is b.document else f"in {a.place.path}:"
-            yield Finding(
-                b.place,
-                f"This says {b.text}, but the same sentence {where}{a.place.line} says {a.text}.",
-                "Correct or remove the one that is out of date, or say what each is for.",
-                " against ".join(sorted((a.text, b.text))),
-                severity=Severity.WARNING if is_sure else Severity.INFO,
-                related=(Related(a.place, f"this says {a.text}"),),
-                needs_history=is_sure and not is_plain,
-            )
+            # One file may list several names in the same words, or give each its own context.
+            is_listed = a.document is b.document and not (a.text[0] + b.text[0]).isdigit()
+            is_apart = a.document is b.document and a.context - b.context and b.context - a.context
+            was_merged = is_listed and not is_apart and _were_in_two_files(project, a, b)
+            is_plain = not (is_listed or is_apart)
+            signals = Signals(was_true=was_merged, refuted=is_plain, differs=True)
+            yield Observation(b.document, b.span, signals, partial(_finding, a, b))
+
+
+def _finding(a: _Value, b: _Value) -> Finding:
+    where = "on line " if a.document is b.document else f"in {a.place.path}:"
+    return Finding(
+        b.place,
+        f"This says {b.text}, but the same sentence {where}{a.place.line} says {a.text}.",
+        "Correct or remove the one that is out of date, or say what each is for.",
+        " against ".join(sorted((a.text, b.text))),
+        related=(Related(a.place, f"this says {a.text}"),),
+    )
 
 
 def _across_files(documents: list[Document]) -> Iterator[tuple[_Value, _Value]]:
@@ -85,12 +96,6 @@ def _within_file(document: Document) -> Iterator[tuple[_Value, _Value]]:
 def _disagree(one: str, other: str) -> bool:
     is_nested = _is_within(one, other) or _is_within(other, one)
     return not is_nested and not re.search(_OF_AN_AGENT, one + other)
-
-
-def _are_rival_numbers(one: _Value, other: _Value) -> bool:
-    """A file may list several names in the same words, or give each number a context of its own."""
-    is_told_apart = one.context - other.context and other.context - one.context
-    return one.text[0].isdigit() and other.text[0].isdigit() and not is_told_apart
 
 
 def _were_in_two_files(project: Project, one: _Value, other: _Value) -> bool:
@@ -134,11 +139,13 @@ def _with_gaps(source: str) -> list[tuple[str, str, str, int]]:
     """For each value of a block: its sentence without it, itself, its sentence, and its start."""
     found = []
     text = re.sub(r"^\s*\d+[.)]", lambda marker: " " * len(marker[0]), source)
-    for sentence in _SENTENCE.finditer(text):
-        said = sentence[0]
+    for start, end in sentences.spans(text):
+        said = text[start:end].lstrip("-*+>_ ")
+        at, said = end - len(said), said.rstrip(".。")
         if len(said) > MAX_LENGTH or sum(map(str.isalpha, _VALUE.sub("", said))) < MIN_LETTERS:
             continue
         for value in _VALUE.finditer(said):
-            pattern = f"{said[: value.start()]}\0{said[value.end() :]}".rstrip(". ")
-            found.append((pattern, value[0], said.rstrip(), sentence.start() + value.start()))
+            pattern = f"{said[: value.start()]}\0{said[value.end() :]}"
+            pattern = " ".join(pattern.split())
+            found.append((pattern, value[0], said.rstrip(), at + value.start()))
     return found

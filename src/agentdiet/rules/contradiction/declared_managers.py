@@ -19,14 +19,14 @@ class Sign(NamedTuple):
     is_declaration: bool = False
 
 
-class ManagerVerdict(NamedTuple):
+class ManagerComparison(NamedTuple):
     against: Sign | None = None
     is_sure: bool = False
     is_elsewhere: bool = False  # the command is for a folder that is not in the repository
     is_mixed: bool = False  # packages within the statement's reach use different managers
 
 
-def verdicts(project: Project) -> list[tuple[ManagerMention, ManagerVerdict]]:
+def comparisons(project: Project) -> list[tuple[ManagerMention, ManagerComparison]]:
     signs = _signs(project)
     # Usually no other manager has left a trace, and then any mention of this one is right.
     traces = [{s.manager for found in each.values() for s in found} for each in signs.values()]
@@ -34,9 +34,11 @@ def verdicts(project: Project) -> list[tuple[ManagerMention, ManagerVerdict]]:
     return [
         (
             one,
-            ManagerVerdict() if one.manager in only else _judge(project, one, signs[one.ecosystem]),
+            ManagerComparison()
+            if one.manager in only
+            else _judge(project, one, signs[one.ecosystem]),
         )
-        for document in reach.documents(project)
+        for document in project.documents
         if not managers.named_in(document) <= only
         for one in document.cached(managers.find)
     ]
@@ -63,40 +65,40 @@ def _signs(project: Project) -> dict[str, dict[str, list[Sign]]]:
 
 def _judge(
     project: Project, mention: ManagerMention, signs: dict[str, list[Sign]]
-) -> ManagerVerdict:
+) -> ManagerComparison:
     manager, base = mention.manager, ""
     if written := mention.working_folder:
         home = project.cached(reach.home, mention.phrase.document)
         readings = (paths.join(start, written.removeprefix("../")) for start in (home, ""))
         if not (base := next(filter(project.snapshot.is_folder, readings), "")):
-            return ManagerVerdict(is_elsewhere=True)
+            return ManagerComparison(is_elsewhere=True)
     scope = reach.folders(project, mention.phrase, signs, base)
     folders = re.findall(r"(?i)\b(?:in|from) `(\w[\w.-]*/[\w/-]*)`", mention.phrase.sentence)
     named = scope_of(project, mention.phrase.document).named_folders(mention.phrase.block)
     if folders and not named:
-        return ManagerVerdict(is_elsewhere=True)
+        return ManagerComparison(is_elsewhere=True)
     if scope.named:
         return _weigh(manager, [sign for folder in scope.named for sign in signs[folder]])
     nearest = signs[scope.around[0]] if scope.around else []
     below = [sign for folder in scope.below for sign in signs[folder]]
-    verdict = _weigh(manager, nearest or below)
+    result = _weigh(manager, nearest or below)
     # An order for one package is a choice, which the lockfile of a folder above does not refute.
     if mention.use is Use.ORDERS and any(f and manifests.in_folder(project, f) for f in named):
-        verdict = verdict._replace(is_sure=False)
-    if (verdict.against or not nearest) and any(sign.manager == manager for sign in below):
+        result = result._replace(is_sure=False)
+    if (result.against or not nearest) and any(sign.manager == manager for sign in below):
         # An order for the whole repository is not made right by one corner of it.
         is_order = nearest and mention.use is Use.ORDERS
-        return verdict._replace(is_sure=False) if is_order else ManagerVerdict(is_mixed=True)
-    return verdict
+        return result._replace(is_sure=False) if is_order else ManagerComparison(is_mixed=True)
+    return result
 
 
-def _weigh(manager: str, signs: list[Sign]) -> ManagerVerdict:
+def _weigh(manager: str, signs: list[Sign]) -> ManagerComparison:
     own = [sign for sign in signs if sign.manager == manager]
     if not own:
-        return ManagerVerdict(next(iter(signs), None), is_sure=bool(signs))
+        return ManagerComparison(next(iter(signs), None), is_sure=bool(signs))
     # A lockfile that was left behind does not outweigh `packageManager`.
     pinned = [sign for sign in signs if sign.is_declaration and sign.place.path.endswith(".json")]
     if pinned and not any(sign.is_declaration for sign in own):
         is_locked = any(s.manager == pinned[0].manager and not s.is_declaration for s in signs)
-        return ManagerVerdict(pinned[0], is_sure=is_locked)
-    return ManagerVerdict()
+        return ManagerComparison(pinned[0], is_sure=is_locked)
+    return ManagerComparison()

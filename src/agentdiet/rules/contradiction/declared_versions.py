@@ -22,19 +22,19 @@ class Declared(NamedTuple):
     is_tool: bool
 
 
-class VersionVerdict(NamedTuple):
+class VersionComparison(NamedTuple):
     against: Declared | None = None
-    is_sure: bool = False
+    matters: bool = False  # more than a routine upgrade
     is_confirmed: bool = False  # the repository names this very version
     is_allowed: bool = False  # it is one of many that a declared range admits
 
 
-def verdicts(project: Project) -> list[tuple[StatedVersion, VersionVerdict]]:
+def comparisons(project: Project) -> list[tuple[StatedVersion, VersionComparison]]:
     own = reach.own_manifests(project)
     index = project.snapshot.latest(_holders, own, lambda: _holders(own))
     return [
         (stated, _judge(project, stated, index.get(stated.key, {})))
-        for document in reach.documents(project)
+        for document in project.documents
         for stated in versions.find(document, index)
     ]
 
@@ -101,40 +101,40 @@ def _in_folder(key: str, folder: str, holders: dict[str, list[Manifest]]) -> lis
 
 def _judge(
     project: Project, stated: StatedVersion, holders: dict[str, list[Manifest]]
-) -> VersionVerdict:
-    def weighed(folders: Iterable[str]) -> Iterator[VersionVerdict]:
+) -> VersionComparison:
+    def weighed(folders: Iterable[str]) -> Iterator[VersionComparison]:
         found = (_in_folder(stated.key, folder, holders) for folder in folders)
         return (_weigh(stated, declared) for declared in found if declared)
 
     scope = reach.folders(project, stated.phrase, holders)
     if named := list(weighed(scope.named)):
-        return next((verdict for verdict in named if not verdict.against), named[0])
-    verdict = nearest = next(weighed(scope.around), None)
+        return next((result for result in named if not result.against), named[0])
+    result = nearest = next(weighed(scope.around), None)
     if nearest and not nearest.against:
         return nearest
     # Text for a whole tree is right if it is right for one package in it.
     for other in weighed(scope.below):
         if other.is_confirmed or not (other.against or nearest):
             return other
-        verdict = verdict or other
-    return verdict or VersionVerdict()
+        result = result or other
+    return result or VersionComparison()
 
 
-def _weigh(stated: StatedVersion, declared: list[Declared]) -> VersionVerdict:
+def _weigh(stated: StatedVersion, declared: list[Declared]) -> VersionComparison:
     release, is_tool = stated.release, declared[0].is_tool
     # A package that is still at 0.x may be one part of a product that has numbers of its own.
     if stated.key not in names.RUNTIMES and all(
         abs(one.range.low[0] - release[0]) > (_FARTHEST if one.range.low[0] else 1)
         for one in declared
     ):
-        return VersionVerdict()
+        return VersionComparison()
     pins = [one for one in declared if one.range.is_exact]
     starting = [one for one in declared if one.range.starts_at(release)]
     newest = max(pins or declared, key=lambda one: one.range.high)
     is_ahead = newest.range.low[: len(release)] < release and not newest.range.admits(release)
     if stated.sense is Sense.FEATURES or (is_ahead and not starting):
         # What an older release brought is still there; only a newer one can be missing.
-        return VersionVerdict(newest if is_ahead else None, True, bool(starting))
+        return VersionComparison(newest if is_ahead else None, True, bool(starting))
     if stated.sense is Sense.MINIMUM:
         minimums = [one for one in declared if one.source.is_minimum or not is_tool]
         lowest = min(minimums, key=lambda one: one.range.low, default=None)
@@ -143,19 +143,19 @@ def _weigh(stated: StatedVersion, declared: list[Declared]) -> VersionVerdict:
             # "React 18+" is true of a project on 19, unless the manifest declares a minimum too.
             is_a_minimum = lowest.source.version.startswith(">")
             is_lower = is_a_minimum and release[0] < lowest.range.low[0]
-            return VersionVerdict(lowest, is_tool or is_lower)
+            return VersionComparison(lowest, is_tool or is_lower)
         # Developers may need more than users do, so a higher minimum is seldom certain.
         is_higher = is_tool and not starting
         is_sure = names.depth(stated.key) > 1 and len(stated.phrase.sentence.split()) < 8
-        return VersionVerdict(lowest if is_higher else None, is_sure, bool(starting))
+        return VersionComparison(lowest if is_higher else None, is_sure, bool(starting))
     if starting:
         if any(one.range.admits(stated.version) for one in declared):
-            return VersionVerdict(is_confirmed=True)
+            return VersionComparison(is_confirmed=True)
         # A text that stops at the minor number means it; a full one is a note of that day's.
         is_minor = len(stated.version) == 2 and stated.version[1] > 0 and not is_tool
         behind = (*starting[0].range.low, 0)[1] - stated.version[-1]
         is_routine = 0 <= behind < max(_MINORS_THAT_MATTER, stated.version[-1] // 5)
-        return VersionVerdict(starting[0], is_minor and not is_routine)
+        return VersionComparison(starting[0], is_minor and not is_routine)
     if any(one.range.admits(release) for one in declared) and not (pins and is_tool):
-        return VersionVerdict(is_allowed=True)
-    return VersionVerdict((pins or declared)[0], True)
+        return VersionComparison(is_allowed=True)
+    return VersionComparison((pins or declared)[0], True)

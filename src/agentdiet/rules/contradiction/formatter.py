@@ -1,17 +1,17 @@
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from agentdiet import paths
 from agentdiet.documents.document import Document
-from agentdiet.findings import Finding, Related, Severity
-from agentdiet.mentions.phrases import words
+from agentdiet.documents.sentences import words
+from agentdiet.findings import Related
 from agentdiet.project import Project
 from agentdiet.rules.contradiction import conflicts, reach, styles
 from agentdiet.rules.contradiction.conflicts import Conflict
 from agentdiet.rules.contradiction.quoted_value import settings_in
 from agentdiet.rules.contradiction.styles import INDENT, QUOTES, SEMICOLONS, WIDTH, Style
-from agentdiet.rules.rule import Example, Rule
+from agentdiet.rules.rule import Example
+from agentdiet.rules.verdicts import Signals
 
 WHAT = """
 Compares what the instructions say about indentation, quotes, semicolons and line length with what
@@ -19,7 +19,7 @@ is set for Prettier, Biome, Ruff, Black or rustfmt, or failing those in `.editor
 
 Only settings that are written out count, and only for the language that the statement is about. A
 statement that any config in its reach bears out is left alone, and so is one for a special case,
-such as quotes in JSX, or in a skill or command. One that names no language is `info` in a
+such as quotes in JSX, or in a skill or command. One that names no language is only a lead in a
 repository of several.
 """
 WHY = "The agent writes code that fails the format check, or fights the formatter over it."
@@ -60,10 +60,6 @@ class Choice(NamedTuple):
     governs: bool  # it holds for all that the statement is about
 
 
-def check(project: Project) -> Iterator[Finding]:
-    return conflicts.findings(project, project.cached(overruled))
-
-
 def overruled(project: Project) -> list[Conflict]:
     stated = (s for file in reach.standing_documents(project) for s in file.cached(styles.find))
     return [found for style in stated if (found := _judge(project, style))]
@@ -92,13 +88,14 @@ def _judge(project: Project, style: Style) -> Conflict | None:
     is_covered = bool(about and language) or present <= (
         {language} if language else {"js", "csharp"}
     )
+    is_overridden = 0 <= file.content.find("overrides") < file.content.find(key)
     return Conflict(
         style.phrase,
+        Signals(refuted=True, uncertain=is_overridden or not is_covered),
         style.words,
         f"This asks for {style.words}, but {file.path} sets {key} to {written}.",
         "Remove the statement, since the formatter settles it, or make the two agree.",
         (Related(file.place(file.span_of(key, written)), "the formatter's setting"),),
-        is_covered and not 0 <= file.content.find("overrides") < file.content.find(key),
     )
 
 
@@ -136,12 +133,11 @@ def _settings(file: Document) -> list[tuple[str, str, set[str]]]:
     return found
 
 
-RULE = Rule(
+RULE = conflicts.rule(
     "contradiction/formatter",
-    Severity.WARNING,
     "The instructions ask for a style that the formatter's config overrules.",
     WHAT,
     WHY,
     EXAMPLE,
-    check,
+    lambda project: project.cached(overruled),
 )

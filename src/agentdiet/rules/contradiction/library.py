@@ -6,17 +6,20 @@ from collections.abc import Iterator
 from agentdiet import manifests
 from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import Block
-from agentdiet.findings import Finding, Place, Related, Severity
+from agentdiet.documents.sentences import words
+from agentdiet.findings import Place, Related
 from agentdiet.history import Claim, Quote, when
 from agentdiet.manifests import Dependency, Manifest, names
 from agentdiet.mentions import packages, phrases
-from agentdiet.mentions.phrases import Phrase, words
+from agentdiet.mentions.phrases import Phrase
+from agentdiet.mentions.qualifiers import Qualifier, qualifiers_around
 from agentdiet.mentions.scope import scope_of
 from agentdiet.project import Project
 from agentdiet.rules import text_index
 from agentdiet.rules.contradiction import conflicts, reach
 from agentdiet.rules.contradiction.conflicts import Conflict
-from agentdiet.rules.rule import Example, Rule
+from agentdiet.rules.rule import Example
+from agentdiet.rules.verdicts import Signals
 
 WHAT = """
 Reports a library that the instructions prescribe and no manifest lists, in two cases:
@@ -27,8 +30,8 @@ Reports a library that the instructions prescribe and no manifest lists, in two 
 
 A library counts as present if any manifest names it, if it has a config file, if a hook, a Makefile
 or a workflow runs it or, in the second case, if the source imports it. Bans, examples and choices
-("Jest or Vitest") are left alone. The finding is `info` if a lockfile still has the library, or if
-the line was edited after the library went. Skills and commands are not checked.
+("Jest or Vitest") are left alone. It is a lead only in a release note, if a lockfile still has the
+library, or if the line was edited after the library went. Skills and commands are not checked.
 """
 WHY = "The agent imports the missing library, or installs it beside the one that does the job."
 _VITEST = '{"devDependencies": {"vitest": "^3.0.0"}}\n'
@@ -57,37 +60,12 @@ _RIVALS = {
     "php": ("pest *phpunit",),
 }  # fmt: skip
 _BORROWED_NAMES = r"jest-dom|jest-axe|@types/jest|plugin-jest|config-prettier"
-_AUTOMATION = (
-    "Makefile",
-    "justfile",
-    "Taskfile.yml",
-    ".pre-commit-config.yaml",
-    "tox.ini",
-    "flake.nix",
-)
-_LOCKFILES = (
-    "package-lock.json",
-    "pnpm-lock.yaml",
-    "yarn.lock",
-    "uv.lock",
-    "poetry.lock",
-    "bun.lock",
-)
-_IMPORTS = (
-    'from "{}"',
-    "from '{}'",
-    'require("{}")',
-    "require('{}')",
-    "import {}",
-    "from {} import",
-)
+_AUTOMATION = "Makefile justfile Taskfile.yml .pre-commit-config.yaml tox.ini flake.nix"
+_LOCKFILES = "package-lock.json pnpm-lock.yaml yarn.lock uv.lock poetry.lock bun.lock"
+_IMPORTS = """from "{}"|from '{}'|require("{}")|require('{}')|import {}|from {} import"""
 _RUNNER = r"\b(?:npx|bunx|exec|run|-m) $"
 
 Claims = dict[Claim, Document]
-
-
-def check(project: Project) -> Iterator[Finding]:
-    return conflicts.findings(project, _conflicts(project))
 
 
 def _conflicts(project: Project) -> Iterator[Conflict]:
@@ -100,7 +78,9 @@ def _conflicts(project: Project) -> Iterator[Conflict]:
             holders.setdefault(manifest.folder, []).append(manifest)
     replaced = list(_replaced(project, holders))
     # A library may come with another one, or be copied into the repository.
-    imports = {form.format(one.subject): one.subject for one in replaced for form in _IMPORTS}
+    imports = {
+        form.format(one.subject): one.subject for one in replaced for form in _IMPORTS.split("|")
+    }
     imported = {imports[text] for text in project.snapshot.history.in_source(imports)}
     yield from (one for one in replaced if one.subject not in imported)
     explained = {(one.phrase.block, one.phrase.span) for one in replaced}
@@ -140,7 +120,7 @@ def _replaced(project: Project, holders: dict[str, list[Manifest]]) -> Iterator[
                 conflict = _absent(name, phrase, rivals, listed)
                 if conflict and not project.cached(_is_present, name):
                     is_brought_in = project.cached(_is_locked, name)
-                    yield conflict._replace(is_sure=conflict.is_sure and not is_brought_in)
+                    yield conflict._replace(signals=Signals()) if is_brought_in else conflict
 
 
 def _absent(
@@ -156,24 +136,31 @@ def _absent(
         rival = listed[key]
         if key in said and not phrase.opening:  # a list of such libraries in general
             return None
+        is_compared = len(phrase.opening) != 1 if key in said else key in around
         return Conflict(
             phrase,
+            Signals(refuted=True, uncertain=is_compared or _is_illustration(phrase)),
             name,
             f"{start}, and {rival.document.path} has {rival.name}.",
             f"Describe {rival.name} instead, or add {phrase.text} to the project.",
             (Related(rival.place, f"the project uses {rival.name}"),),
-            is_sure=len(phrase.opening) == 1 if key in said else key not in around,
         )
     for other in (listed[word] for word in said if word in listed and word in _known()):
         return Conflict(
             phrase,
+            Signals(among_real=True, uncertain=_is_illustration(phrase)),
             name,
             f"{start}.",
             f"Name what the project uses instead, or add {phrase.text} to the project.",
             (Related(other.place, f"{other.name}, which is named with it, is listed here"),),
-            is_sure=True,
         )
     return None
+
+
+def _is_illustration(phrase: Phrase) -> bool:
+    """Whether its paragraph gives examples or tells of the past."""
+    around = qualifiers_around(phrase.document, phrase.span, phrase.block)
+    return bool(around & (Qualifier.EXAMPLE | Qualifier.PAST))
 
 
 @functools.cache
@@ -220,14 +207,14 @@ def _dropped(project: Project, holders: dict[str, list[Manifest]]) -> Iterator[C
         seen.add(claim[:2])
         is_brought_in = loss.commit and _is_locked(project, claim.text)
         for phrase in said[claim]:
+            is_older = (_line_of(phrase), loss.commit) in older
             yield Conflict(
                 phrase,
+                Signals(was_true=is_older and not (is_brought_in or _is_illustration(phrase))),
                 claim.text.lower(),
                 f"This prescribes {claim.text}, but {claim.path} dropped it {when(loss.commit)}.",
                 "Name what took its place, or remove the instruction.",
                 (Related(Place(claim.path), f"{claim.text} is no longer listed here"),),
-                is_sure=(_line_of(phrase), loss.commit) in older and not is_brought_in,
-                needs_history=True,
             )
 
 
@@ -296,7 +283,9 @@ def _is_present(project: Project, name: str) -> bool:
     starts = (f"{own}.", f".{own}", f"{own}config")
     if any(n in files or (n.startswith(starts) and ".md" not in n) for n in tree.by_name):
         return True
-    automation = [path for file in _AUTOMATION for path in project.snapshot.named(file)[:20]]
+    automation = [
+        path for file in _AUTOMATION.split() for path in project.snapshot.named(file)[:20]
+    ]
     automation += tree.below(".github/workflows")[:100]
     texts = [file.content for file in map(project.store.get, automation) if file]
     texts += [script for m in reach.own_manifests(project) for script in m.scripts.values()]
@@ -307,16 +296,17 @@ def _is_present(project: Project, name: str) -> bool:
 def _is_locked(project: Project, name: str) -> bool:
     """Whether another dependency still brings the package in."""
     pattern = rf"""(?m)(?:node_modules/|^ {{0,4}}["']?|name = "){re.escape(name.lower())}["@]"""
-    files = (project.store.get(p) for one in _LOCKFILES for p in project.snapshot.named(one)[:5])
+    files = (
+        project.store.get(p) for one in _LOCKFILES.split() for p in project.snapshot.named(one)[:5]
+    )
     return any(re.search(pattern, file.content) for file in files if file)
 
 
-RULE = Rule(
+RULE = conflicts.rule(
     "contradiction/library",
-    Severity.WARNING,
     "The instructions prescribe a library that the project has replaced or dropped.",
     WHAT,
     WHY,
     EXAMPLE,
-    check,
+    _conflicts,
 )

@@ -5,8 +5,9 @@ import re
 from typing import NamedTuple
 
 from agentdiet.documents.document import Document
+from agentdiet.documents.sentences import words
 from agentdiet.mentions import phrases
-from agentdiet.mentions.phrases import Phrase, words
+from agentdiet.mentions.phrases import Phrase
 from agentdiet.rules import text_index
 
 # Each manager's ecosystem, and the files that only it writes or reads.

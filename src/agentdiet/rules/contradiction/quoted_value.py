@@ -4,22 +4,27 @@ from typing import Any, NamedTuple
 
 from agentdiet import manifests, paths
 from agentdiet.documents.document import Document
-from agentdiet.findings import Finding, Related, Severity
-from agentdiet.manifests import ranges
+from agentdiet.documents.sentences import words
+from agentdiet.findings import Related
+from agentdiet.history import Claim
+from agentdiet.manifests import names, ranges
 from agentdiet.mentions import phrases
-from agentdiet.mentions.phrases import Phrase, words
+from agentdiet.mentions.phrases import Phrase
 from agentdiet.project import Project
 from agentdiet.rules.contradiction import conflicts, reach
 from agentdiet.rules.contradiction.conflicts import Conflict
-from agentdiet.rules.rule import Example, Rule
+from agentdiet.rules.rule import Example
+from agentdiet.rules.verdicts import Signals
 
 WHAT = """
 Checks two kinds of value that are copied from a config file into the instructions:
 
 - The project's own version, where it is called the current one or has a manifest's name beside it.
+  At the top of a file, it may also follow the project's name or the label "Version". That is a
+  warning if history shows that the manifest had it when it was written.
 - A setting in a code span, such as `"strict": true`, against the `tsconfig.json`, `Cargo.toml`,
-  `pyproject.toml` or `package.json` that has the key. It is `info` unless the text names the file,
-  or only one file has the key.
+  `pyproject.toml` or `package.json` that has the key. It is a warning if the text names the file,
+  or is written as TOML.
 """
 WHY = "A copied value goes stale when the file changes, and the agent trusts the copy."
 EXAMPLE = Example(
@@ -34,6 +39,8 @@ _SETTING = (
 )
 _RELEASE = r"(\d{1,4}\.\d{1,4}\.\d{1,4})(?![\w-]|\.\d)"
 _CURRENT = rf"current version[*_]{{0,2}}(?::| is)[*_` ]{{0,6}}v?{_RELEASE}"
+_OPENING = rf"^[-#>* ]*([\w .-]{{2,40}}?)[*: ]+v?{_RELEASE}"
+_BLOCKS_AT_THE_TOP = 8
 _BESIDE = rf"{_RELEASE}[*` ]+\(({'|'.join(map(re.escape, _VERSIONED))})\)"
 _OF_THE_PROJECT = words("current version the is project app v package json cargo toml pyproject")
 # With one of these, the text tells the reader to change the value.
@@ -45,32 +52,61 @@ class Quoted(NamedTuple):
     value: str
     files: tuple[str, ...]  # the names that the text gives, if any
     phrase: Phrase
+    is_explicit: bool  # the text leaves no doubt about whose value it is
+    owner: str = ""  # the name before a version, which must be the package's
+
+    @property
+    def written(self) -> str:
+        return "v" * self.phrase.before.endswith("v") + self.value
 
 
-def check(project: Project) -> Iterator[Finding]:
+def _conflicts(project: Project) -> Iterator[Conflict]:
     quoted = (one for file in reach.standing_documents(project) for one in file.cached(_find))
-    return conflicts.findings(project, filter(None, (_judge(project, one) for one in quoted)))
+    wrong = [(one, *found) for one in quoted if (found := _other_value(project, one))]
+    claims = {
+        one: Claim(one.phrase.document.path, one.written, file.path, _has_version, one.value)
+        for one, file, _ in wrong
+        if one.key == "version" and not one.is_explicit
+    }
+    losses = project.snapshot.history.losses(list(claims.values()))
+    for one, file, value in wrong:
+        is_toml = file.path.endswith(".toml") and " = " in one.phrase.text
+        yield Conflict(
+            one.phrase,
+            Signals(was_true=claims.get(one) in losses, refuted=one.is_explicit or is_toml),
+            f"{one.key} {one.value}",
+            f"This gives {one.key} as {one.value}, but {file.path} has {value}.",
+            f"Point to {paths.name(file.path)} rather than copy the value, or bring it up to date.",
+            (Related(file.place(file.span_of(one.key, value)), f"{one.key} is set here"),),
+        )
+
+
+def _has_version(file: Document, version: str) -> bool:
+    return version in _values(file, "version")
 
 
 def _find(document: Document) -> list[Quoted]:
-    return [
-        one for one in (*_versions(document), *_settings(document)) if not one.phrase.qualifiers
-    ]
+    found = (*_versions(document), *_settings(document))
+    return [one for one in found if not one.phrase.qualifiers]
 
 
 def _versions(document: Document) -> Iterator[Quoted]:
-    found: dict[tuple[int, int], tuple[str, ...]]
-    found = {m.span(1): _VERSIONED for m in re.finditer(_CURRENT, document.cached(phrases.lowered))}
+    text, top = document.cached(phrases.lowered), document.markdown.blocks[:_BLOCKS_AT_THE_TOP]
+    opening = (re.compile(_OPENING, re.M).finditer(text, block.start, block.end) for block in top)
+    found: dict[tuple[int, int], tuple[str, tuple[str, ...], bool]]
+    found = {m.span(2): (m[1], _VERSIONED, False) for matches in opening for m in matches}
+    found |= {m.span(1): ("", _VERSIONED, True) for m in re.finditer(_CURRENT, text)}
     if any(f"({name})" in document.content for name in _VERSIONED):
-        found |= {m.span(1): (m[2],) for m in re.finditer(_BESIDE, document.content)}
-    for span, files in found.items():
+        found |= {m.span(1): ("", (m[2],), True) for m in re.finditer(_BESIDE, document.content)}
+    for span, (owner, files, is_explicit) in found.items():
         phrase = phrases.at(document, *span)
-        if phrase is None or phrase.block.is_code or phrase.block.lead:
+        if phrase is None or phrase.block.is_code or (phrase.block.lead and is_explicit):
             continue
         # Nothing before the number, or above it, may name some other thing that has a version.
         is_own = all(w in _OF_THE_PROJECT or w.lstrip("v").isdigit() for w in words(phrase.before))
-        if is_own and {"dependencies", "api", "schema"}.isdisjoint(words(" ".join(phrase.labels))):
-            yield Quoted("version", phrase.text, files, phrase)
+        is_other = {"dependencies", "api", "schema"}.intersection(words(" ".join(phrase.labels)))
+        if (is_own or owner) and not is_other:
+            yield Quoted("version", phrase.text, files, phrase, is_explicit, owner * (not is_own))
 
 
 def _settings(document: Document) -> Iterator[Quoted]:
@@ -83,10 +119,10 @@ def _settings(document: Document) -> Iterator[Quoted]:
             # A plain word, such as "type", could be anything's key.
             is_distinct = files or not match[1].islower() or "-" in match[1]
             if is_distinct and _CHANGES.isdisjoint(words(phrase.before)[-3:]):
-                yield Quoted(match[1], match[2] or match[3], files, phrase)
+                yield Quoted(match[1], match[2] or match[3], files, phrase, bool(files))
 
 
-def _judge(project: Project, quoted: Quoted) -> Conflict | None:
+def _other_value(project: Project, quoted: Quoted) -> tuple[Document, str] | None:
     holders: dict[str, list[str]] = {}
     for path in (
         path for name in quoted.files or _CONFIGS for path in project.snapshot.named(name)
@@ -106,16 +142,10 @@ def _judge(project: Project, quoted: Quoted) -> Conflict | None:
     file, value = found[0]
     # A stand-in that the release process replaces, or a preview of the stated version, agrees.
     is_same_release = value.startswith("0.0.") or ranges.parse(value) == ranges.parse(quoted.value)
-    if quoted.key == "version" and is_same_release:
-        return None
-    return Conflict(
-        quoted.phrase,
-        f"{quoted.key} {quoted.value}",
-        f"This gives {quoted.key} as {quoted.value}, but {file.path} has {value}.",
-        f"Point to {paths.name(file.path)} rather than copy the value, or bring it up to date.",
-        (Related(file.place(file.span_of(quoted.key, value)), f"{quoted.key} is set here"),),
-        is_sure=bool(quoted.files) or (file.path.endswith(".toml") and " = " in quoted.phrase.text),
-    )
+    manifest = manifests.parse(file)
+    own_name = names.key(paths.name(manifest.name)) if manifest else ""
+    is_another = quoted.owner and names.key(quoted.owner) != own_name
+    return None if quoted.key == "version" and (is_same_release or is_another) else (file, value)
 
 
 def _values(file: Document, key: str) -> list[str]:
@@ -136,12 +166,11 @@ def settings_in(value: Any) -> Iterator[tuple[str, str]]:
             yield name, str(inner).lower() if isinstance(inner, bool) else str(inner)
 
 
-RULE = Rule(
+RULE = conflicts.rule(
     "contradiction/quoted-value",
-    Severity.WARNING,
     "A value that is quoted from a manifest is not the one that it has.",
     WHAT,
     WHY,
     EXAMPLE,
-    check,
+    _conflicts,
 )

@@ -21,42 +21,28 @@ class Folders(NamedTuple):
     below: list[str]
 
 
-def documents(project: Project) -> list[Document]:
-    """The instruction files, less those that are shipped for some other project to use."""
-    return project.cached(_documents)
-
-
-def _documents(project: Project) -> list[Document]:
-    return [
-        document
-        for document in project.documents
-        if not is_sample(document.path)
-        or scope_of(project, document).home in manifests.by_folder(project)
-    ]
-
-
 def standing_documents(project: Project) -> list[Document]:
     return project.cached(_standing_documents)
 
 
 def _standing_documents(project: Project) -> list[Document]:
-    return [document for document in documents(project) if is_standing(project, document)]
+    return [document for document in project.documents if is_standing(project, document)]
 
 
 def is_standing(project: Project, document: Document) -> bool:
     """Whether a file speaks for the project. Skills and commands are often written for any."""
     is_for_all_modes = any(not load.scope.mode for load in loads(project, document))
-    return is_for_all_modes and not scope_of(project, document).is_on_request
+    scope = scope_of(project, document)
+    return is_for_all_modes and not (scope.is_on_request or scope.is_borrowed)
 
 
 def own_manifests(project: Project) -> list[manifests.Manifest]:
-    """All but those of samples that have no instructions of their own."""
+    """All but those of samples."""
     return project.cached(_own_manifests)
 
 
 def _own_manifests(project: Project) -> list[manifests.Manifest]:
-    homes = {scope_of(project, document).home for document in documents(project)}
-    own = (f for f in manifests.by_folder(project) if f in homes or not is_sample(f"{f}/"))
+    own = (folder for folder in manifests.by_folder(project) if not is_sample(f"{folder}/"))
     return [manifest for folder in own for manifest in manifests.in_folder(project, folder)]
 
 

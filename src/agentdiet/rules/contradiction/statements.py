@@ -3,9 +3,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from agentdiet.documents import lead_ins
-from agentdiet.findings import Finding, Related, Severity
+from agentdiet.documents.sentences import words
+from agentdiet.findings import Finding, Related
 from agentdiet.manifests import ranges
-from agentdiet.mentions.phrases import Phrase, words
+from agentdiet.mentions.phrases import Phrase
 from agentdiet.mentions.scope import scope_of
 from agentdiet.mentions.versions import Sense
 from agentdiet.project import Project
@@ -19,7 +20,8 @@ from agentdiet.rules.contradiction import (
     styles,
 )
 from agentdiet.rules.contradiction.managers import Use
-from agentdiet.rules.rule import Example, Rule
+from agentdiet.rules.rule import Example, by_table
+from agentdiet.rules.verdicts import Observation, Signals, is_warning
 
 WHAT = """
 Reports two statements that give one setting two values and reach the same agent for the same files:
@@ -29,7 +31,7 @@ file may list several things in the same words, so there it is a warning only fo
 same context, or if git shows that the sentences came from two files.
 
 Statements for different languages or folders do not disagree, and nor do a rule and its stated
-exception. The finding is `info` if a file for one folder overrides a wider one, or if each
+exception. It is a lead only if a file for one folder overrides a wider one, or if each
 statement has a heading of its own in one file. Where the repository shows which of the two is
 wrong, the other contradiction rules report that one instead.
 """
@@ -52,18 +54,17 @@ class Statement(NamedTuple):
     languages: frozenset[str] = frozenset()
 
 
-def check(project: Project) -> Iterator[Finding]:
+def observe(project: Project) -> Iterator[Observation]:
     wrong = (
-        s.phrase for s, verdict in project.cached(declared_versions.verdicts) if verdict.against
+        s.phrase for s, found in project.cached(declared_versions.comparisons) if found.against
     )
-    settled = {phrase.document.place(phrase.span)[:2] for phrase in wrong}
     clashes = list(_clashes(project))
+    places = [(phrase.document, phrase.span) for phrase in wrong] + [one[:2] for one in clashes]
     yield from clashes
-    settled.update(finding.place[:2] for finding in clashes)
-    yield from copies.find(project, settled)
+    yield from copies.observe(project, {document.place(span)[:2] for document, span in places})
 
 
-def _clashes(project: Project) -> Iterator[Finding]:
+def _clashes(project: Project) -> Iterator[Observation]:
     by_setting: dict[str, dict[str, list[Statement]]] = {}
     for statement in itertools.chain(_versions(project), _managers(project), _styles(project)):
         values = by_setting.setdefault(statement.setting, {})
@@ -78,13 +79,15 @@ def _clashes(project: Project) -> Iterator[Finding]:
                 # The finding goes to what is said less often, or else later.
                 usual, odd = sorted((ones, others), key=len, reverse=True)
                 found = (_clash(project, a, b) for b in odd for a in usual)
-                if worst := max(filter(None, found), key=lambda f: f.severity, default=None):
+                if worst := max(
+                    filter(None, found), key=lambda o: is_warning(o.signals), default=None
+                ):
                     yield worst
 
 
 def _versions(project: Project) -> Iterator[Statement]:
-    for stated, verdict in project.cached(declared_versions.verdicts):
-        is_open = stated.sense is not Sense.FEATURES and not (verdict.against and verdict.is_sure)
+    for stated, found in project.cached(declared_versions.comparisons):
+        is_open = stated.sense is not Sense.FEATURES and not (found.against and found.matters)
         if stated.is_plain and is_open and not stated.phrase.qualifiers:
             yield Statement(
                 f"{stated.key} {stated.sense.name}",
@@ -92,19 +95,19 @@ def _versions(project: Project) -> Iterator[Statement]:
                 stated.words,
                 stated.phrase,
                 is_firm=len(stated.phrase.opening) < 3
-                and not (verdict.is_allowed or verdict.is_confirmed),
-                is_borne_out=verdict.is_confirmed,
+                and not (found.is_allowed or found.is_confirmed),
+                is_borne_out=found.is_confirmed,
             )
 
 
 def _managers(project: Project) -> Iterator[Statement]:
-    for mention, verdict in project.cached(declared_managers.verdicts):
+    for mention, found in project.cached(declared_managers.comparisons):
         name, phrase, setting = mention.manager, mention.phrase, f"{mention.ecosystem} manager"
-        if mention.use < Use.INSTALLS or verdict.against or mention.working_folder:
+        if mention.use < Use.INSTALLS or found.against or mention.working_folder:
             continue
         if mention.is_banned:
             yield Statement(setting, f"{_NOT}{name}", f"never to use {name}", phrase)
-        elif not verdict.is_mixed and mention.is_meant:
+        elif not found.is_mixed and mention.is_meant:
             yield Statement(setting, name, f"to use {name}", phrase, mention.use is Use.ORDERS)
 
 
@@ -125,7 +128,7 @@ def _differ(one: Statement, other: Statement) -> bool:
     return not styles.agree(one.value, other.value)
 
 
-def _clash(project: Project, one: Statement, other: Statement) -> Finding | None:
+def _clash(project: Project, one: Statement, other: Statement) -> Observation | None:
     a, b = one.phrase, other.phrase
     if (one.is_borne_out and other.is_borne_out) or (
         a.block is b.block and a.sentence == b.sentence
@@ -150,15 +153,16 @@ def _clash(project: Project, one: Statement, other: Statement) -> Finding | None
     )
     first = a.document.place(a.span)
     where = f"line {first.line}" if a.document is b.document else f"{first.path}:{first.line}"
-    return Finding(
+    finding = Finding(
         b.document.place(b.span),
         f"This says {other.words}, but {where} says {one.words}.",
         "Keep one of the two, or say which files each is for.",
         " against ".join(sorted((one.words, other.words))),
         agents,
-        Severity.WARNING if is_sure else Severity.INFO,
-        (Related(first, f"this says {one.words}"),),
+        related=(Related(first, f"this says {one.words}"),),
     )
+    signals = Signals(refuted=True, differs=True, uncertain=not is_sure)
+    return Observation(b.document, b.span, signals, lambda: finding)
 
 
 def _topics(phrase: Phrase) -> set[str]:
@@ -183,12 +187,11 @@ def _part(project: Project, phrase: Phrase) -> set[str]:
     )
 
 
-RULE = Rule(
+RULE = by_table(
     "contradiction/statements",
-    Severity.WARNING,
     "Two statements that reach the same agent disagree.",
     WHAT,
     WHY,
     EXAMPLE,
-    check,
+    observe,
 )

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from agentdiet import globs, paths
 from agentdiet.documents.document import Document
+from agentdiet.documents.sentences import words
 from agentdiet.mentions import phrases
-from agentdiet.mentions.phrases import Phrase, words
+from agentdiet.mentions.phrases import Phrase
 from agentdiet.mentions.qualifiers import Qualifier
 from agentdiet.project import Project
 from agentdiet.rules import text_index

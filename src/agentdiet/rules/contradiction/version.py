@@ -1,16 +1,17 @@
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
-from agentdiet.findings import Finding, Related, Severity
+from agentdiet import paths
+from agentdiet.findings import Related
 from agentdiet.history import Claim, when
 from agentdiet.manifests import names, ranges
-from agentdiet.mentions.qualifiers import Qualifier
 from agentdiet.mentions.versions import Sense, StatedVersion
 from agentdiet.project import Project
 from agentdiet.rules.contradiction import conflicts, declared_versions, reach
 from agentdiet.rules.contradiction.conflicts import Conflict
 from agentdiet.rules.contradiction.declared_versions import Declared
-from agentdiet.rules.rule import Example, Rule
+from agentdiet.rules.rule import Example
+from agentdiet.rules.verdicts import Signals
 
 WHAT = """
 Compares each version that the instructions state with the nearest manifest or version file. Any
@@ -21,11 +22,11 @@ dependency, runtime or tool that the repository declares is checked.
 - A mention of features ("C# 13 features") is wrong only if the project is on an older release.
 - Text for a whole monorepo is right if it is right for one package, unless it names the folder.
 
-Negations, examples, conditions and history are left alone. A version that is mentioned in passing
-is a warning only if git history shows that it was right when it was written. The finding is `info`
-when a full version such as 4.1.2 is behind within its major release, or a short one by a few minor
-releases; when a library's stated minimum is only below the version in use; when a Dockerfile or a
-workflow runs the stated version; for services in Compose files; and in skills and commands.
+A version that the text declares is a warning. One that is mentioned in passing is a warning only if
+the project has not reached it, or if git history shows that it was right when it was written. The
+release in which a feature arrived, as in "generics (Go 1.18+)", stays true. These are leads only: a
+version that is a few minor releases behind, one that a Dockerfile or a workflow runs, those of
+services in Compose files, and those in skills, commands and release notes.
 """
 WHY = "An agent that is told an old version writes code for that version."
 _NEXT = '{"dependencies": {"next": "^16.0.1"}}\n'
@@ -34,93 +35,84 @@ EXAMPLE = Example(
     corrected={"AGENTS.md": "This is a Next.js 16 app.\n"},
 )
 MAX_WORKFLOWS = 100
-
-
-def check(project: Project) -> Iterator[Finding]:
-    return conflicts.findings(project, _conflicts(project))
+_DOTNET = ("c#", "dotnet")
 
 
 def _conflicts(project: Project) -> Iterator[Conflict]:
-    verdicts = project.cached(declared_versions.verdicts)
-    right: dict[str, Related] = {}
-    for stated, verdict in verdicts:
-        phrase = stated.phrase
-        if verdict.is_confirmed and reach.is_standing(project, phrase.document):
-            place = phrase.document.place(phrase.span)
-            right.setdefault(stated.key, Related(place, f"this says {stated.words}"))
+    compared = project.cached(declared_versions.comparisons)
+    confirmed = [stated for stated, comparison in compared if comparison.is_confirmed]
+    right = {
+        s.key: Related(s.phrase.document.place(s.phrase.span), f"this says {s.words}")
+        for s in reversed(confirmed)
+        if reach.is_standing(project, s.phrase.document)
+    }
     # Text that has the right version too may mean something else by the other.
-    confirmed = [stated for stated, verdict in verdicts if verdict.is_confirmed]
-    informed = {(s.key, part) for s in confirmed for part in (s.phrase.document, _section(s))}
-    near = (s for s, (against, *_) in verdicts if against and against.range.starts_at(s.release))
-    informed |= {(stated.key, _section(stated)) for stated in near}
-    explained = {(s.key, s.phrase.block) for s in confirmed if not s.phrase.qualifiers}
-    wrong, claims = [], {}
-    for stated, (against, is_sure, *_) in verdicts:
-        if against is None or stated.phrase.qualifiers & ~Qualifier.CONDITIONAL:
-            continue
-        is_ahead, block = stated.release > against.range.low, stated.phrase.block
-        is_planned = is_ahead and not block.is_code and (stated.key, block) in explained
-        is_sure = (
-            is_sure
-            and not (against.source.is_indirect or is_planned)
-            and (against.source.is_minimum or not _is_run(project, stated))
-        )
-        is_alone = (
-            stated.key,
-            _section(stated) if is_ahead else stated.phrase.document,
-        ) not in informed
-        is_clear = _is_clear(stated, against, is_alone) and not stated.phrase.qualifiers
-        wrong.append((stated, against, is_sure and is_clear))
-        is_in_doubt = is_sure and is_alone and not is_clear
-        if is_in_doubt and conflicts.speaks_for_project(project, stated.phrase):
-            claims[stated] = Claim(
-                stated.phrase.document.path,
-                stated.phrase.text,
-                against.source.document.path,
-                declared_versions.is_declared,
-                f"{stated.key} {ranges.written(stated.version[:2])}",
-            )
-    losses = project.snapshot.history.losses(list(claims.values()))
-    for stated, against, is_sure in wrong:
-        loss = losses.get(claims[stated]) if stated in claims else None
-        if stated.phrase.qualifiers and not loss:
-            continue
+    near = [s for s, (against, *_) in compared if against and against.range.starts_at(s.release)]
+    informed = {(s.key, part) for s in confirmed for part in _parts(s)}
+    informed |= {(s.key, s.phrase.block) for s in near}
+    wrong = []
+    for stated, (against, matters, *_) in compared:
+        if against is None:
+            yield Conflict(stated.phrase, Signals(holds=True))
+        else:
+            wrong.append((stated, against, *_weighed(project, stated, against, matters, informed)))
+    losses = project.snapshot.history.losses([claim for *_, claim in wrong if claim])
+    for stated, against, signals, claim in wrong:
+        loss = losses.get(claim) if claim else None
         source, path = against.source, against.source.document.path
         verb = "requires" if source.is_minimum else "has"
         since = f" It changed {when(loss.commit)}." if loss else ""
         declaration = Related(source.place, f"{stated.title} is declared here")
         yield Conflict(
             stated.phrase,
+            signals._replace(was_true=bool(loss)),
             stated.words,
             f"This says {stated.words}, but {path} {verb} {source.version}.{since}",
             f"State the {'minimum' if stated.sense is Sense.MINIMUM else 'version'} that {path} "
             "has, or name that file in place of the number.",
             (declaration, *filter(None, [right.get(stated.key)])),
-            is_sure or bool(loss and not stated.phrase.qualifiers),
-            needs_history=bool(loss),
         )
 
 
-def _section(stated: StatedVersion) -> object:
-    return stated.phrase.block.heading or stated.phrase.document.path
+def _parts(stated: StatedVersion) -> tuple[object, object, object]:
+    phrase = stated.phrase
+    return phrase.document, phrase.block.heading or phrase.document, phrase.block
 
 
-def _is_clear(stated: StatedVersion, against: Declared, is_alone: bool) -> bool:
-    """Whether the wording leaves no doubt, so that history need not be asked."""
-    is_a_need = against.is_tool and (
-        stated.sense is Sense.MINIMUM or stated.key not in ("c#", "dotnet")
+def _weighed(
+    project: Project,
+    stated: StatedVersion,
+    against: Declared,
+    matters: bool,
+    informed: Container[object],
+) -> tuple[Signals, Claim | None]:
+    """The signals of today and, for a version in passing, what to ask of history."""
+    phrase, source = stated.phrase, against.source
+    in_file, in_section, in_block = ((stated.key, part) in informed for part in _parts(stated))
+    is_ahead = stated.release > against.range.low
+    is_run = not source.is_minimum and _is_run(project, stated)
+    is_uncertain = not matters or source.is_indirect or is_run or (is_ahead and in_block)
+    # Even in passing, a release that the project has not reached misleads. A runtime's may be what
+    # some tool needs for itself.
+    is_a_need = against.is_tool and (stated.sense is Sense.MINIMUM or stated.key not in _DOTNET)
+    if is_ahead and not is_a_need:
+        has_owner = re.search(r"\w [A-Z]\w* $", phrase.before)
+        is_refuted = not (in_section or phrase.block.is_code or has_owner)
+    else:
+        is_entry = len(phrase.opening) < 2
+        is_refuted = (
+            stated.is_plain and stated.sense is not Sense.FEATURES and (is_entry or not in_file)
+        )
+    # A minimum in passing stays true, unless it is quoted from the manifest.
+    may_rot = stated.sense is Sense.EXACT or paths.name(source.document.path) in phrase.sentence
+    key = f"{stated.key} {ranges.written(stated.version[:2])}"
+    claim = Claim(
+        phrase.document.path, phrase.text, source.document.path, declared_versions.is_declared, key
     )
-    if stated.release > against.range.low and not is_a_need:
-        # Even in passing, a release that the project has not reached misleads. A runtime's may be
-        # what some tool needs for itself.
-        has_owner = re.search(r"\w [A-Z]\w* $", stated.phrase.before)
-        return is_alone and not stated.phrase.block.is_code and not has_owner
-    is_entry = len(stated.phrase.opening) < 2
-    # "The linter requires Node 24" may be about the linter.
-    is_own = is_entry or (
-        is_alone and not re.search(r"(?i)the \w.* (?:requires|needs) $", stated.phrase.before)
-    )
-    return stated.is_plain and stated.sense is not Sense.FEATURES and is_own
+    is_open = may_rot and not (is_refuted or is_uncertain or in_section or phrase.qualifiers)
+    signals = Signals(qualified=bool(phrase.qualifiers), refuted=is_refuted, uncertain=is_uncertain)
+    is_asked = is_open and conflicts.speaks_for_project(project, phrase)
+    return signals, claim if is_asked else None
 
 
 def _is_run(project: Project, stated: StatedVersion) -> bool:
@@ -136,12 +128,11 @@ def _is_run(project: Project, stated: StatedVersion) -> bool:
     return any(re.search(pattern, file.content) for file in files if file)
 
 
-RULE = Rule(
+RULE = conflicts.rule(
     "contradiction/version",
-    Severity.WARNING,
     "A stated version is not the one that the repository declares.",
     WHAT,
     WHY,
     EXAMPLE,
-    check,
+    _conflicts,
 )

@@ -1,7 +1,8 @@
 from collections.abc import Iterator
 
-from agentdiet.agents.model import Load, Tier
+from agentdiet.agents.model import Tier
 from agentdiet.agents.registry import agent_titles
+from agentdiet.documents.document import Document
 from agentdiet.findings import Finding, Severity
 from agentdiet.project import Project
 from agentdiet.rules.rule import Example, Rule
@@ -21,27 +22,37 @@ EXAMPLE = Example(
 
 
 def check(project: Project) -> Iterator[Finding]:
-    most = project.config.file_tokens
     for document in project.documents:
-        if len(document.text.stored) <= most:  # a token takes at least a byte
-            continue
-        loads: list[Load] = [
-            load
-            for load in project.readers[document.path]
-            if load.tier is Tier.ALWAYS and load.spans and load.agent in project.counted_agents
-        ]
-        tokens = max(map(project.tokens, loads), default=0)
-        if tokens > most:
-            agents = tuple(dict.fromkeys(load.agent for load in loads))
+        if costs := _costs(project, document):
+            agents = tuple(agent for group in costs.values() for agent in group)
+            (most, first), *others = ((n, agent_titles(costs[n])) for n in sorted(costs)[::-1])
+            less = "".join(f", and {tokens:,} for {titles}" for tokens, titles in others)
             yield Finding(
                 document.place(),
-                f"This file adds {tokens:,} tokens to every turn of {agent_titles(agents)}.",
+                f"This file adds {most:,} tokens to every turn of {first}{less}.",
                 "Keep what every task needs, and move the rest into skills or scoped rules.",
                 "large",
                 agents,
                 Severity.INFO,
-                size=tokens,
+                size=most,
             )
+
+
+def is_reported(project: Project, path: str) -> bool:
+    document = project.store.get(path)
+    return bool(project.config.runs(RULE.id) and document and _costs(project, document))
+
+
+def _costs(project: Project, document: Document) -> dict[int, list[str]]:
+    """The agents that pay more than the threshold, by their tokens as the report counts them."""
+    most, costs = project.config.file_tokens, dict[int, list[str]]()
+    if len(document.text.stored) > most:  # a token takes at least a byte
+        loads = [one for one in project.readers.get(document.path, ()) if one.tier is Tier.ALWAYS]
+        for agent in project.counted_agents:
+            own = [load for load in loads if load.agent == agent]
+            if any(load.spans for load in own) and (tokens := sum(map(project.tokens, own))) > most:
+                costs.setdefault(tokens, []).append(agent)
+    return costs
 
 
 RULE = Rule(

@@ -2,8 +2,9 @@
 
 from agentdiet.agents.model import ProblemKind
 from agentdiet.findings import Severity
-from agentdiet.rules.load_problems import check_for
+from agentdiet.rules.load_problems import check_for, findings
 from agentdiet.rules.rule import Example, Rule
+from agentdiet.rules.size_limit import large_file
 
 _SKILL = ".claude/skills/ship/SKILL.md"
 
@@ -64,12 +65,12 @@ LONG_FILE = Rule(
     "A file has more lines than its agent's vendor advises.",
     """
     Anthropic advises at most 200 lines for a `CLAUDE.md` and 500 for a skill, and Cursor advises
-    500 for a rule. This rule names the files that are longer.
+    500 for a rule. This rule names the files that are longer, unless `large-file` names them.
     """,
     "Nothing is cut, but a long file costs more each time it loads.",
     Example(
         {"CLAUDE.md": "".join(f"- Rule {n}.\n" for n in range(250))},
         corrected={"CLAUDE.md": "".join(f"- Rule {n}.\n" for n in range(150))},
     ),
-    check_for(ProblemKind.LONG),
+    lambda project: findings(project, ProblemKind.LONG, unless=large_file.is_reported),
 )

@@ -1,15 +1,18 @@
 import re
 from collections.abc import Iterator
+from functools import partial
 
-from agentdiet import wording
+from agentdiet import paths, wording
 from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import BlockKind
-from agentdiet.findings import Finding, Severity
-from agentdiet.mentions.qualifiers import Qualifier, qualifiers
+from agentdiet.findings import Finding
+from agentdiet.mentions.path_mentions import Mention
+from agentdiet.mentions.qualifiers import is_quoted
 from agentdiet.mentions.resolver import resolvers
 from agentdiet.project import Project
-from agentdiet.rules.rule import Example, Rule
+from agentdiet.rules.rule import Example, by_table
 from agentdiet.rules.suggestions import replacement
+from agentdiet.rules.verdicts import Observation, Signals
 from agentdiet.text import Span
 
 WHAT = """
@@ -23,40 +26,36 @@ EXAMPLE = Example(
     corrected={"AGENTS.md": "See [releases](#releases).\n\n## Releases\n\nTag it.\n"},
 )
 
-MAX_PER_FILE = 100
+MAX_PER_FILE = 500
 
 
-def check(project: Project) -> Iterator[Finding]:
+def observe(project: Project) -> Iterator[Observation]:
     for resolver in project.cached(resolvers).values():
         linked = [(m, path) for m, path in resolver.found.items() if m.anchor and path]
-        reported = 0
-        for mention, path in linked:
+        for mention, path in linked[:MAX_PER_FILE]:
             is_exact = not mention.path or path in resolver.candidates(mention)
-            is_markdown = path.endswith((".md", ".mdc")) and is_exact
-            target = project.store.get(path) if is_markdown else None
-            if target is None or _has(target, mention.anchor) or reported >= MAX_PER_FILE:
-                continue
-            document, reported = resolver.document, reported + 1
-            span = Span(mention.span.end, mention.span.end + len(mention.anchor) + 1)
-            is_example = Qualifier.EXAMPLE in qualifiers(document, span, mention.block)
-            is_doubtful = is_example or resolver.scope.is_borrowed
-            slugs = list(target.cached(_anchors).values())[:500]
-            guess = wording.nearest(mention.anchor, slugs, cutoff=0.7)
-            yield Finding(
-                document.place(span),
-                f"{'This file' if target is document else path} has no heading #{mention.anchor}.",
-                f"Did you mean #{guess}?" if guess else "Point the link at a heading that exists.",
-                f"{mention.written}#{mention.anchor}",
-                severity=Severity.INFO if is_doubtful else Severity.WARNING,
-                suggestion=replacement(document, span, guess and f"#{guess}"),
-            )
+            if is_exact and path.endswith((".md", ".mdc")) and (target := project.store.get(path)):
+                document, holds = resolver.document, _has(target, mention.anchor)
+                span = Span(mention.span.end, mention.span.end + len(mention.anchor) + 1)
+                is_sample = resolver.scope.is_borrowed or is_quoted(document, mention.block)
+                signals = Signals(holds=holds, borrowed=is_sample, broken=not holds)
+                describe = partial(_finding, document, mention, span, target)
+                yield Observation(document, span, signals, describe, f"a heading of {path}")
+
+
+def _finding(document: Document, mention: Mention, span: Span, target: Document) -> Finding:
+    guess = wording.nearest(mention.anchor, list(target.cached(_anchors).values())[:500], 0.7)
+    return Finding(
+        document.place(span),
+        f"{'This file' if target is document else target.path} has no heading #{mention.anchor}.",
+        f"Did you mean #{guess}?" if guess else "Point the link at a heading that exists.",
+        f"{mention.written}#{mention.anchor}",
+        suggestion=replacement(document, span, guess and f"#{guess}"),
+    )
 
 
 def _has(document: Document, anchor: str) -> bool:
-    if "%" in anchor:
-        from urllib.parse import unquote
-
-        anchor = unquote(anchor)
+    anchor = paths.unquoted(anchor)
     if re.fullmatch(r"top|L\d+.*|\d+(?:-\d+)?", anchor):
         return True
     forms = (anchor, re.sub(r"-\d{1,2}$", "", anchor), anchor.removeprefix("user-content-"))
@@ -79,12 +78,11 @@ def _letters(text: str) -> str:
     return "".join(filter(str.isalnum, text.lower()))
 
 
-RULE = Rule(
+RULE = by_table(
     "stale-reference/anchor",
-    Severity.WARNING,
     "A link leads to a heading that does not exist.",
     WHAT,
     WHY,
     EXAMPLE,
-    check,
+    observe,
 )

@@ -1,22 +1,24 @@
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
+from functools import partial
 from typing import NamedTuple
 
 from agentdiet import manifests, paths
-from agentdiet.findings import Finding, Severity
+from agentdiet.documents.document import Document
+from agentdiet.findings import Finding
 from agentdiet.history import Quote
 from agentdiet.manifests.tasks import RUNNERS
-from agentdiet.mentions import script_calls, shell
+from agentdiet.mentions import calls, shell
 from agentdiet.mentions.path_mentions import is_placeholder
 from agentdiet.mentions.qualifiers import qualifiers
 from agentdiet.mentions.resolver import Resolver, resolvers
 from agentdiet.mentions.shell import Command, Word
 from agentdiet.project import Project
-from agentdiet.rules.rule import Example, Rule
-from agentdiet.rules.stale_reference import evidence, target, task_calls
+from agentdiet.rules.rule import Example, by_table
+from agentdiet.rules.stale_reference import script, task_calls
 from agentdiet.rules.stale_reference.deleted_paths import deleted_paths, fate
-from agentdiet.rules.stale_reference.evidence import Evidence
 from agentdiet.rules.suggestions import replacement
+from agentdiet.rules.verdicts import Observation, Signals
 
 WHAT = """
 Finds a command that cannot work here, for one of these reasons:
@@ -40,148 +42,152 @@ _CARGO_BUILDS = frozenset({"build", "test", "run", "check", "clippy", "bench", "
 class _Fault(NamedTuple):
     word: Word
     message: str
-    advice: str
-    strength: Evidence = Evidence.LIKELY
+    advice: str = "Update or remove the command."
+    signals: Signals = Signals(refuted=True)
     meant: str | None = None  # what to write in place of the word
 
 
-def check(project: Project) -> Iterator[Finding]:
+def observe(project: Project) -> Iterator[Observation]:
     for resolver in project.cached(resolvers).values():
         document, scope = resolver.document, resolver.scope
-        for command in document.cached(shell.running, *_CHECKS):
-            program = command.words[0].text
-            for fault in (f for look in _CHECKS[program] for f in look(project, resolver, command)):
-                is_generic = scope.is_on_request and fault.strength is Evidence.LIKELY
-                strength = Evidence.MISSING if is_generic else fault.strength
-                qualifier = qualifiers(document, command.span, command.block)
-                if severity := evidence.severity(strength, qualifier, scope):
-                    yield Finding(
-                        document.place(fault.word.span),
-                        fault.message,
-                        fault.advice,
-                        f"{program} {fault.word.text}",
-                        severity=severity,
-                        needs_history=fault.strength is Evidence.WAS_TRUE,
-                        groups=(fault.message,),
-                        suggestion=replacement(document, fault.word.span, fault.meant),
-                    )
-
-
-def _deleted_file(project: Project, resolver: Resolver, command: Command) -> Iterator[_Fault]:
-    names = _needed_files(command)
-    starts = task_calls.start_folders(resolver, command) if names else []
-    if not starts or task_calls.nearest_files(project.store, starts, *names):
-        return
-    call = script_calls.parse(command.words)
-    if call and any(call.script.text in m.scripts for m in manifests.named(project, call.manifest)):
-        return  # the text may have come to mean that package
-    history, has_other = deleted_paths(project), any(map(project.snapshot.named, names))
-    for gone in (gone for name in names for gone in history.ending_in(name)):
-        quote = Quote(resolver.document.path, resolver.document.content[slice(*command.span)])
-        is_meant = paths.parent(gone.path) in starts or not has_other
-        if is_meant and not project.snapshot.is_ignored(gone.path):
-            was_true = (quote, gone.commit) in project.snapshot.history.written_before(
-                [(quote, gone.commit)]
+        for command, fault in _faults(project, resolver):
+            signals = fault.signals._replace(
+                borrowed=scope.is_borrowed,
+                qualified=bool(qualifiers(document, command.span, command.block)),
+                absent=True,
+                uncertain=scope.is_on_request,
             )
-            if was_true or not has_other:
-                message = (
-                    f"`{command.words[0].text}` cannot run here: {gone.path} was "
-                    f"{fate(gone, history.new_paths([gone]).get(gone))}."
-                )
-                strength = Evidence.WAS_TRUE if was_true else Evidence.LIKELY
-                yield _Fault(command.words[0], message, "Update or remove the command.", strength)
-                return
+            describe = partial(_finding, document, command, fault)
+            yield Observation(document, fault.word.span, signals, describe)
 
 
-def _needed_files(command: Command) -> tuple[str, ...]:
-    program, *rest = (word.text for word in command.words)
-    if runner := RUNNERS.get(program):
-        word, folder = target.asked_for(runner, command)
-        return runner.files if word and not folder else ()
-    if call := script_calls.parse(command.words):
-        return () if call.folder or call.may_be_binary else (call.manifest,)
-    if {"-f", "--file"}.isdisjoint(word.partition("=")[0] for word in rest):
-        if rest[:1] == ["build"] and program == "docker":
-            return ("Dockerfile", "Containerfile") if rest[-1] == "." else ()
-        if program == "docker-compose" or (program, *rest[:1]) == ("docker", "compose"):
-            return _COMPOSE_FILES if "up" in rest else ()
-    return ()
+def _faults(project: Project, resolver: Resolver) -> Iterator[tuple[Command, _Fault]]:
+    for call in resolver.document.cached(calls.calls):
+        if task_calls.start_folders(resolver, call.command):
+            found = (*_no_task_file(project, resolver, call), *_no_workspace(project, call))
+            yield from ((call.command, fault) for fault in found)
+    for command in resolver.document.cached(shell.running, *_CHECKS):
+        if task_calls.start_folders(resolver, command):
+            look = _CHECKS[command.words[0].text]
+            yield from ((command, fault) for fault in look(project, resolver, command))
 
 
-def _no_dockerfile(project: Project, resolver: Resolver, command: Command) -> Iterator[_Fault]:
-    snapshot = project.snapshot
-    if "Dockerfile" in _needed_files(command) and task_calls.start_folders(resolver, command):
-        names = snapshot.tree.by_name
-        has_one = any("dockerfile" in name or "containerfile" in name for name in names)
-        if not has_one and not snapshot.is_ignored("Dockerfile"):
+def _finding(document: Document, command: Command, fault: _Fault) -> Finding:
+    return Finding(
+        document.place(fault.word.span),
+        fault.message,
+        fault.advice,
+        f"{command.words[0].text} {fault.word.text}",
+        groups=(fault.message,),
+        suggestion=replacement(document, fault.word.span, fault.meant),
+    )
+
+
+def _no_task_file(project: Project, resolver: Resolver, call: calls.Call) -> Iterator[_Fault]:
+    if call.name and not (call.folder or call.may_be_binary):
+        runner = RUNNERS.get(call.program)
+        names = runner.files if runner else script.manifest_names(call.program)
+        # The text may have come to mean another package, which has the script.
+        if runner or all(call.name.text not in m.scripts for m in manifests.named(project, *names)):
+            yield from _deleted_file(project, resolver, call.command, names)
+
+
+def _deleted_file(
+    project: Project, resolver: Resolver, command: Command, names: tuple[str, ...]
+) -> Iterator[_Fault]:
+    starts, snapshot = task_calls.start_folders(resolver, command), project.snapshot
+    if task_calls.nearest_files(project.store, starts, *names):
+        return
+    history, is_last = deleted_paths(project), not any(map(snapshot.named, names))
+    quote = Quote(resolver.document.path, resolver.document.content[slice(*command.span)])
+    for gone in (gone for name in names for gone in history.ending_in(name)):
+        if (is_last or paths.parent(gone.path) in starts) and not snapshot.is_ignored(gone.path):
+            was_true = bool(snapshot.history.written_before([(quote, gone.commit)]))
+            what = f"{gone.path} was {fate(gone, history.new_paths([gone]).get(gone))}"
+            message = f"`{command.words[0].text}` cannot run here: {what}."
+            signals = Signals(was_true=was_true, once_here=is_last)
+            yield _Fault(command.words[0], message, signals=signals)
+            return
+
+
+def _docker(project: Project, resolver: Resolver, command: Command) -> Iterator[_Fault]:
+    words = " ".join(word.text for word in command.words)
+    if re.search(r" (?:-f|--file|--project-directory)\b", words):
+        return
+    if re.match(r"docker[ -]compose\b.* up\b", words):
+        yield from _deleted_file(project, resolver, command, _COMPOSE_FILES)
+    elif re.fullmatch(r"docker build .*(?<= )\.", words):
+        yield from _deleted_file(project, resolver, command, ("Dockerfile", "Containerfile"))
+        has_one = re.search(r"(?i)dockerfile|containerfile", project.snapshot.tree.text)
+        if not has_one and not project.snapshot.is_ignored("Dockerfile"):
             message = "`docker build` cannot run here: the repository has no Dockerfile."
-            yield _Fault(command.words[0], message, "Update or remove the command.")
+            yield _Fault(command.words[0], message)
 
 
-def _unknown_package(project: Project, resolver: Resolver, command: Command) -> Iterator[_Fault]:
-    program, *rest = (word.text for word in command.words)
-    flags: tuple[str, ...]
-    if program == "cargo":
-        flags = ("-p", "--package") if _CARGO_BUILDS.intersection(rest[:2]) else ()
-    else:
-        flags = {"npm": ("--workspace", "-w"), "yarn": ("workspace",)}.get(program, ("--filter",))
-    for word in _values(command, flags):
-        if not re.fullmatch(r"(?:@[\w.-]+/)?[a-z][\w.-]*", word.text) or is_placeholder(word.text):
-            continue
-        found = manifests.named(project, "Cargo.toml" if program == "cargo" else "package.json")
+def _no_workspace(project: Project, call: calls.Call) -> Iterator[_Fault]:
+    """Of several filters, one that selects something is enough."""
+    if all(script.selected(project, call.program, word.text) == [] for word in call.packages):
+        for word in call.packages:
+            yield from _no_package(project, word, *script.manifest_names(call.program))
+
+
+def _turbo(project: Project, resolver: Resolver, command: Command) -> Iterator[_Fault]:
+    filters = tuple(
+        word for flag, word in calls.arguments(command, "--filter") if flag == "--filter"
+    )
+    return _no_workspace(project, calls.Call(command, packages=filters))
+
+
+def _cargo(project: Project, resolver: Resolver, command: Command) -> Iterator[_Fault]:
+    for _, word in _own_options(command, _CARGO_BUILDS, "-p|--package"):
+        locks = filter(None, map(project.store.get, project.snapshot.named("Cargo.lock")))
+        if all(f'name = "{word.text}"' not in lock.content for lock in locks):
+            yield from _no_package(project, word, "Cargo.toml")
+
+
+def _no_package(project: Project, word: Word, *files: str) -> Iterator[_Fault]:
+    is_name = re.fullmatch(r"(?:@[\w.-]+/)?([a-z][\w.-]*)", word.text)
+    if is_name and calls.is_name(is_name[1].replace(".", "-")) and not is_placeholder(word.text):
+        found = manifests.named(project, *files)
         names = [manifest.name for manifest in found if manifest.name]
-        is_known = any(
-            m.is_broken
-            or word.text in (m.name, m.name.rpartition("/")[2], m.folder)
-            or word.text in m.dependencies
-            for m in found
-        )
-        is_slot = not task_calls.is_name(word.text.rpartition("/")[2].replace(".", "-"))
-        if names and not is_known and not is_slot and task_calls.start_folders(resolver, command):
+        is_known = any(m.is_broken or word.text in (m.name, *m.dependencies) for m in found)
+        if names and not is_known:
             message = f"No package of this workspace is named `{word.text}`."
             meant = task_calls.guess(word.text, names)
             yield _Fault(word, message, task_calls.did_you_mean(meant), meant=meant)
 
 
-def _extra_or_group(project: Project, resolver: Resolver, command: Command) -> Iterator[_Fault]:
-    for flag, other in (("--extra", "--group"), ("--group", "--extra")):
-        for word in _values(command, (flag,)):
-            found = manifests.named(project, "pyproject.toml")
-            kinds = {"--extra" for m in found if word.text in m.extras}
-            kinds |= {"--group" for m in found if word.text in m.groups}
-            if kinds == {other} and not any(manifest.is_broken for manifest in found):
-                what = "a dependency group, not an extra"
-                what = what if flag == "--extra" else "an extra, not a dependency group"
-                yield _Fault(word, f"`{word.text}` is {what}.", f"Write `{other} {word.text}`.")
+def _uv(project: Project, resolver: Resolver, command: Command) -> Iterator[_Fault]:
+    for flag, word in _own_options(command, {"sync", "run", "export"}, "--extra|--group"):
+        found = manifests.named(project, "pyproject.toml")
+        kinds = {"--extra" for m in found if word.text in m.extras or m.is_broken}
+        kinds |= {"--group" for m in found if word.text in m.groups or m.is_broken}
+        if kinds and flag not in kinds:
+            what = "a dependency group, not an extra"
+            what = what if flag == "--extra" else "an extra, not a dependency group"
+            yield _Fault(word, f"`{word.text}` is {what}.", f"Write `{kinds.pop()} {word.text}`.")
 
 
-def _values(command: Command, flags: tuple[str, ...]) -> Iterator[Word]:
-    """The values of some flags. Those after a script's name or `--` are for another program."""
-    call = script_calls.parse(command.words)
-    for word, following in zip(command.words, [*command.words[1:], None], strict=True):
-        flag, equals, value = word.text.partition("=")
-        if flag == "--" or (call and word is call.script and call.program != "npm"):
+def _own_options(command: Command, verbs: Container[str], flags: str) -> Iterator[tuple[str, Word]]:
+    """What follows the first plain word after `run` is for the program that is run."""
+    plain: list[str] = []
+    for flag, word in calls.arguments(command, flags):
+        plain += [word.text] * (not flag)
+        if plain and (plain[0] not in verbs or (plain[0] == "run" and plain[1:])):
             return
-        if flag in flags and equals:
-            yield Word(value, word.span._replace(start=word.span.end - len(value)))
-        elif flag in flags and following:
-            yield following
+        if re.fullmatch(flags, flag):
+            yield flag, word
 
 
 _CHECKS = {
-    **dict.fromkeys((*RUNNERS, "composer", "docker-compose"), (_deleted_file,)),
-    **dict.fromkeys(("npm", "pnpm", "yarn", "bun"), (_deleted_file, _unknown_package)),
-    **dict.fromkeys(("cargo", "turbo"), (_unknown_package,)),
-    "docker": (_deleted_file, _no_dockerfile),
-    "uv": (_extra_or_group,),
-}
+    "cargo": _cargo, "turbo": _turbo, "docker": _docker, "docker-compose": _docker, "uv": _uv,
+}  # fmt: skip
 
-RULE = Rule(
+RULE = by_table(
     "stale-reference/command",
-    Severity.WARNING,
     "A command needs a file, a package or an extra that does not exist.",
     WHAT,
     WHY,
     EXAMPLE,
-    check,
+    observe,
 )

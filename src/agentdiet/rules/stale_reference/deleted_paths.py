@@ -1,10 +1,11 @@
 """What git history knows of paths that are not there. It is read once, if a rule asks."""
 
+import re
 from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
-from agentdiet import globs, paths
+from agentdiet import globs, identifiers, paths
 from agentdiet.history import DeletedFile, DeletedFiles, when
 from agentdiet.mentions.resolver import is_pattern, literals
 from agentdiet.project import Project
@@ -69,7 +70,16 @@ class DeletedPaths:
             if globs.compiled(plain).fullmatch(file.path)
         )
         last = next(matching, None)
-        return DeletedPath(last.path, (last,)) if last else None
+        if last is None:
+            return None
+        # All files of a kind were used up, and their folder waits for more, as for release notes.
+        gone, folder = DeletedPath(last.path, (last,)), paths.parent(last.path)
+        is_any_of_a_kind = re.search(r"[^*]/\*(?:\.\w+)?$", pattern)
+        is_emptied = is_any_of_a_kind and not identifiers.may_declare(last.path)
+        if is_emptied and self.snapshot.exists(folder):
+            return gone._replace(comes_and_goes=not self.new_paths([gone]))
+        is_queue = is_emptied and any(each.comes_and_goes for each in self.ending_in(folder))
+        return gone._replace(comes_and_goes=bool(is_queue))
 
     def new_paths(self, deleted: Iterable[DeletedPath]) -> dict[DeletedPath, str]:
         """Where each one is now, if git saw it renamed. A folder goes where its files went."""

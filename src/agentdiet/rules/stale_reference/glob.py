@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 from agentdiet import globs
@@ -6,12 +7,13 @@ from agentdiet.agents import headers
 from agentdiet.agents.model import Tier
 from agentdiet.documents.document import Document
 from agentdiet.documents.store import is_sample
-from agentdiet.findings import Finding, Fix, Severity
+from agentdiet.findings import Finding, Fix
 from agentdiet.mentions.resolver import ending_in, first_match
 from agentdiet.project import Project
-from agentdiet.rules.rule import Example, Rule
+from agentdiet.rules.rule import Example, by_table
 from agentdiet.rules.stale_reference.deleted_paths import deleted_paths, fate
 from agentdiet.rules.suggestions import replacement
+from agentdiet.rules.verdicts import Observation, Signals
 from agentdiet.snapshot import Presence, Snapshot
 from agentdiet.text import Span
 
@@ -19,7 +21,7 @@ WHAT = """
 Finds a rule whose `globs`, `paths` or `applyTo` match no file. That is a warning when the glob is
 malformed, its folder is gone or lies elsewhere, or history shows that it matched once. A glob for a
 kind of file that the repository does not have yet is `info`, and is left alone if another of the
-rule's globs matches.
+rule's globs matches. A folder that each release empties is not stale.
 """
 WHY = "The agent never loads the rule, and gives no warning."
 _RULE_FILE = "---\nglobs: server/handlers/**/*.py\nalwaysApply: false\n---\nValidate input.\n"
@@ -39,36 +41,40 @@ class Dead(NamedTuple):
     is_all: bool  # no glob of the rule matches
 
 
-def check(project: Project) -> Iterator[Finding]:
+def observe(project: Project) -> Iterator[Observation]:
     dead = [found for document in project.documents for found in _dead(project, document)]
-    history = deleted_paths(project)
-    deleted = {found: gone for found in dead if (gone := history.matched(found.anchored))}
-    new_paths = history.new_paths(deleted.values())
     # A rule that also waits for files of some kind, anywhere, was written for any project.
     general = {found.document for found in dead if found.anchored.startswith("**/")}
     for found in dead:
+        gone = deleted_paths(project).matched(found.anchored)
         folder = globs.fixed_folder(found.anchored)
         is_lost = bool(folder) and not project.snapshot.exists(folder)
         moved = next(ending_in(project.snapshot, folder, any_case=True), "") if is_lost else ""
-        is_astray = is_lost and (moved or found.document not in general)
-        is_certain = found.is_all and (is_astray or _is_malformed(found.written))
-        gone = deleted.get(found)
+        is_astray = is_lost and bool(moved or found.document not in general)
         is_any_of_a_kind = not found.written.rpartition(".")[0].strip("*/")
-        is_proven = gone and (found.is_all or is_lost) and not is_any_of_a_kind
-        if not found.is_all and not is_proven:
-            continue
-        effect = ", so this rule is never attached" if found.is_all else ""
-        proof = f" {gone.path} was {fate(gone, new_paths.get(gone))}." if gone else ""
-        is_loud = (is_certain or is_proven) and not is_sample(found.document.path)
-        yield Finding(
-            found.document.place(_span(found)),
-            f"`{found.written}` matches no file{effect}.{proof}",
-            f"Did you mean {moved}/?" if moved else "Correct the glob, or remove it.",
-            found.written,
-            severity=Severity.WARNING if is_loud else Severity.INFO,
-            needs_history=bool(is_proven and not is_certain),
-            suggestion=_in_folder(found, folder, moved),
+        signals = Signals(
+            borrowed=is_sample(found.document.path),
+            transient=bool(gone and gone.comes_and_goes),
+            was_true=bool(gone) and (found.is_all or is_lost) and not is_any_of_a_kind,
+            broken=found.is_all and (is_astray or _is_malformed(found.written)),
+            absent=found.is_all,
         )
+        describe = partial(_finding, project, found, folder, moved)
+        yield Observation(found.document, _span(found), signals, describe)
+
+
+def _finding(project: Project, found: Dead, folder: str, moved: str) -> Finding:
+    history = deleted_paths(project)
+    gone = history.matched(found.anchored)
+    effect = ", so this rule is never attached" if found.is_all else ""
+    proof = f" {gone.path} was {fate(gone, history.new_paths([gone]).get(gone))}." if gone else ""
+    return Finding(
+        found.document.place(_span(found)),
+        f"`{found.written}` matches no file{effect}.{proof}",
+        f"Did you mean {moved}/?" if moved else "Correct the glob, or remove it.",
+        found.written,
+        suggestion=_in_folder(found, folder, moved),
+    )
 
 
 def _dead(project: Project, document: Document) -> Iterator[Dead]:
@@ -125,12 +131,11 @@ def _span(found: Dead) -> Span | None:
     return Span(at, at + len(found.written)) if at >= 0 else whole
 
 
-RULE = Rule(
+RULE = by_table(
     "stale-reference/glob",
-    Severity.WARNING,
     "A rule's glob matches no file.",
     WHAT,
     WHY,
     EXAMPLE,
-    check,
+    observe,
 )

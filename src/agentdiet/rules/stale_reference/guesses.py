@@ -1,9 +1,62 @@
 """The real path that a missing one was most likely meant to be."""
 
+import itertools
+import re
+from collections import Counter
+
 from agentdiet import paths, wording
+from agentdiet.documents.markdown import Block
+from agentdiet.mentions.path_mentions import Form, Mention
+from agentdiet.mentions.resolver import OMITTED_SUFFIXES, Resolver, ending_in
+from agentdiet.rules.stale_reference.neighbours import lists
 from agentdiet.snapshot import Snapshot
 
 MAX_SIBLINGS = 500
+MAX_SEPARATORS = 3
+_SEPARATOR = re.compile(r"(?<=[a-zA-Z\d])[-_.](?=[a-zA-Z\d].*[./])")
+
+
+def respelt(snapshot: Snapshot, tail: str, candidates: list[str]) -> str:
+    """The real path that is a candidate but for letter case, or has other separators."""
+    folded = set(map(paths.folded, candidates))
+    recased = (p for p in ending_in(snapshot, tail, any_case=True) if paths.folded(p) in folded)
+    *parts, last = _SEPARATOR.split(tail)
+    choices = itertools.product("-_.", repeat=len(parts)) if len(parts) <= MAX_SEPARATORS else ()
+    variants = ("".join(map(str.__add__, parts, marks)) + last for marks in choices)
+    others = (path for one in variants if one != tail for path in ending_in(snapshot, one))
+    return next(itertools.chain(recased, others), "")
+
+
+def module_elsewhere(snapshot: Snapshot, tail: str, candidates: list[str]) -> str:
+    """The one file of an imported module's name, in another folder below the import's start."""
+    tops = {path.removesuffix(tail.partition("/")[2]) for path in candidates}
+    named = (p for end in OMITTED_SUFFIXES[:6] for p in snapshot.named(paths.name(tail) + end))
+    found = [path for path in named if path.startswith(tuple(tops))]
+    return found[0] if len(found) == 1 else ""
+
+
+def folder_of_list(resolver: Resolver, mention: Mention) -> str:
+    """The folder of the like files that open the other entries of a list, if most are there."""
+    entries = resolver.cached(_entries).get(_kind_of_entry(resolver, mention), {})
+    folders = Counter(paths.parent(path) for path in entries.values() if path)
+    is_most = folders.total() >= 2 * max(1, len(entries) - folders.total())
+    return next(iter(folders)) if mention in entries and is_most and len(folders) == 1 else ""
+
+
+def _entries(resolver: Resolver) -> dict[object, dict[Mention, str | None]]:
+    found: dict[object, dict[Mention, str | None]] = {}
+    for mention, path in resolver.found.items():
+        opening = resolver.document.content[mention.block.start : mention.span.start][:8]
+        is_name = (mention.has_suffix or mention.is_folder) and "/" not in mention.path
+        is_name = is_name and mention.form in (Form.CODE, Form.PROSE) and not mention.block.is_code
+        if is_name and not opening.strip("-*+|` ") and (kind := _kind_of_entry(resolver, mention)):
+            found.setdefault(kind, {})[mention] = path
+    return found
+
+
+def _kind_of_entry(resolver: Resolver, mention: Mention) -> tuple[Block, Block | None, str] | None:
+    first = resolver.document.cached(lists).get(mention.block)
+    return (first, mention.block.lead, paths.suffix(mention.path)) if first else None
 
 
 def one_slip_from(snapshot: Snapshot, tail: str, is_link: bool, *candidates: str) -> str:

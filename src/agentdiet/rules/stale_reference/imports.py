@@ -1,4 +1,6 @@
+import re
 from collections.abc import Iterator
+from functools import partial
 
 from agentdiet import paths
 from agentdiet.agents.model import LoadProblem, ProblemKind, Tier
@@ -7,12 +9,13 @@ from agentdiet.documents.document import Document
 from agentdiet.documents.store import is_sample
 from agentdiet.findings import Edit, Finding, Fix, Severity
 from agentdiet.mentions.path_mentions import is_placeholder
-from agentdiet.mentions.qualifiers import Qualifier, qualifiers
+from agentdiet.mentions.qualifiers import NONE, Qualifier, qualifiers
 from agentdiet.mentions.resolver import ending_in
 from agentdiet.project import Project
-from agentdiet.rules.rule import Example, Rule
-from agentdiet.rules.stale_reference.deleted_paths import deleted_paths, fate
+from agentdiet.rules.rule import Example, by_table
+from agentdiet.rules.stale_reference.deleted_paths import DeletedPath, deleted_paths, fate
 from agentdiet.rules.suggestions import replacement
+from agentdiet.rules.verdicts import Observation, Signals
 from agentdiet.snapshot import Presence
 from agentdiet.text import Span
 
@@ -20,7 +23,7 @@ WHAT = """
 Finds an `@path` import, or a file named in an agent's settings, that does not exist. Imports start
 at the importing file, so a path that is right from the root can still be wrong. Handles,
 decorators, scoped packages, the home folder and git-ignored files are not faults. If the file that
-was meant arrives anyway, it is `info`.
+was meant arrives anyway, it is `info`, unless the import is all that its file holds.
 """
 WHY = "The agent carries on without that text, and gives no warning."
 EXAMPLE = Example({"CLAUDE.md": "@docs/style.md\n"}, corrected={"docs/style.md": "Use tabs.\n"})
@@ -29,75 +32,93 @@ MAX_MARGIN_CHARACTERS = 100
 _TEXT_SUFFIXES = (".md", ".mdc", ".mdx", ".markdown", ".txt")
 
 
-def check(project: Project) -> Iterator[Finding]:
+def observe(project: Project) -> Iterator[Observation]:
     lost: dict[tuple[str, Span], dict[str, LoadProblem]] = {}
     for agent in project.counted_agents:
         for problem in project.loaders[agent].problems:
-            if (
-                problem.kind is ProblemKind.MISSING
-                and problem.span
-                and _is_meant(project, problem, problem.span)
-            ):
+            if problem.kind is ProblemKind.MISSING and problem.span:
                 lost.setdefault((problem.path, problem.span), {})[agent] = problem
-    names = {problem.subject for group in lost.values() for problem in group.values()}
-    history = deleted_paths(project)
-    deleted = {name: t for name in names for t in history.ending_in(name) if t.path == name}
-    new_paths = history.new_paths(deleted.values())
+    for problem in filter(None, (_as_all_of(project, each) for each in project.documents)):
+        readers = dict.fromkeys(project.agents_of(problem.path), problem)
+        lost.setdefault((problem.path, problem.span or Span(0, 0)), readers)
     for (path, span), group in lost.items():
-        problem, document = next(iter(group.values())), project.store[path]
-        written = document.content[span.start : span.end]
-        gone = deleted.get(problem.subject)
-        new = new_paths.get(gone) if gone else None
-        reason = f"it was {fate(gone, new)}" if gone else f"{problem.subject} does not exist"
-        meant = new or _real_spelling(project, problem.subject)
-        from_root = paths.join(written.lstrip("@"))
-        guess = from_root if project.snapshot.is_file(from_root) else None
-        advice, fix, right = "Correct the path, or remove it.", None, None
-        home = paths.parent(problem.generated or path)
-        if (real := meant or guess) and written.startswith("@"):
-            right = "@" + paths.relative(real, home).replace(" ", "\\ ")
-            advice = f"Write `{right}`" + ("." if meant else ": an import starts at its own file.")
-            edit = Edit(path, *span, right)
-            if meant and project.snapshot.is_file(meant):
-                fix = Fix(f"Change {written} to {right}", (edit,), corrects=True, imports=(meant,))
-        severity = Severity.ERROR if _stands_alone(document, span) else Severity.WARNING
-        sent = {
-            load.agent
-            for load in project.readers.get(guess or "", ())
-            if load.tier is Tier.ALWAYS and load.spans
-        }
-        if is_sample(path) or sent.issuperset(group):
-            severity = Severity.INFO
-        yield Finding(
-            document.place(span),
-            f"{problem.effect} by {agent_titles(list(group))}: {reason}.",
-            advice,
-            written,
-            tuple(group),
-            severity,
-            fix=fix,
-            suggestion=replacement(document, span, right),
-        )
+        document = project.store[path]
+        describe = partial(_finding, project, document, span, group)
+        yield Observation(document, span, _signals(project, document, span, group), describe)
 
 
-def _is_meant(project: Project, problem: LoadProblem, span: Span) -> bool:
-    """Whether the words were meant to bring in a file of this repository."""
-    document, target = project.store[problem.path], problem.subject
-    written = document.content[span.start : span.end]
-    is_import = written.startswith("@")
-    if is_import and not target.lower().endswith(_TEXT_SUFFIXES) and not written.startswith("@."):
-        return False
-    if project.snapshot.presence(target) is not Presence.NO:
-        return False
-    if not is_import or _stands_alone(document, span):
-        return True
-    block = document.markdown.block_at(span.start)
-    if block is None or block.is_code or is_placeholder(written):
-        return False
+def _as_all_of(project: Project, document: Document) -> LoadProblem | None:
+    """A file that only imports a missing one is lost on every agent, with imports or without."""
+    only = re.compile(r"\s*(@([\w.][\w./-]*\.md))\s*").fullmatch(document.content, *document.body)
+    target = paths.join(paths.parent(document.path), only[2]) if only else ""
+    if not only or project.snapshot.exists(target) or project.snapshot.exists(paths.join(only[2])):
+        return None
+    effect, span = "Nothing is loaded from this file", Span(*only.span(1))
+    return LoadProblem(
+        ProblemKind.MISSING, document.path, effect, "", "", span=span, subject=target
+    )
+
+
+def _signals(
+    project: Project, document: Document, span: Span, group: dict[str, LoadProblem]
+) -> Signals:
+    target, written = next(iter(group.values())).subject, document.content[slice(*span)]
+    is_import, block = written.startswith("@"), document.markdown.block_at(span.start)
+    is_all = document.content[slice(*document.body)].strip() == written
+    is_file = target.lower().endswith(_TEXT_SUFFIXES) or written.startswith("@.") or is_all
+    is_certain = not is_import or _stands_alone(document, span)
     # In a sentence, a bare name points the reader to a file that lies elsewhere.
     is_pointer = "/" not in written and project.snapshot.named(paths.name(target))
-    return not is_pointer and not qualifiers(document, span, block) & (
-        Qualifier.EXAMPLE | Qualifier.PAST
+    if (is_import and not is_file) or not (is_certain or (block and not block.is_code)):
+        return Signals()
+    readers = project.readers.get(paths.join(written.lstrip("@")), ())
+    arrives = {load.agent for load in readers if load.tier is Tier.ALWAYS and load.spans} >= {
+        *group
+    }
+    said = qualifiers(document, span, block) if block else NONE
+    is_meant = is_certain or not (is_pointer or is_placeholder(written))
+    is_example = not is_certain and bool(said & (Qualifier.EXAMPLE | Qualifier.PAST))
+    was_here = is_meant and _deleted(project, target) is not None
+    return Signals(
+        unseen=project.snapshot.presence(target) is not Presence.NO,
+        borrowed=is_sample(document.path),
+        broken=is_meant and (was_here or not is_example) and (is_all or not arrives),
+        qualified=is_example,
+        absent=is_meant,
+    )
+
+
+def _deleted(project: Project, path: str) -> DeletedPath | None:
+    return next((g for g in deleted_paths(project).ending_in(path) if g.path == path), None)
+
+
+def _finding(
+    project: Project, document: Document, span: Span, group: dict[str, LoadProblem]
+) -> Finding:
+    problem, written = next(iter(group.values())), document.content[slice(*span)]
+    gone = _deleted(project, problem.subject)
+    new = deleted_paths(project).new_paths([gone]).get(gone) if gone else None
+    reason = f"it was {fate(gone, new)}" if gone else f"{problem.subject} does not exist"
+    meant = new or _real_spelling(project, problem.subject)
+    from_root = paths.join(written.lstrip("@"))
+    real = meant or (from_root if project.snapshot.is_file(from_root) else None)
+    advice, fix, right = "Correct the path, or remove it.", None, None
+    if real and written.startswith("@"):
+        home = paths.parent(problem.generated or document.path)
+        right = "@" + paths.relative(real, home).replace(" ", "\\ ")
+        advice = f"Write `{right}`" + ("." if meant else ": an import starts at its own file.")
+        if meant and project.snapshot.is_file(meant):
+            edit = Edit(document.path, *span, right)
+            fix = Fix(f"Change {written} to {right}", (edit,), corrects=True, imports=(meant,))
+    return Finding(
+        document.place(span),
+        f"{problem.effect} by {agent_titles(list(group))}: {reason}.",
+        advice,
+        written,
+        tuple(group),
+        Severity.ERROR if problem.reason and _stands_alone(document, span) else Severity.WARNING,
+        fix=fix,
+        suggestion=replacement(document, span, right),
     )
 
 
@@ -115,13 +136,12 @@ def _real_spelling(project: Project, path: str) -> str | None:
     return next((real for real in found if paths.folded(real) == paths.folded(path)), None)
 
 
-RULE = Rule(
+RULE = by_table(
     "stale-reference/import",
-    Severity.ERROR,
     "An import names a file that does not exist.",
     WHAT,
     WHY,
     EXAMPLE,
-    check,
+    observe,
     "Follows a rename that git proves, or corrects the letter case.",
-)
+)._replace(severity=Severity.ERROR)

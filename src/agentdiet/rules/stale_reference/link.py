@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from agentdiet import paths
 from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import Link
-from agentdiet.findings import Finding, Severity
-from agentdiet.mentions.path_mentions import Form
+from agentdiet.findings import Finding
 from agentdiet.project import Project
-from agentdiet.rules.rule import Example, Rule
+from agentdiet.rules.rule import Example, by_table
 from agentdiet.rules.stale_reference import missing
+from agentdiet.rules.verdicts import Observation, Signals
 
 WHAT = """
 Finds a Markdown link, or one of Cursor's `mdc:` links, whose target is not in the repository. A
@@ -30,36 +30,38 @@ _IN_A_HOME = re.compile(
 )
 
 
-def check(project: Project) -> Iterator[Finding]:
-    yield from (found for form, found in project.cached(missing.findings) if form is Form.LINK)
+def observe(project: Project) -> Iterator[Observation]:
+    yield from missing.observe(project, links=True)
     for document in project.documents:
         for link in document.markdown.links:
             if match := _IN_A_HOME.match(link.target.replace("\\", "/")):
                 yield from _into_a_home(project, document, link, paths.unquoted(match[1]))
 
 
-def _into_a_home(project: Project, document: Document, link: Link, path: str) -> Iterator[Finding]:
+def _into_a_home(
+    project: Project, document: Document, link: Link, path: str
+) -> Iterator[Observation]:
     parts = re.sub(r":\d+$", "", path).split("/")
     ends = ("/".join(parts[start:]) for start in range(len(parts)))
     real = next(filter(project.snapshot.exists, filter(None, ends)), None)
     if real or link.target.startswith("file:"):  # otherwise it may be a site's own route
         right = real and paths.relative(real, paths.parent(document.path))
-        yield Finding(
+        finding = Finding(
             document.place(link.target_span),
             "This link leads into one person's home folder, so it works on no other machine.",
             f"Change it to `{right}`." if right else "Link to a file in the repository instead.",
             link.target,
             groups=("home folder",),
         )
+        yield Observation(document, link.target_span, Signals(broken=True), lambda: finding)
 
 
-RULE = Rule(
+RULE = by_table(
     "stale-reference/link",
-    Severity.WARNING,
     "A link leads to a file that does not exist.",
     WHAT,
     WHY,
     EXAMPLE,
-    check,
+    observe,
     "Follows a rename that git proves, or corrects the letter case.",
 )

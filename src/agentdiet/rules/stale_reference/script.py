@@ -1,25 +1,22 @@
 import re
-from collections.abc import Iterator
 
 from agentdiet import manifests, paths
 from agentdiet.documents.data import strings, table
 from agentdiet.documents.document import Document
-from agentdiet.findings import Finding, Severity
 from agentdiet.manifests import Manifest
-from agentdiet.mentions import script_calls, shell
-from agentdiet.mentions.resolver import Resolver, resolvers
-from agentdiet.mentions.script_calls import ScriptCall
+from agentdiet.mentions.calls import MANAGERS, Call
+from agentdiet.mentions.resolver import Resolver
 from agentdiet.project import Project
-from agentdiet.rules.rule import Example, Rule
+from agentdiet.rules.rule import Example, by_table
 from agentdiet.rules.stale_reference import task_calls
-from agentdiet.rules.stale_reference.evidence import Evidence
-from agentdiet.rules.stale_reference.task_calls import TaskCall
+from agentdiet.rules.stale_reference.task_calls import Lookup
 
 WHAT = """
 Finds a command such as `npm run lint` whose script is not in the manifest. npm, pnpm, yarn, bun and
-composer are understood, with `cd`, workspaces and filters. Built-in commands and installed tools
-(`pnpm tsc`) are not scripts. A script that only another package has is `info`, unless history shows
-that this one had it; if the text names that package, it is left alone.
+composer are understood, with `cd`, workspaces and filters. It is a warning if history shows the
+script going, or if every flag is known and nothing else could run under that name: a built-in
+command, an installed tool (`pnpm tsc`) or, for Bun, a file. A script that only another package has
+is `info`, or is left alone if the text names that package.
 """
 WHY = "The command fails, and the agent then improvises or skips the step."
 _MANIFEST = '{"scripts": {"lint:js": "eslint ."}, "devDependencies": {"typescript": "5"}}\n'
@@ -32,9 +29,21 @@ EXAMPLE = Example(
 _USUAL = re.compile(r".+:.+|(?:build|dev|start|test|lint|format|fmt|type-?check|check|e2e)(?:-.+)?")
 
 
-def check(project: Project) -> Iterator[Finding]:
-    calls = [call for each in project.cached(resolvers).values() for call in _calls(project, each)]
-    return task_calls.findings(project, calls, _has_script)
+def manifest_names(program: str) -> tuple[str, ...]:
+    return ("composer.json",) if program == "composer" else ("package.json", "package.yaml")
+
+
+def selected(project: Project, program: str, wanted: str) -> list[Manifest] | None:
+    """The packages that a filter names. None if it is a pattern, or follows dependencies."""
+    every = manifests.named(project, *manifest_names(program))
+    if not re.fullmatch(r"(?:\./|@)?\w[\w/-]*(?:\.\w+)*", wanted):
+        return every if wanted == "*" else None
+    folder = paths.join(wanted)
+    return [
+        one
+        for one in every
+        if f"/{one.name}".endswith(f"/{wanted}") or f"/{folder}/" in f"/{one.folder}/"
+    ]
 
 
 def _has_script(document: Document, name: str) -> bool:
@@ -42,67 +51,50 @@ def _has_script(document: Document, name: str) -> bool:
     return manifest is not None and name in manifest.scripts
 
 
-def _calls(project: Project, resolver: Resolver) -> Iterator[TaskCall]:
-    for command in resolver.document.cached(shell.running, *script_calls.PROGRAMS):
-        call = script_calls.parse(command.words)
-        if call is None or not task_calls.is_name(call.script.text):
-            continue
-        files = _manifests(project, resolver, command, call)
-        if not files or any(manifest.is_broken for manifest in files):
-            continue
-        found = TaskCall(resolver, command, call.script, [m.document for m in files], True)
-        yield (
-            found
-            if any(_runs(project, m, call) for m in files)
-            else _absent(project, found, call, files[0])
-        )
+def _look_up(project: Project, resolver: Resolver, call: Call, name: str) -> Lookup | None:
+    found = _manifests(project, resolver, call) if call.program in MANAGERS else []
+    if not found or any(manifest.is_broken for manifest in found):
+        return None
+    if runs := next((each for each in found if _runs(project, each, call, name)), None):
+        return Lookup(runs.document, True)
+    others = manifests.named(project, *manifest_names(call.program))
+    owners = [other.folder for other in others if name in other.scripts]
+    return Lookup(
+        found[0].document,
+        is_defined=bool(owners) and call.program == "yarn" and ":" in name,  # it runs from anywhere
+        is_complete=not call.may_be_binary or bool(_USUAL.fullmatch(name)),
+        known=found[0].scripts,
+        owners=[] if call.packages or call.folder else owners,
+    )
 
 
-def _manifests(
-    project: Project, resolver: Resolver, command: shell.Command, call: ScriptCall
-) -> list[Manifest]:
+def _manifests(project: Project, resolver: Resolver, call: Call) -> list[Manifest]:
     """The manifests that the command may be meant for, likeliest first."""
-    if call.package:
-        return [
-            m for m in manifests.named(project, call.manifest) if call.selects(m.name, m.folder)
-        ]
-    starts = task_calls.start_folders(resolver, command, call.folder)
-    files = task_calls.nearest_files(project.store, starts, call.manifest)
+    if call.packages:
+        chosen = [selected(project, call.program, word.text) for word in call.packages]
+        return [] if None in chosen else [one for each in chosen for one in each or ()]
+    starts = task_calls.start_folders(resolver, call.command, call.folder)
+    files = task_calls.nearest_files(project.store, starts, *manifest_names(call.program))
     return list(filter(None, map(manifests.parse, files)))
 
 
-def _runs(project: Project, manifest: Manifest, call: ScriptCall) -> bool:
-    name = call.script.text
+def _runs(project: Project, manifest: Manifest, call: Call, name: str) -> bool:
     aliases = table(manifest.document.settings, "scripts-aliases").values()
-    if name in manifest.scripts or any(name in strings(names) for names in aliases):
+    built_in = ("env", "restart") if call.program in ("npm", "yarn", "pnpm") else ()
+    if name in (*manifest.scripts, *built_in) or any(name in strings(each) for each in aliases):
         return True
-    file = "server.js" if name == "start" else f"{name}.ts" if call.program == "bun" else ""
-    has_file = bool(file) and project.snapshot.exists(paths.join(manifest.folder, file))
+    files = ["server.js"] * (name == "start")
+    files += [f"{name}.", f"{name}/index."] * (call.program == "bun")
+    has_file = any(project.snapshot.tree.starting(paths.join(manifest.folder, f)) for f in files)
     return has_file or (call.may_be_binary and name in manifest.dependencies)
 
 
-def _absent(project: Project, found: TaskCall, call: ScriptCall, manifest: Manifest) -> TaskCall:
-    name = call.script.text
-    others = manifests.named(project, call.manifest)
-    owners = [other.folder for other in others if name in other.scripts]
-    if owners and call.program == "yarn" and ":" in name:  # which yarn runs from anywhere
-        return found
-    strength = (
-        Evidence.LIKELY if not call.may_be_binary or _USUAL.fullmatch(name) else Evidence.NONE
-    )
-    owners = [] if call.package or call.folder else owners
-    return found._replace(
-        is_defined=False, strength=strength, known=manifest.scripts, owners=owners
-    )
-
-
-RULE = Rule(
+RULE = by_table(
     "stale-reference/script",
-    Severity.WARNING,
     "A command runs a package script that does not exist.",
     WHAT,
     WHY,
     EXAMPLE,
-    check,
+    lambda project: task_calls.observe(project, _look_up, _has_script),
     "Follows a rename that the manifest's history proves.",
 )

@@ -11,6 +11,7 @@ from agentdiet.documents.store import is_sample
 from agentdiet.findings import Finding
 from agentdiet.project import Project
 from agentdiet.rules.stale_reference.deleted_paths import deleted_paths, fate
+from agentdiet.rules.verdicts import Observation, Signals
 from agentdiet.snapshot import Presence
 
 _HOOK_FILES = (".cursor/hooks.json", ".codex/hooks.json", ".github/hooks/*.json")
@@ -24,7 +25,7 @@ _GUARDED = re.compile(r"\[ +-[efx] |test -[efx] |\bcd |--directory|--cwd|--prefi
 _BUILT = re.compile(r"(?:^|/)(?:dist|build|out|target|node_modules|\.?venv)/")
 
 
-def findings(project: Project) -> Iterator[Finding]:
+def observe(project: Project) -> Iterator[Observation]:
     hooks = (path for pattern in _HOOK_FILES for path in project.snapshot.glob(pattern))
     documents = {*project.settings_documents, *filter(None, map(project.store.get, hooks))}
     for document in sorted(documents, key=lambda document: document.path):
@@ -45,7 +46,7 @@ def _commands(value: Any) -> Iterator[str]:
 
 def _if_missing(
     project: Project, document: Document, written: str, is_anchored: bool
-) -> Iterator[Finding]:
+) -> Iterator[Observation]:
     home = f"/{paths.parent(document.path)}".partition("/.")[0][1:]
     readings = [paths.join(base, written) for base in (home, "", paths.parent(document.path))]
     if _BUILT.search(written) or {*map(project.snapshot.presence, readings)} != {Presence.NO}:
@@ -56,10 +57,11 @@ def _if_missing(
     if gone or is_ours:
         new = history.new_paths([gone]).get(gone) if gone else None
         cause = f": it was {fate(gone, new)}" if gone else ""
-        yield Finding(
-            document.place(document.span_of(written)),
+        finding = Finding(
+            document.place(span := document.span_of(written)),
             f"The command fails, because `{written}` does not exist{cause}.",
             f"Change it to `{new}`." if new else "Restore the script, or remove the entry.",
             written,
-            needs_history=not is_ours,
         )
+        signals = Signals(broken=is_ours, once_here=bool(gone))
+        yield Observation(document, span, signals, lambda: finding)

@@ -1,53 +1,38 @@
-"""What the rules for scripts and for targets share: where a call runs, and the evidence on it."""
+"""What the rules for commands share: where a call runs, and the signals on the name it asks for."""
 
 import re
 from collections.abc import Callable, Collection, Iterator
+from functools import partial
 from typing import NamedTuple
 
 from agentdiet import paths, wording
 from agentdiet.documents import generated
 from agentdiet.documents.document import Document
 from agentdiet.documents.store import DocumentStore
-from agentdiet.findings import Edit, Finding, Fix, Related, Severity
+from agentdiet.findings import Edit, Finding, Fix, Related
 from agentdiet.history import Claim, Loss, when
+from agentdiet.mentions.calls import Call, calls
 from agentdiet.mentions.qualifiers import qualifiers
-from agentdiet.mentions.resolver import Resolver, ending_in
+from agentdiet.mentions.resolver import Resolver, ending_in, resolvers
 from agentdiet.mentions.shell import Command, Word
 from agentdiet.project import Project
-from agentdiet.rules.stale_reference import evidence
-from agentdiet.rules.stale_reference.evidence import Evidence, Neighbours
+from agentdiet.rules.stale_reference import neighbours
 from agentdiet.rules.suggestions import replacement
+from agentdiet.rules.verdicts import Observation, Signals
 
-_SLOTS = frozenset({"script", "command", "target", "task", "recipe", "cmd", "name", "package"})
 
+class Lookup(NamedTuple):
+    """What the files that a call may use say of its name."""
 
-class TaskCall(NamedTuple):
-    """A command that asks for a script or a target by name."""
-
-    resolver: Resolver
-    command: Command
-    word: Word
-    files: list[Document]  # those that it may use, likeliest first
+    file: Document  # the likeliest
     is_defined: bool
-    strength: Evidence = Evidence.LIKELY  # the most that its absence shows without history
+    is_complete: bool = True  # nothing that we cannot read may define it
     noun: str = "script"
     known: Collection[str] = ()
     owners: Collection[str] = ()  # the other folders whose files do have the name
 
-    @property
-    def is_placed(self) -> bool:
-        """Whether the text names a folder in which the call would work."""
-        content = self.resolver.document.content
-        return any(not folder or paths.name(folder) in content for folder in self.owners)
 
-
-def is_name(word: str) -> bool:
-    """Not a file, a variable or a slot for the reader to fill."""
-    is_plain = re.fullmatch(r"[a-zA-Z](?:[\w:-]{0,60}[a-zA-Z0-9])?", word) and not word.isupper()
-    is_made_up = re.search(r"(?:^|[-_:])(?:foo|bar|my|your|some|xxx|xyz)(?:$|[-_:])", word)
-    return (
-        bool(is_plain) and not is_made_up and not _SLOTS.issuperset(re.split("[-_]", word.lower()))
-    )
+LookUp = Callable[[Project, Resolver, Call, str], Lookup | None]
 
 
 def start_folders(resolver: Resolver, command: Command, flag_folder: str = "") -> list[str]:
@@ -74,78 +59,82 @@ def _nearest(store: DocumentStore, start: str, *names: str) -> Document | None:
     return next(filter(None, map(store.get, above)), None)
 
 
-def findings(
-    project: Project, calls: list[TaskCall], defines: Callable[[Document, str], bool]
-) -> Iterator[Finding]:
+def observe(
+    project: Project, look_up: LookUp, defines: Callable[[Document, str], bool]
+) -> Iterator[Observation]:
     """`defines` tells whether a version of a manifest or a task file has a name."""
-
-    def claim(call: TaskCall) -> Claim:
-        name = call.word.text
-        return Claim(call.resolver.document.path, name, call.files[0].path, defines, name)
-
-    losses = project.snapshot.history.losses([claim(c) for c in calls if not c.is_defined])
-    by_file: dict[Resolver, list[TaskCall]] = {}
-    for call in calls:
-        by_file.setdefault(call.resolver, []).append(call)
+    by_file = {
+        resolver: [
+            (call, word, found, Claim(path, word.text, found.file.path, defines, word.text))
+            for call in resolver.document.cached(calls)
+            if (word := call.name) and (found := look_up(project, resolver, call, word.text))
+        ]
+        for path, resolver in project.cached(resolvers).items()
+    }
+    absent = [claim for own in by_file.values() for *_, found, claim in own if not found.is_defined]
+    losses = project.snapshot.history.losses(absent)
     for resolver, own in by_file.items():
         named = (
-            (c.command.block, c.word.text, c.is_defined) for c in own if c.strength and not c.owners
+            (call.command.block, word.text, found.is_defined)
+            for call, word, found, _ in own
+            if found.is_defined or (found.is_complete and not found.owners)
         )
-        neighbours = Neighbours(resolver.document, named)
-        for call in (call for call in own if not call.is_defined):
-            loss = losses.get(claim(call))
-            if call.is_placed and not (loss and not loss.commit):
-                continue
-            strength = Evidence.WAS_TRUE if loss else _without_history(call, neighbours)
-            span, block = call.command.span, call.command.block
-            if loss and evidence.is_acknowledged(resolver, span, block, loss.commit):
-                strength = Evidence.MISSING
-            qualifier = qualifiers(resolver.document, span, block)
-            if severity := evidence.severity(strength, qualifier, resolver.scope):
-                needs_history = _without_history(call, neighbours) < Evidence.LIKELY
-                yield _finding(call, severity, loss)._replace(
-                    needs_history=needs_history and bool(loss)
-                )
+        around = neighbours.Neighbours(resolver.document, named)
+        for call, word, found, claim in own:
+            loss = None if found.is_defined else losses.get(claim)
+            signals = _signals(resolver, call, found, loss, around)
+            describe = partial(_finding, resolver.document, call, word, found, loss)
+            meant = f"a {found.noun} of {next(iter(found.owners), found.file.path) or 'the root'}"
+            yield Observation(resolver.document, word.span, signals, describe, meant)
 
 
-def _without_history(call: TaskCall, neighbours: Neighbours) -> Evidence:
-    """Commands of which none works, or that run in an absent folder, are for another project."""
-    block, resolver = call.command.block, call.resolver
-    if resolver.scope.is_on_request:
-        is_ours = neighbours.real >= max(2, 2 * neighbours.missing)
-    else:
-        is_ours = neighbours.real > 0 or neighbours.missing == 1
-    is_elsewhere = evidence.absent_folders_beside(resolver, block)
-    is_stock_text = generated.is_managed(resolver.document, *call.command.span)
-    is_sure = is_ours and not (is_elsewhere or is_stock_text or call.owners)
-    return call.strength if is_sure else min(call.strength, Evidence.MISSING)
+def _signals(
+    resolver: Resolver, call: Call, found: Lookup, loss: Loss | None, around: neighbours.Neighbours
+) -> Signals:
+    document, span, block = resolver.document, call.command.span, call.command.block
+    # The text may have come to mean a folder that it names, in which the call works.
+    is_placed = any(paths.name(folder) in document.content for folder in found.owners)
+    if found.is_defined or (is_placed and not (loss and not loss.commit)):
+        return Signals(holds=True)
+    # Commands of which none works, or that run in an absent folder, are for another project.
+    is_ours = around.real > 0 or around.missing == 1
+    is_ours = around.outnumber(2) if resolver.scope.is_on_request else is_ours
+    is_stock = generated.is_managed(document, *span)
+    is_absent = call.is_understood and found.is_complete
+    return Signals(
+        borrowed=resolver.scope.is_borrowed,
+        acknowledged=bool(loss and neighbours.is_acknowledged(resolver, span, block, loss.commit)),
+        was_true=bool(loss),
+        qualified=bool(qualifiers(document, span, block)),
+        refuted=is_absent and not found.owners,
+        absent=is_absent,
+        uncertain=not is_ours or is_stock or neighbours.is_beside_absent_folder(resolver, block),
+    )
 
 
-def _finding(call: TaskCall, severity: Severity, loss: Loss | None) -> Finding:
-    document, file, name = call.resolver.document, call.files[0], call.word.text
-    new = loss.new_name if loss and loss.new_name in call.known else ""
-    meant = new or guess(name, call.known)
+def _finding(
+    document: Document, call: Call, word: Word, found: Lookup, loss: Loss | None
+) -> Finding:
+    file, name = found.file, word.text
+    new = loss.new_name if loss and loss.new_name in found.known else ""
+    meant = new or guess(name, found.known)
     cause, advice, fix = "", did_you_mean(meant), None
     if loss:
         cause = f": it was {f'renamed to `{new}`' if new else 'removed'} {when(loss.commit)}"
     if new:
-        edit = Edit(document.path, *call.word.span, new)
-        advice, fix = (
-            f"Change it to `{new}`.",
-            Fix(f"Change {name} to {new}", (edit,), corrects=True),
-        )
-    owners = wording.listed([folder or "the root" for folder in call.owners], 3)
-    where = file.place(file.span_of('"scripts"') if call.noun == "script" else None)
+        advice = f"Change it to `{new}`."
+        fix = Fix(f"Change {name} to {new}", (Edit(document.path, *word.span, new),), corrects=True)
+    owners = wording.listed([folder or "the root" for folder in found.owners], 3)
+    where = file.place(file.span_of('"scripts"') if found.noun == "script" else None)
     return Finding(
-        document.place(call.word.span),
-        f"{file.path} has no {call.noun} `{name}`{cause}.",
-        f"{advice} It is a {call.noun} of {owners}." if owners else advice,
-        f"{call.command.words[0].text} {name}",
-        severity=severity,
-        related=(Related(where, f"the {call.noun}s are here"),),
-        fix=fix if severity > Severity.INFO else None,
-        suggestion=fix or replacement(document, call.word.span, meant),
-        groups=evidence.group_of(document, call.command.block, name),
+        document.place(word.span),
+        f"{file.path} has no {found.noun} `{name}`{cause}.",
+        f"{advice} It is a {found.noun} of {owners}." if owners else advice,
+        f"{call.program} {name}",
+        related=(Related(where, f"the {found.noun}s are here"),),
+        fix=fix,
+        suggestion=fix or replacement(document, word.span, meant),
+        groups=neighbours.group_of(document, call.command.block, name),
     )
 
 

@@ -1,39 +1,16 @@
-"""How strongly the repository shows that something is stale, and what is then reported."""
+"""What the text around a mention shows: whether its neighbours are real, and its age."""
 
-import enum
 from collections import Counter
 from collections.abc import Callable, Iterable
 
 from agentdiet import paths
 from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import Block, BlockKind
-from agentdiet.findings import Severity
 from agentdiet.history import Quote
 from agentdiet.mentions.path_mentions import Form
 from agentdiet.mentions.qualifiers import Qualifier, qualifiers_around
 from agentdiet.mentions.resolver import Resolver
-from agentdiet.mentions.scope import ReadingScope
 from agentdiet.text import Span
-
-
-class Evidence(enum.IntEnum):
-    NONE = 0
-    MISSING = 1  # it is not there, and nothing more is known
-    LIKELY = 2  # its neighbours are real, or it is one slip from a real name
-    WAS_TRUE = 3  # it was there when the line was written
-    CERTAIN = 4  # this change removes it, its letter case is wrong, or it is a broken link
-
-
-def severity(evidence: Evidence, qualifier: Qualifier, scope: ReadingScope) -> Severity | None:
-    """A qualifier weakens the evidence by a step. Text that calls a thing gone is right."""
-    if Qualifier.PAST in qualifier and evidence < Evidence.CERTAIN:
-        return None
-    if evidence is Evidence.NONE or (qualifier and evidence <= Evidence.LIKELY):
-        return None
-    is_expected = bool(qualifier & (Qualifier.CONDITIONAL | Qualifier.NEGATED))
-    is_expected = is_expected or (scope.is_on_request and Qualifier.EXAMPLE in qualifier)
-    is_doubtful = evidence is Evidence.MISSING or (evidence is Evidence.WAS_TRUE and is_expected)
-    return Severity.INFO if is_doubtful or scope.is_borrowed else Severity.WARNING
 
 
 def is_acknowledged(resolver: Resolver, span: Span, block: Block, commit: str) -> bool:
@@ -42,8 +19,7 @@ def is_acknowledged(resolver: Resolver, span: Span, block: Block, commit: str) -
     if not qualifiers_around(document, span, block) & (Qualifier.NEGATED | Qualifier.PAST):
         return False
     line = document.content[slice(*document.text.line_at(span.start))].strip()
-    asked = (Quote(document.path, line), commit)
-    return asked not in resolver.snapshot.history.written_before([asked])
+    return not resolver.snapshot.history.written_before([(Quote(document.path, line), commit)])
 
 
 class Neighbours:
@@ -61,9 +37,7 @@ class Neighbours:
         """
         self._lists = document.cached(lists)
         distinct = {(self._lists.get(block), name, is_real) for block, name, is_real in named}
-        self._by_folder = Counter(
-            (f, paths.parent(name)) for f, name, is_real in distinct if is_real
-        )
+        self._by_folder = Counter((f, paths.parent(name)) for f, name, real in distinct if real)
         self._by_list = Counter((first, is_real) for first, _, is_real in distinct if first)
         counted = {(name, is_real) for _, name, is_real in distinct if is_counted(name)}
         in_file = Counter(is_real for _, is_real in counted)
@@ -79,17 +53,17 @@ class Neighbours:
         first = self._lists.get(block)
         return self._by_folder[first, paths.parent(path)] if first else 0
 
-    def are_ours(self, scope: ReadingScope) -> bool:
-        """Skills and rule packs are often copied in, and few of the paths in those exist."""
-        return self.real >= max(1 + scope.is_on_request, self.missing)
+    def outnumber(self, times: int) -> bool:
+        """Whether there are so many real ones for each that is missing."""
+        return self.real >= times * max(1, self.missing)
 
     def vouch_for(self, block: Block) -> bool:
         """Whether the text around a missing thing is evidently about this repository."""
         real, missing = self.in_list(block)
-        return self.real >= max(1, self.missing) and (missing <= 1 or real >= missing)
+        return self.outnumber(1) and (missing <= 1 or real >= missing)
 
 
-def absent_folders_beside(resolver: Resolver, block: Block, wholly: bool = False) -> bool:
+def is_beside_absent_folder(resolver: Resolver, block: Block, wholly: bool = False) -> bool:
     """As in "run `bin/deploy.sh` in `contracts/`", which is about another checkout.
 
     With `wholly`, not even the first part of the folder's path may be here.
