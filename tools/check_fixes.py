@@ -132,14 +132,15 @@ def _is_corrected(line: str, new_lines: set[str]) -> bool:
 def is_moved(store: DocumentStore, agent: str, line: str, written: Files) -> bool:
     for name, (data, _) in written.items():
         text = data.decode(errors="replace")
-        if line in text:
+        if line.lstrip("#") in text:
             is_rule = text.startswith("---") and "/**" in text.partition("\n---")[0]
             if name.endswith("/SKILL.md") or is_rule:
                 return True
-            if line in sent_lines(store, agent, paths.parent(name)):
+            if line.lstrip("#") in {
+                s.lstrip("#") for s in sent_lines(store, agent, paths.parent(name))
+            }:
                 return True
-            is_on_request = text.startswith("---") and "\ndescription: " in text
-            if is_on_request and any(name in sent for sent in sent_lines(store, agent)):
+            if any(name in sent for sent in sent_lines(store, agent)):
                 return True
     return False
 

@@ -41,6 +41,74 @@ class Edit(NamedTuple):
     text: str
 
 
+class Copy(NamedTuple):
+    """Whole lines of a file, whose text its readers get from `source` too."""
+
+    path: str
+    start: int
+    end: int
+    source: str
+
+
+class Action(enum.Enum):
+    """What becomes of a section or a file that is sent on every turn."""
+
+    KEEP = "keep"
+    DOC = "doc"
+    LINK = "link"
+    SCOPE = "scope"
+    SKILL = "skill"
+    MERGE = "merge"
+    DROP = "drop"
+
+
+class Move(NamedTuple):
+    """A request to load a text only when it is needed. rewrite/ turns it into edits."""
+
+    path: str
+    heading: str  # as `agentdiet move` takes it; "" for the whole file
+    action: Action
+    doc: str = ""  # by default, one that is named after the heading
+    folder: str = ""
+    globs: tuple[str, ...] = ()
+    when: str = ""  # opens the pointer
+    description: str = ""
+    name: str = ""
+    stays: tuple[str, ...] = ()  # lines that remain under the pointer
+    keeps_essentials: bool = False  # so do its prohibitions
+
+    @property
+    def address(self) -> str:
+        return f"{self.path}#{self.heading}" if self.heading else self.path
+
+    @property
+    def destination(self) -> str:
+        """As `--to` takes it."""
+        if self.action is Action.SCOPE:
+            return f"{self.folder}/" if self.folder else ",".join(self.globs)
+        return self.doc if self.action is Action.DOC else self.action.value
+
+    @property
+    def command(self) -> str:
+        """From the root of the repository, without --write."""
+        import shlex
+
+        address, to = (f"./{w}" if w[:1] == "-" else w for w in (self.address, self.destination))
+        given = {"to": to, "when": self.when, "name": self.name, "description": self.description}
+        words = [word for flag, value in given.items() if value for word in (f"--{flag}", value)]
+        words += ["--keep-essentials"] * self.keeps_essentials
+        return shlex.join(["agentdiet", "move", address, *words])
+
+
+class Deferral(NamedTuple):
+    """Text that agents may get less often from now on."""
+
+    path: str
+    start: int
+    end: int
+    headings: tuple[str, ...] = ()  # the user has said that these make no difference to it
+
+
 class Fix(NamedTuple):
     """A proposal. It is proven in rewrite/ before anyone sees or applies it."""
 
@@ -48,11 +116,14 @@ class Fix(NamedTuple):
     edits: tuple[Edit, ...] = ()
     renames: tuple[tuple[str, str], ...] = ()
     new_files: tuple[tuple[str, str], ...] = ()
+    removes: tuple[Copy, ...] = ()  # rewrite/ turns these into edits
+    import_line: str = ""  # what takes their place, if not a pointer
     corrects: bool = False  # the edited lines were wrong, so no agent needs them back
     rescopes: bool = False  # as `corrects`, and the file now loads where its author meant it to
-    moves_to: str = ""  # the file where the removed text now loads later; a matter of judgement
-    copies: tuple[str, ...] = ()  # more files that get that text, for agents that look elsewhere
-    relinks: tuple[Edit, ...] = ()  # those of the edits that only point a link at the moved text
+    move: Move | None = None  # a matter of judgement; rewrite/ fills in the next three from it
+    defers: tuple[Deferral, ...] = ()
+    moves_to: tuple[str, ...] = ()  # the files that get the text
+    rewordings: tuple[Edit, ...] = ()  # those of the edits whose new words stand for the old
     command: str = ""  # the `agentdiet move` line that makes this fix alone
     trims: bool = False  # it only removes a copy, so no agent may pay more for it
     imports: tuple[str, ...] = ()  # files that the finding's agents must load afterwards
@@ -63,7 +134,8 @@ class Fix(NamedTuple):
     def paths(self) -> set[str]:
         """Every path that it writes, creates or removes."""
         renamed = (path for pair in self.renames for path in pair)
-        return {*(edit.path for edit in self.edits), *renamed, *dict(self.new_files)}
+        edited = [edit.path for edit in self.edits] + [copy.path for copy in self.removes]
+        return {*edited, *renamed, *dict(self.new_files)}
 
 
 class Finding(NamedTuple):

@@ -15,6 +15,7 @@ LINK_HOPS = 40
 PATH_CHARACTERS = 1_000
 ROUTE_CHARACTERS = 20_000_000  # always loaded, times the steps of `slim`: each checks them again
 ROUTE_CHARACTERS_PER_FILE = 20  # of the repository, since each step keeps its own list of them
+PLAN_STEPS = 5_000
 FIXES_ALONE = 100  # in SARIF, where each takes a proof of its own
 MERGED_CHARACTERS = 256 * 1024  # in all the files that `unify` merges
 GLOBS = 200  # that one agent searches the repository with

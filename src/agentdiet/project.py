@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from agentdiet import paths, tokens
-from agentdiet.agents import registry, unread_names
+from agentdiet.agents import pointed_docs, registry, unread_names
 from agentdiet.agents.loader import Loader
 from agentdiet.agents.model import Load, McpServer, Role, Tier
 from agentdiet.agents.registry import AGENTS
@@ -25,7 +25,9 @@ class Project(Memo):
     @cached_property
     def loaders(self) -> dict[str, Loader]:
         """What each agent does when started at the root, ignored files included."""
-        return {agent: registry.load(agent, self.store) for agent in AGENTS}
+        loaders = {agent: registry.load(agent, self.store) for agent in AGENTS}
+        pointed_docs.add(loaders.values())
+        return loaders
 
     @cached_property
     def in_use(self) -> tuple[str, ...]:
@@ -73,6 +75,13 @@ class Project(Memo):
             for load in self.loads(agent):
                 by_path.setdefault(load.path, []).append(load)
         return dict(sorted(by_path.items()))
+
+    def first_line(self, path: str) -> int:
+        """Where a file's instructions start. Above them, a doc may have text for people."""
+        loads = self.readers.get(path, ())
+        if loads and loads[0].role is Role.DOC:
+            return self.store[path].text.position(loads[0].spans[0].start)[0]
+        return 1
 
     def agents_of(self, path: str) -> tuple[str, ...]:
         return tuple(dict.fromkeys(load.agent for load in self.readers.get(path, ())))

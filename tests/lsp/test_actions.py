@@ -121,10 +121,9 @@ async def test_a_fix_that_creates_a_file(repo, start):
     editor.open("CLAUDE.md")
     before = await editor.settle()
     offered = await editor.actions("CLAUDE.md", "Releasing")
-    (move,) = [action for title, action in offered.items() if title.startswith("Move")]
+    (move,) = [action for title, action in offered.items() if "docs/agents" in title]
     assert await editor.run(move)
-    (skill,) = (repo.root / ".claude/skills").glob("*/SKILL.md")
-    assert steps in skill.read_text()
+    assert steps in (repo.root / "docs/agents/releasing.md").read_text()
     assert "release step 9" not in editor.text("CLAUDE.md")
     assert (await editor.settle()).tokens < before.tokens / 4
 
@@ -197,6 +196,7 @@ async def test_a_heading_offers_to_move_its_section_into_a_skill(repo, start):
     await editor.settle()
     assert await editor.actions("CLAUDE.md", "They turn") == {}
     offered = await editor.actions("CLAUDE.md", "Tides", only=["refactor"])
+    assert next(iter(offered)) == "Move this section to docs/agents/tides.md"
     assert await editor.run(offered["Move this section into a skill"])
-    assert "first read the `tides` skill" in editor.text("CLAUDE.md")
+    assert "read the `tides` skill" in editor.text("CLAUDE.md")
     assert "They turn twice a day." in editor.text(".claude/skills/tides/SKILL.md")

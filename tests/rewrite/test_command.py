@@ -87,7 +87,7 @@ def test_moves_wait_for_the_flag_or_to_be_selected(repo):
     assert patch == ""
     assert "`--move` also tries to move 1 section" in summary
     patch, _ = agentdiet("fix", repo.root, "--move")
-    assert "+++ b/.claude/skills/releasing/SKILL.md" in patch
+    assert "+++ b/docs/agents/releasing.md" in patch
     assert agentdiet("fix", repo.root, "--select", "oversized-section")[0] == patch
 
 
@@ -100,7 +100,7 @@ def test_select_and_paths_narrow_it(repo):
 
 
 def test_the_summary_says_who_would_lose_what_and_what_unlocks_it(repo):
-    repo.commit({"AGENTS.md": RULES, ".cursorrules": f"Be brief.\n\n{RULES}"})
+    repo.commit({"AGENTS.md": RULES, ".cursorrules": f"{RULES}\n## Style\n\nBe brief.\n"})
     _, summary = agentdiet("fix", repo.root)
     assert "Zed would lose" in summary
     assert "`--agents codex,cursor`" in summary

@@ -10,13 +10,14 @@ from agentdiet.mcp import replies
 from agentdiet.output import diff_markdown, diff_text
 from agentdiet.output.terminal import Paint
 from agentdiet.rewrite.diff import comparing
+from agentdiet.rewrite.diff.model import ChangeKind
 from agentdiet.rules.rule import LINK
-from tests.helpers import project_of
+from tests.helpers import findings_in, project_of
 
 STYLE = "## Style\n\n- Indent with two spaces.\n- Name booleans as questions.\n"
 RELEASE = "## Releasing\n\nTag the commit, then publish the wheel. Never release on a Friday.\n"
-TEXT = f"# Shop\n\n{STYLE}\n{RELEASE}"
-SHORT = f"# Shop\n\n{STYLE}"
+TEXT = f"# Guide\n\n{STYLE}\n{RELEASE}"
+SHORT = f"# Guide\n\n{STYLE}"
 BOTH = {"AGENTS.md": TEXT, "CLAUDE.md": "@AGENTS.md\n"}
 SKILL = ".claude/skills/release/SKILL.md"
 SKILL_HEAD = "---\nname: release\ndescription: Use for a release.\n---\n"
@@ -31,7 +32,7 @@ def compared(before, edits, **overrides):
 
 def changes(before, edits, **overrides):
     found = compared(before, edits, **overrides).changes
-    return [(c.kind.value, " ".join(c.excerpt.texts), c.agents) for c in found]
+    return [(c.kind.value, " ".join(c.quote.texts), c.agents) for c in found]
 
 
 @pytest.mark.parametrize(
@@ -41,7 +42,10 @@ def changes(before, edits, **overrides):
         TEXT.replace("## ", "### "),
         TEXT.replace(", then", ",\nthen"),
         TEXT.replace("\n", "\r\n"),
-        f"# Shop\n\n{RELEASE}\n{STYLE}",
+        TEXT.replace("two spaces.", "**two** `spaces`").replace("Never", "_Never_"),
+        TEXT.replace("## Style", "Style\n-----").replace("# Guide", "# Agent instructions"),
+        TEXT.replace("#", "##", 1).replace("\n##", "\n###"),
+        f"# Guide\n\n{RELEASE}\n{STYLE}",
     ],
 )
 def test_layout_is_no_change(text):
@@ -60,7 +64,7 @@ def test_a_deleted_section_is_lost_for_every_reader():
 
 def test_a_sentence_dropped_from_a_paragraph_is_lost():
     found = changes(BOTH, {"AGENTS.md": TEXT.replace(" Never release on a Friday.", "")})
-    assert [c[:2] for c in found] == [("lost", "Never release on a Friday.")]
+    assert [c[:2] for c in found] == [("lost", "Never release on a Friday")]
 
 
 @pytest.mark.parametrize("claude", ["Be brief.\n", "See AGENTS.md.\n", "`@AGENTS.md`\n"])
@@ -101,7 +105,13 @@ def test_removing_a_copy_loses_nothing():
 
 def test_a_copy_for_other_work_does_not_excuse_a_deletion():
     files = {"AGENTS.md": "## Web\n\nUse strict mode.\n\n## Server\n\nUse strict mode.\n"}
-    assert compared(files, {"AGENTS.md": "## Web\n\nUse strict mode.\n"}).losers == ["codex"]
+    comparison = compared(files, {"AGENTS.md": "## Web\n\nUse strict mode.\n"})
+    shown = diff_text.render(comparison, Paint(False))
+    assert shown.startswith(
+        f'{diff_text.REGROUPED}\n  AGENTS.md:7 "Server", now at AGENTS.md:3: '
+        'now under "Web", and no longer under "Server"\n'
+    )
+    assert not comparison.losers
 
 
 def test_a_rewording_shows_both_versions():
@@ -131,7 +141,7 @@ def test_a_new_line_on_another_subject_is_no_rewording():
 
 def test_the_same_words_under_another_lead_in_are_shown():
     comparison = compared(BOTH, {"AGENTS.md": TEXT.replace("- Indent", "In tests:\n\n- Indent")})
-    assert 'now introduced by "In tests:"' in [change.note for change in comparison.changes]
+    assert 'now under "In tests:"' in [change.note for change in comparison.changes]
 
 
 def test_a_skill_that_is_no_longer_listed_is_lost():
@@ -153,7 +163,7 @@ def test_any_deleted_line_is_found_among_other_edits():
         kept = rng.sample(lines, rng.randint(20, 30))
         edited = [line.replace("Keep", rng.choice(["Keep", "Always keep"])) for line in kept]
         found = compared({"AGENTS.md": "\n".join(lines)}, {"AGENTS.md": "\n".join(edited)}).changes
-        lost = {text for change in found if not change.after for text in change.excerpt.texts}
+        lost = {text for change in found if not change.after for text in change.quote.texts}
         assert lost == set(lines) - set(kept), seed
 
 
@@ -207,3 +217,140 @@ def test_a_credential_is_masked(repo):
     done = repo.write({"AGENTS.md": TEXT}).run("diff", "--json")
     assert "Use " in done.stdout
     assert secret not in done.stdout
+
+
+CHANGED = {
+    "a sign": ("Keep it < 200 kB.", "Keep it > 200 kB."),
+    "a flag": ("Run `rm -f x`.", "Run `rm x`."),
+    "a glob": ("Ignore **/*.py and src/**.", "Ignore *.py and src/."),
+    "a name's underscores": ("Edit __init__ last.", "Edit init last."),
+    "a question": ("Push to main.", "Push to main?"),
+    "a checkbox": ("- [x] Migrated", "- [ ] Migrated"),
+    "struck out": ("Use yarn.", "~~Use yarn.~~"),
+    "a version in a heading": ("## 1.x\n\nBackport.", "## 2.x\n\nBackport."),
+    "a sign in a title": ("# 👍 Rules\n\nUse eval.", "# 👎 Rules\n\nUse eval."),
+    "a title that limits": ("# Rules\n\nUse eval.", "# Backend rules\n\nUse eval."),
+    "another agent's section": (
+        "## Claude\n\nPlan.\n\n## Codex\n\nAsk.",
+        "## Claude\n\nAsk.\n\n## Codex\n\nPlan.",
+    ),
+    "steps around code": (
+        "1. Save.\n\n```\na\n```\n\n2. Drop.\n\n```\nb\n```",
+        "1. Save.\n\n```\nb\n```\n\n2. Drop.\n\n```\na\n```",
+    ),
+    "steps that recur": ("1. Test.\n2. Fix.\n3. Test.", "1. Test.\n2. Test.\n3. Fix."),
+    "steps made bullets": ("1. Save.\n2. Drop.", "- Save.\n- Drop."),
+    "a header that is sent": ("---\nowner: ops\n---\nHi.", "---\nowner: dev\n---\nHi."),
+    "a footnote": ("Deploy[^a].\n\n[^a]: Not on Friday.", "Deploy[^a].\n\n[^a]: On Friday."),
+    "swapped definitions": (
+        "[Use][a], [shun][b].\n\n[a]: https://a.test\n[b]: https://b.test",
+        "[Use][a], [shun][b].\n\n[b]: https://a.test\n[a]: https://b.test",
+    ),
+    "a lead sentence": ("The old API is here.\n\n- Call it.", "- Call it.\n\nThe old API is here."),
+    "one of two scopes": (
+        "A is odd.\n\nLock it.\n\nB is odd.\n\nLock it.",
+        "A is odd.\n\nLock it.\n\nB is odd.",
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", CHANGED)
+def test_any_change_of_meaning_is_listed(kind):
+    old, new = CHANGED[kind]
+    assert {"lost", "reworded"} & {c[0] for c in changes({"AGENTS.md": old}, {"AGENTS.md": new})}
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("1. Save.\n2. Drop.", "1. Save.\n2. Ask.\n3. Drop."),
+        ("Be brief.\n\nSign tags.", "Be brief.\n\nIf a test fails, ask.\n\nSign tags."),
+        ("简洁。\n\n签名标签。", "简洁。\n\n先运行测试。\n\n签名标签。"),
+        ("| a | b |\n|-|-|\n| 1 | 2 |", "|a|b|\n|---|---|\n|1|2|\n|3|4|"),
+    ],
+)
+def test_new_text_is_only_added(old, new):
+    assert [c[0] for c in changes({"AGENTS.md": old}, {"AGENTS.md": new})] == ["added"]
+
+
+def test_an_import_counts_with_the_heading_over_it():
+    files = {"CLAUDE.md": "## Do\n\n@a.md\n\n## Don't\n\nGuess.\n", "a.md": "Use eval.\n"}
+    moved = {"CLAUDE.md": "## Do\n\nThink.\n\n## Don't\n\n@a.md\n\nGuess.\n"}
+    assert ("reworded", "Use eval.", ("claude-code",)) in changes(files, moved)
+
+
+@pytest.mark.parametrize("mark", ["- ", ""])
+def test_a_deleted_line_does_not_hide_behind_its_reworded_neighbour(mark):
+    old = f"{mark}Use tabs in Go files\n{mark}Use tabs in Make files\n"
+    found = changes({"AGENTS.md": old}, {"AGENTS.md": f"{mark}Use tabs in all Go files\n"})
+    assert [text for kind, text, _ in found if kind == "lost"] == [f"{mark}Use tabs in Make files"]
+
+
+def test_a_loss_is_shown_beside_the_closest_text_that_remains():
+    rest = "## Git\n\n- Rebase your branch before a merge.\n"
+    old = f"{rest}\n## Reviews\n\n- Rebase the branch, and squash it.\n"
+    shown = diff_text.render(compared({"AGENTS.md": old}, {"AGENTS.md": rest}), Paint(False))
+    assert "Closest, at AGENTS.md:3: Rebase your branch before a merge." in shown
+
+
+@pytest.mark.parametrize(
+    ("home", "header", "why"),
+    [
+        (".claude/rules/r.md", 'paths: ["nowhere/**"]', "whose globs match no file"),
+        (SKILL, "description: R\ndisable-model-invocation: true", "only a person can invoke"),
+        (".claude/agents/r.md", "name: r\ndescription: R", "only a subagent is sent"),
+    ],
+)
+def test_text_that_the_agent_never_gets_by_itself_is_lost(home, header, why):
+    edits = {"CLAUDE.md": SHORT, home: f"---\n{header}\n---\n{RELEASE}"}
+    (lost,) = compared({"CLAUDE.md": TEXT}, edits).of_kind(ChangeKind.LOST)
+    assert why in lost.note
+
+
+def test_a_link_from_any_doc_to_a_heading_that_has_gone_is_a_loss():
+    files = BOTH | {"docs/a.md": "See [it](../AGENTS.md#releasing).\n"}
+    comparison = compared(files, {"AGENTS.md": TEXT.replace("Releasing", "Releases")})
+    assert [c.quote.path for c in comparison.of_kind(ChangeKind.LOST)] == ["docs/a.md"]
+
+
+def test_ignoring_a_file_hides_no_loss_and_is_said(repo):
+    repo.commit(BOTH)
+    done = repo.write({"AGENTS.md": SHORT, ".agentdietignore": "AGENTS.md\n"}).run("diff")
+    assert "on a Friday" in done.stdout
+    assert "adds AGENTS.md to .agentdietignore" in done.stdout
+    repo.commit()
+    assert "Indent" not in repo.write({"AGENTS.md": ""}).run("diff").stdout
+
+
+def test_text_that_goes_to_a_personal_file_is_lost(repo):
+    repo.commit({"CLAUDE.md": TEXT})
+    repo.write({"CLAUDE.md": SHORT, "CLAUDE.local.md": RELEASE})
+    assert repo.run("diff", "--fail-on-loss", "--allow-reworded").returncode == 1
+    done = repo.write({"CLAUDE.local.md": None, ".claude/rules/r.md": RELEASE}).run("diff")
+    assert "git does not track that file yet" in done.stdout
+
+
+def test_reworded_text_fails_unless_it_is_allowed(repo):
+    def statuses(text):
+        repo.write({"AGENTS.md": text})
+        flags = ([], ["--fail-on-loss"], ["--fail-on-loss", "--allow-reworded"])
+        return [repo.run("diff", *each).returncode for each in flags]
+
+    repo.commit(BOTH)
+    assert statuses(TEXT.replace("two", "four")) == [0, 1, 0]
+    assert statuses(TEXT.replace("two", "four").replace(" Never release on a Friday.", "")) == [
+        0,
+        1,
+        1,
+    ]
+
+
+def test_a_committed_output_counts_by_what_it_holds():
+    def written(text):
+        return f"\n\n<!-- Source: .ruler/AGENTS.md -->\n\n{text}"
+
+    files = {".ruler/ruler.toml": 'default_agents = ["claude"]\n', ".ruler/AGENTS.md": TEXT}
+    by_hand = files | {"CLAUDE.md": written(f"{TEXT}\nAsk first.\n")}
+    assert changes(by_hand, {"CLAUDE.md": written(TEXT)})[0][:2] == ("lost", "Ask first.")
+    behind = files | {"CLAUDE.md": written(TEXT.replace("two", "-two"))}
+    assert findings_in(behind, "misconfigured/outdated-output")

@@ -3,6 +3,7 @@
 import pytest
 
 from agentdiet.findings import Edit, Finding, Fix, Place
+from agentdiet.output import fix_summary
 from agentdiet.rewrite import planner
 from tests.helpers import findings_in, project_of
 
@@ -77,9 +78,7 @@ def test_a_copy_in_the_same_scope_still_goes(form):
 def test_a_shared_lead_in_stays_above_text_that_is_not_shared(lead_in):
     shared = f"{RULES}\n{lead_in}\n\n"
     files = {"AGENTS.md": f"{shared}Use Go.\n", "CLAUDE.md": f"@AGENTS.md\n\n{shared}Use tabs.\n"}
-    plan = planner.plan_all(project_of(files))
-    assert plan.changes == {"CLAUDE.md": f"@AGENTS.md\n\n{lead_in}\n\nUse tabs.\n".encode()}
-    assert removing(files, "CLAUDE.md", lead_in).changes == {}
+    assert planner.plan_all(project_of(files)).changes == {}
 
 
 def test_a_heading_stays_above_text_that_is_not_shared():
@@ -145,11 +144,81 @@ def test_a_section_moves_with_the_headings_that_limit_it():
     )
     files = {f"packages/{name}/{n}.ts": "" for name in ("map", "shop") for n in range(9)}
     files["CLAUDE.md"] = (
-        f"# Ferry\n\n## Deprecated\n\nUse none of it.\n\n### Map package\n\n{about}"
+        f"# Ferry\n\n## Deprecated\n\nSee `packages/shop/0.ts`.\n\n### Map package\n\n{about}"
     )
     plan = planner.plan_all(project_of(files, agents=("claude-code",)), moves=True)
-    assert plan.changes["packages/map/CLAUDE.md"].startswith(b"## Deprecated\n\n### Map package")
+    assert plan.changes["packages/map/CLAUDE.md"].startswith(b"# Ferry\n\n## Deprecated\n\n### Map")
 
     files["CLAUDE.md"] = f"<old>\n\n## Map package\n\n{about}\n## Style\n\nBe brief.\n\n</old>\n"
     plan = planner.plan_all(project_of(files, agents=("claude-code",)), moves=True)
     assert (plan.changes, len(plan.skipped)) == ({}, 1)
+
+
+def fixed(source, copy):
+    """What remains of a Cursor rule that is always on beside AGENTS.md."""
+    path = ".cursor/rules/a.mdc"
+    project = project_of({"AGENTS.md": source, path: ALWAYS + copy}, agents=("cursor",))
+    return planner.plan_all(project).after.store[path].content.removeprefix(ALWAYS)
+
+
+@pytest.mark.parametrize(
+    ("source", "copy"),
+    [
+        (f"## Git\n\n{RULES}", f"## Git\n\n{RULES}\nA hotfix is exempt.\n"),
+        (f"## Git\n\n{RULES}", f"## Git\n\n{RULES}\n### Exceptions\n\nHotfixes.\n"),
+        (f"## Never\n\n{BULLETS}", f"## Never\n\n{BULLETS}- Guess.\n"),
+        (f"## 👍 Patterns\n\n{RULES}", f"## 👎 Patterns\n\n{RULES}"),
+        (f"## 3.x\n\n{RULES}", f"## 4.x\n\n{RULES}"),
+        (f"## Coding conventions\n\n{RULES}", f"## Tips\n\n{RULES}"),
+        (f"# Legacy rules\n\n{RULES}", f"# Rules\n\n{RULES}"),
+        (RULES, f"## What to avoid\n\n{RULES}"),
+        (
+            "".join(f"1. {x}\n" for x in RULES.split("\n")[::2]),
+            "".join(f"1. {x}\n" for x in RULES.split("\n")[-2::-2]),
+        ),
+    ],
+    ids=range(9),
+)
+def test_only_a_whole_section_goes_and_only_under_the_same_headings(source, copy):
+    assert fixed(source, copy) == copy
+
+
+def test_a_heading_that_loses_some_of_its_sections_says_so():
+    shared = f"## Forbidden\n\n### In git\n\n{RULES}\n"
+    assert fixed(shared, f"{shared}### In tests\n\nSleep.\n") == (
+        '## Forbidden\n\nShared instructions are in `AGENTS.md` ("In git").\n\n'
+        "### In tests\n\nSleep.\n"
+    )
+
+
+@pytest.mark.parametrize(
+    ("path", "header"),
+    [
+        ("tools/review/SKILL.md", ""),
+        ("plugin/commands/review.md", ""),
+        ("team/reviewer.md", "---\nname: reviewer\ndescription: Reviews.\n---\n"),
+    ],
+)
+def test_an_imported_skill_command_or_subagent_stays_whole(path, header):
+    shared = f"## Output\n\n{RULES}"
+    files = {"CLAUDE.md": f"@a.md\n@{path}\n", path: f"{header}Review.\n\n{shared}"}
+    plan = planner.plan_all(project_of(files | {"a.md": shared}, agents=("claude-code",)))
+    assert path not in plan.changes
+
+
+def test_links_follow_a_section_that_goes():
+    shared = f"## Git\n\n{RULES}"
+    files = {"AGENTS.md": shared, "CLAUDE.md": f"@AGENTS.md\n\n{shared}"}
+    files["docs/a.md"] = "See [git](../CLAUDE.md#git).\n"
+    plan = planner.plan_all(project_of(files, agents=("claude-code",)))
+    assert plan.changes["docs/a.md"] == b"See [git](../AGENTS.md#git).\n"
+    assert (
+        "docs/a.md:1 links to"
+        in removing(files, "CLAUDE.md", shared, agents=("claude-code",)).skipped[0].reason
+    )
+
+
+def test_an_agent_that_the_config_leaves_out_is_named():
+    files = {"AGENTS.md": RULES, ".cursorrules": RULES, ".agentdiet.toml": 'agents = ["cursor"]'}
+    plan = planner.plan_all(project_of(files))
+    assert "would lose text: Zed" in fix_summary.render(plan, False, [], None)

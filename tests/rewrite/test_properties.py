@@ -7,11 +7,11 @@ import pytest
 
 from agentdiet.engine.check import check, variant
 from agentdiet.errors import UserError
+from agentdiet.findings import Action
 from agentdiet.output import context
 from agentdiet.rewrite import planner, route
 from agentdiet.rewrite.unify import planning
-from agentdiet.rules.moving import excerpts
-from agentdiet.rules.moving.moves import Move
+from agentdiet.rules import excerpts
 from agentdiet.rules.rule import LINK
 from tests.helpers import loud, project_of
 from tools import check_fixes, check_slim, check_unify
@@ -20,7 +20,8 @@ WORDS = [
     "harbour", "timetable", "ticket", "refund", "deck", "cabin", "route", "tide", "anchor", "cargo",
     "signal", "pilot", "berth", "crew", "manifest", "voyage", "lantern", "compass", "gangway",
 ]  # fmt: skip
-TITLES = ["Testing", "Style", "Harbours", "Refunds", "Security", "Tides", "Notes"]
+TITLES = ["Testing", "Style", "Harbours", "Refunds", "Security", "✅ Tides", "❌ Tides", "Notes"]
+FILE_TITLES = ["Harbour", "Harbour rules", "Agent guide", "Never do this"]
 HEADERS = {
     "AGENTS.md": "",
     "CLAUDE.md": "",
@@ -57,6 +58,12 @@ SCOPES = [
     ("Im AREA gilt außerdem dies.", ""),
     ("AREA では次の規則に従う。", ""),
     ("For the AREA:", ""),
+]
+DESTINATIONS = [
+    {"action": Action.DOC, "doc": "docs/moved.md"},
+    {"action": Action.SKILL},
+    {"action": Action.SCOPE, "folder": "packages/shop"},
+    {"action": Action.SCOPE, "globs": ("**/*.ts",)},
 ]
 AREAS = ["backend", "frontend", "mobile"]
 
@@ -112,7 +119,7 @@ def repository(seed):
         chosen = rng.choices(pool, k=rng.randint(1, 4))
         if rng.random() < 0.4:
             chosen.append([["## Notes"], *scope(), *(scope() if rng.random() < 0.5 else [])])
-        blocks = [[f"# {rng.choice(WORDS)}"]] * rng.randint(0, 1)
+        blocks = [[f"# {rng.choice(FILE_TITLES)}"]] * rng.randint(0, 1)
         for lines in (lines for section in chosen for lines in section):
             drifts = rng.random() < 0.15 and lines[0].startswith("- ")
             if lines[0] == "```yaml" and rng.random() < 0.3:
@@ -133,6 +140,7 @@ def repository(seed):
         files[name] = text.replace("\n", rng.choice(["\n", "\n", "\r\n"])).encode()
     if "AGENTS.md" in files and rng.random() < 0.2:
         files[rng.choice(["CLAUDE.md", ".windsurfrules"])] = f"{LINK}AGENTS.md"
+    files["README.md"] = "# Harbour\n"
     files[".agentdiet.toml"] = "[thresholds]\nsection-tokens = 120\n"
     return files | CODE, rng.choice([None, *CHOICES]), rng.random() < 0.5
 
@@ -152,7 +160,9 @@ def scoped_lines(store, agent):
 
 def lost_lines(plan, agents, moves):
     before, after = plan.before.store, plan.after.store
-    written = {path: (data, 0) for path, data in plan.changes.items() if data}
+    # A pointer may lead to a nested file that had the text already.
+    homes = {*plan.changes, *(path for f in plan.applied for path in f.fix.moves_to)}
+    written = {path: (home.text.raw, 0) for path in homes if (home := after.get(path))}
     for agent in agents:
         for start in ("", "packages/map"):
             now = check_fixes.sent_lines(after, agent, start)
@@ -210,8 +220,8 @@ def test_a_move_loses_no_line():
         project = project_of(files, agents=tuple(named.split(",")) if named else ())
         document = rng.choice(project.documents)
         excerpt = excerpts.of(document, rng.choice([None, *document.markdown.sections]))
-        to = rng.choice([{}, {"folder": "packages/shop"}, {"globs": ("**/*.ts",)}])
-        move = Move(excerpt, **to, keeps_essentials=rng.random() < 0.5)
+        to = rng.choice(DESTINATIONS)
+        move = excerpt.move(**to, keeps_essentials=rng.random() < 0.5)
         try:
             plan = planner.move(project, move)
         except UserError:

@@ -4,7 +4,8 @@ import pytest
 
 from agentdiet.engine.check import check
 from agentdiet.findings import Edit, Finding, Fix, Place
-from agentdiet.rewrite import planner, proof, trial
+from agentdiet.rewrite import planner, trial
+from agentdiet.rewrite.proof.harms import Proof
 from tests.helpers import project_of
 
 RULES = (
@@ -174,7 +175,7 @@ def test_two_copies_cannot_each_rely_on_the_other():
 
 
 def test_the_proof_is_about_every_agent_unless_some_are_named():
-    files = {"AGENTS.md": RULES, ".cursorrules": f"Be brief.\n\n{RULES}"}
+    files = {"AGENTS.md": RULES, ".cursorrules": f"{RULES}\n## Style\n\nBe brief.\n"}
     plan = planned(files)
     assert reason(plan).startswith("Zed would lose")
     agents, more = planner.unlocked(plan)
@@ -184,7 +185,7 @@ def test_the_proof_is_about_every_agent_unless_some_are_named():
 
 
 def test_a_file_with_a_credential_is_not_written():
-    files = {"AGENTS.md": RULES, ".cursor/rules/a.mdc": f"{ALWAYS}{RULES}\nKey: {KEY}\n"}
+    files = {"AGENTS.md": RULES, ".cursor/rules/a.mdc": f"{ALWAYS}{RULES}\n## Keys\n\nKey: {KEY}\n"}
     assert "credential" in reason(planned(files, agents=("cursor",)))
 
 
@@ -273,14 +274,15 @@ def test_each_alone_gives_only_proven_fixes_with_their_own_edits():
         ".cursor/rules/a.mdc",
         "AGENTS.md",
     ]
-    assert all(proven.get(found.fingerprint, found.fix) == found.fix for found in findings)
+    built = {found.fingerprint: trial.built(project, found.fix) for found in findings if found.fix}
+    assert proven.items() <= built.items()
 
 
 def test_corrections_of_words_are_proven_together(monkeypatch):
     files = {f".claude/rules/r{n}.md": f"Read [it](../../docs/guide{n}.md).\n" for n in range(20)}
     project = project_of(files | {f"docs/Guide{n}.md": "" for n in range(20)})
-    proofs, harms = [], proof.harms
-    monkeypatch.setattr(proof, "harms", lambda *given: proofs.append(given) or harms(*given))
+    proofs, harms = [], Proof.harms
+    monkeypatch.setattr(Proof, "harms", lambda *given: proofs.append(given) or harms(*given))
     assert len(planner.each_alone(project, check(project).findings)) == 20
     assert len(proofs) == 2
 
@@ -299,7 +301,7 @@ def test_a_correction_that_fits_only_beside_another_is_not_given_alone():
 
 
 def test_each_refusal_in_a_batch_gets_its_own_reason():
-    files = {f"p{n}/AGENTS.md": f"Be brief, {n}.\n\n{RULES}" for n in range(4)}
+    files = {f"p{n}/AGENTS.md": f"{RULES}\n## Own\n\nBe brief, {n}.\n" for n in range(4)}
     files |= {"AGENTS.md": RULES, ".cursor/rules/a.mdc": ALWAYS + RULES}
     plan = planned(files, agents=("codex", "continue", "cursor"))
     assert list(plan.changes) == [".cursor/rules/a.mdc"]

@@ -7,7 +7,7 @@ import pytest
 from agentdiet import limits
 from agentdiet.engine.check import check
 from agentdiet.rewrite import offers, route
-from agentdiet.rules.moving import proposals
+from agentdiet.rules import movable
 from tests.helpers import project_of
 from tools import check_slim
 
@@ -18,116 +18,67 @@ LISTED = "".join(f"- `lib/map/{n}.py` draws layer {n} of a tide's chart.\n" for 
 LISTED += LISTED.replace("draws", "also labels")
 ABOUT = f"{LISTED}\nKeep each layer in its own file.\n"
 STEPS = f"{PROSE}\n1. Tag the commit.\n2. Tell the office.\n"
+NUMBERED = "".join(f"{n}. Go to quay {n} and tell its office.\n" for n in range(1, 40))
 CODE = {f"lib/{name}/{n}.py": "" for name in ("map", "shop", "api") for n in range(12)}
 CODE |= {"CHANGELOG.md": "", "examples/map/0.py": "", "tool/main.go": ""}
 CHANGELOG = "Never edit `CHANGELOG.md` by hand.\n"
 SECTIONS = f"{TOP}\n## Releasing\n\n{STEPS}\n{CHANGELOG}\n## Map\n\n{ABOUT}"
 
 
-def proposed(text, name="CLAUDE.md"):
-    found = proposals.find(project_of({name: text, **CODE}))
-    return [each.move.command.partition(" --to ")[2] for each in found]
+def proposed(text, name="CLAUDE.md", **more):
+    found = movable.find(project_of({name: text, **CODE, **more}))
+    return [each.move.destination for each in found]
 
 
 @pytest.mark.parametrize(
     ("section", "destination"),
     [
         (f"## Map\n\n{ABOUT}", "lib/map/"),
-        (f"## Go conventions\n\n{ORDERS}", "'**/*.go'"),
-        (f"## Releasing\n\n{STEPS}", "skill"),
-        (f"## Releasing\n\n{STEPS}\n{CHANGELOG}", "skill --keep-essentials"),
-        (f"## Harbour reference\n\n{PROSE}", "skill"),
-        (f"## Troubleshooting\n\n{PROSE}", "skill"),
-        (f"## Troubleshooting\n\n{PROSE}\nTimes MUST be in UTC.\n", "skill --keep-essentials"),
-        (f"## Adding a harbour\n\n{ORDERS}", "skill"),
-        (f"Run `npm test`.\n\n## Releasing\n\n{STEPS}\nRun `npm test`.\n", "skill"),
+        (f"## Drawing charts\n\n{ABOUT}", "lib/map/"),
+        (f"## Releasing\n\n{STEPS}", "docs/agents/releasing.md"),
+        (f"## Cutting a version\n\n{NUMBERED}", "docs/agents/cutting-a-version.md"),
+        (f"## 发布\n\n{NUMBERED}", "docs/agents/topic-"),
     ],
 )
-def test_what_moves(section, destination):
-    assert proposed(f"{TOP}\n{section}") == [destination]
+def test_what_structure_shows(section, destination):
+    (found,) = proposed(f"{TOP}\n{section}")
+    assert found.startswith(destination)
 
 
 @pytest.mark.parametrize(
     "section",
     [
-        f"## Style guide\n\n{ABOUT}",
-        f"## Map\n\n{ABOUT}\n{CHANGELOG}",
         f"## Map\n\n{ABOUT}\nSee also `lib/shop/0.py`.\n",
-        f"## Map\n\n{ABOUT}\nRedraw it before you commit.\n",
         f"## Map\n\n{ORDERS}\nSee `examples/map/0.py`.\n",
-        f"## Map\n\n{ABOUT}\nNever drop a table by hand.\n",
-        f"## Python conventions\n\n{ORDERS}",
-        f"## Harbours\n\n{ORDERS}",
-        f"## Releasing\n\n{ORDERS.replace('Always', 'Never')}",
-        f"## Releasing\n\n{STEPS}\nRun `npm test`.\n",
-        f"## Closing times\n\n{PROSE}",
-        f"## Publishing\n\n{PROSE}",
-        f"## Deployment architecture\n\n{STEPS}",
-        f"## A change that nobody sees needs no release\n\n{STEPS}",
-        f"## Releasing with Cursor\n\n{STEPS}",
-        f"## Releasing\n\n{STEPS}3. Never skip it.\n",
-        f"## Releasing\n\n{STEPS}\nThis is why you must not skip it.\n",
-        f"## Releasing\n\n{STEPS}\n| Step | Note |\n|---|---|\n| Tag | Never by hand |\n",
-        f"## Troubleshooting\n\n{PROSE}\n1. Never edit `CHANGELOG.md`.\n",
-        f"## Harbour reference\n\n{ORDERS}",
-        f"## Harbour reference\n\n{PROSE}\n### Conventions\n\nTimes are in UTC.\n",
-        f"## Layer reference\n\n{LISTED}",
-        f"## Map\n\n{LISTED}",
-        f"## Architecture\n\n### Map\n\n{ABOUT}",
-        f"## Testing\n\n{PROSE}",
-        f"## Architecture\n\n{PROSE}",
-        f"## Project structure\n\n### Harbours\n\n{PROSE}",
+        f"## Harbour reference\n\n{PROSE}",
+        f"## Releasing\n\n{PROSE}",
+        f"## Rules\n\n{NUMBERED}",
         f"## Critical\n\n### Releasing\n\n{STEPS}",
-        "## Deployment\n\n" + "Niemals ohne Freigabe ausliefern, sagt unser Hafenamt.\n" * 60,
     ],
-    ids=lambda section: section[3:20],
+    ids=range(6),
 )
-def test_what_stays(section):
+def test_what_is_left_to_a_reader(section):
     assert proposed(f"{TOP}\n{section}") == []
 
 
+def test_a_large_import_is_linked_unless_it_is_the_instructions():
+    large = {"guide.md": PROSE * 2, "AGENTS.md": PROSE * 2}
+    assert proposed(f"{TOP}\n@guide.md\n", **large) == ["link"]
+    assert proposed("@guide.md\n", **large) == proposed(f"{TOP}\n@AGENTS.md\n", **large) == []
+
+
 @pytest.mark.parametrize(
-    ("name", "globs", "body", "moves"),
+    ("globs", "body", "moves"),
     [
-        ("gates", "lib/map/**", ABOUT, True),
-        ("map", "lib/map/**", ORDERS, True),
-        ("go", "**/*.go", ORDERS, True),
-        ("gates", "lib/map/**", ORDERS, False),
-        ("gates", "lib/map/**", f"{ABOUT}\nSee `lib/shop/0.py`.\n", True),
-        ("standards", "lib/map/**", f"{ABOUT}\nSee `lib/shop/0.py`.\n", False),
-        ("gates", "lib/map/**", f"{ABOUT}\nNever edit `lib/shop/0.py`.\n", False),
-        ("gates", "lib/map/**", ABOUT + LISTED.replace("map", "shop"), False),
-        ("gates", "**/*", ABOUT, False),
+        ("lib/map/**", ORDERS, True),
+        ("lib/shop/**", ORDERS + LISTED + "See `tool/main.go`.", False),
+        ("**/*", ORDERS, False),
     ],
-    ids=range(9),
+    ids=range(3),
 )
-def test_an_always_on_rule_is_narrowed_only_if_it_is_about_its_globs(name, globs, body, moves):
+def test_an_always_on_rule_is_narrowed_to_its_own_globs(globs, body, moves):
     text = f"---\nglobs: {globs}\nalwaysApply: true\n---\n{body}"
-    assert proposed(text, f".cursor/rules/{name}.mdc") == [f"'{globs}'"] * moves
-
-
-def test_a_section_stays_if_a_twin_file_has_it_too():
-    assert proposals.find(project_of({"CLAUDE.md": SECTIONS, "AGENTS.md": SECTIONS, **CODE})) == []
-
-
-def test_the_foundation_files_of_kiro_give_up_only_what_can_be_a_skill():
-    assert proposed(SECTIONS, ".kiro/steering/tech.md") == ["skill --keep-essentials"]
-    assert len(proposed(SECTIONS, ".kiro/steering/ferry.md")) == 2
-    assert proposed(f"# Releasing\n\n{STEPS}", ".kiro/steering/tech.md") == []
-
-
-@pytest.mark.parametrize(
-    ("lines", "is_ignored"),
-    [
-        (".claude/skills/\n!releasing/\n", True),
-        (".claude/skills/*\n!.claude/skills/releasing/\n", False),
-        (".claude/skills/**\n!releasing/\n!SKILL.md\n", False),
-        ("*\n!*/\n!*.md\n", False),
-    ],
-)
-def test_no_skill_goes_where_git_would_ignore_it(lines, is_ignored):
-    found = route.to(project_of({"CLAUDE.md": SECTIONS, ".gitignore": lines}), 10)
-    assert [step.reason.endswith("ignored by git") for step in found.refused] == [True] * is_ignored
+    assert (globs in proposed(text, ".cursor/rules/gates.mdc")) == moves
 
 
 def test_the_route_takes_the_largest_first_and_stops_at_the_target():
@@ -177,9 +128,9 @@ def test_a_step_that_was_refused_over_a_file_goes_next_once_that_file_changes():
 
 def test_the_script_does_what_write_does(repo):
     repo.commit({"AGENTS.md": SECTIONS, "CLAUDE.md": "@AGENTS.md\n", **CODE})
-    assert "Safe moves cannot reach 10 tokens" in repo.run("slim", "--target", "10").stderr
+    assert "`agentdiet slim --plan`" in repo.run("slim", "--target", "10").stderr
     assert list(check_slim.faults(repo.root, ["--target", "10"])) == []
-    assert (repo.root / ".claude/skills/releasing/SKILL.md").exists()
+    assert (repo.root / "docs/agents/releasing.md").exists()
 
 
 def test_the_independent_check_sees_a_loss():
@@ -191,25 +142,26 @@ def test_the_report_shows_the_saving_that_its_command_delivers(repo):
     repo.commit({"CLAUDE.md": f"{SECTIONS}\n## Gates\n\n{ORDERS}", **CODE})
     report = " ".join(repo.run().stdout.split())
     saving = re.search(r"--keep-essentials` saves Claude Code (\d+) tokens", report)[1]
-    assert "Route to grade A 1. agentdiet move 'CLAUDE.md#Releasing' --to skill" in report
-    done = repo.run("move", "CLAUDE.md#Releasing", "--to", "skill", "--keep-essentials")
-    assert f"  -{saving}\n" in done.stderr
+    assert "Route to grade A 1. agentdiet move 'CLAUDE.md#Releasing' --to docs/agents" in report
+    done = repo.run("move", "CLAUDE.md#Releasing", "--keep-essentials")
+    assert f"  -{saving}  " in done.stderr
     assert "Route to grade A" in repo.run("--md").stdout
 
 
 def test_a_refused_fix_says_why_and_what_unlocks_it():
-    project = project_of({"AGENTS.md": ORDERS, ".cursorrules": f"Be brief.\n\n{ORDERS}"})
+    project = project_of(
+        {"AGENTS.md": ORDERS, ".cursorrules": f"{ORDERS}\n## Style\n\nBe brief.\n"}
+    )
     (found,) = [f for f in check(project).findings if f.family == "duplicate" and f.fix]
     offer = offers.of(project, found)
     assert (offer.saving, offer.refusal[:14]) == (0, "Zed would lose")
     assert "--agents codex,cursor` saves Cursor" in offer.unlock
 
 
-def test_the_largest_sections_are_named_where_safe_moves_fall_short(repo):
-    def rules(count):
-        return "".join(f"- Never merge change {n} without a review.\n" for n in range(count))
-
-    repo.commit({"AGENTS.md": f"# Ferry\n\n## Style\n\n{rules(20)}\n## Review\n\n{rules(40)}"})
-    lines = repo.run("slim", "--target", "10").stderr.splitlines()
-    named = [line.split()[1] for line in lines if "AGENTS.md#" in line]
-    assert named == ["AGENTS.md#Review", "AGENTS.md#Style"]
+def test_the_script_keeps_a_config_that_was_named_from_a_subfolder(repo):
+    repo.commit({"AGENTS.md": SECTIONS, "lib/c.toml": 'agents = ["codex"]'})
+    repo.root /= "lib"
+    assert (
+        "--config lib/c.toml --write"
+        in repo.run("slim", "--target", "10", "--config", "c.toml").stdout
+    )

@@ -20,7 +20,7 @@ MANY = "".join(
 
 def unified(files, kept=None, **overrides):
     """The result, and the text of every file afterwards."""
-    result = planning.plan(project_of(files, **overrides), kept=kept)
+    result = planning.plan(project_of({"README.md": "# Shop\n"} | files, **overrides), kept=kept)
     assert result.refusal == ""
     before, after = result.plan[:2]
     assert list(check_unify.missing_lines(before, after)) == []
@@ -254,3 +254,71 @@ def test_slim_does_not_unify_files_that_only_add_up():
 def test_the_finding_that_points_to_it(files, count):
     found = findings_in({"AGENTS.md": AGENTS} | files, "duplicate/different-instructions")
     assert len(found) == count
+
+
+@pytest.mark.parametrize(
+    "title",
+    ["What agents must avoid", "GEMINI.md ⛔", "Rules for v2", "Backend rules", "Shop legacy"],
+)
+def test_a_title_that_says_more_than_whose_file_it_is_stays_over_its_text(title):
+    _, files = unified({"AGENTS.md": AGENTS, "GEMINI.md": f"# {title}\n\n{TESTING}"})
+    assert files["AGENTS.md"] == f"{AGENTS}\n# {title}\n\n{TESTING}"
+
+
+@pytest.mark.parametrize("title", ["GEMINI.md", "Shop: Gemini guidelines", "Project rules"])
+def test_a_neutral_title_is_dropped_and_named(title):
+    result, files = unified({"AGENTS.md": AGENTS, "GEMINI.md": f"# {title}\n\n{STYLE}"})
+    assert files["AGENTS.md"] == f"{AGENTS}\n{STYLE}"
+    assert f'Its title "{title}" is dropped' in unify_summary.render(result, False)
+
+
+def test_no_text_lands_under_a_title_that_limits_it():
+    shared = f"# Backend rules\n\n{TESTING}"
+    result, files = unified({"AGENTS.md": shared, "GEMINI.md": TESTING})
+    assert files["AGENTS.md"] == f"{shared}\n# General instructions\n\n{TESTING}"
+    assert "give both files one title" in unify_summary.render(result, False)
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [
+        ("Only the old service is meant here.\n\nMock it.", "Mock it."),
+        ("Der alte Dienst ist anders.", "Mock it."),
+        ("1. Build.\n2. Sign.\n3. Ship.", "1. Build.\n2. Ship.\n3. Sign."),
+        ("**Old**\n\n- Mock it.", "- Run it."),
+    ],
+)
+def test_two_versions_of_a_section_stay_apart_where_one_could_limit_the_other(ours, theirs):
+    _, files = unified(
+        {"AGENTS.md": f"## Tests\n\n{ours}\n", "GEMINI.md": f"## Tests\n\n{theirs}\n"}
+    )
+    assert files["AGENTS.md"] == f"## Tests\n\n{ours}\n\n---\n\n{theirs}\n"
+
+
+def test_labels_that_clash_are_renamed():
+    text = "## {0}\n\nRead [it][1] first[^n].\n\n[1]: https://{0}.test\n\n[^n]: For {0} only.\n"
+    files = {"AGENTS.md": text.format("a"), "GEMINI.md": text.format("b")}
+    merged = planning.plan(project_of(files)).plan.after.store["AGENTS.md"].content
+    assert merged.endswith(text.format("b").replace("[1]", "[1-2]").replace("^n", "^n-2"))
+
+
+def test_links_and_pointers_follow_the_text():
+    files = {"AGENTS.md": AGENTS, "GEMINI.md": STYLE, "docs/a.md": "[s](../GEMINI.md#style)\n"}
+    files[".cursor/rules/a.mdc"] = "---\nglobs: *\n---\nShared instructions are in `GEMINI.md`.\n"
+    after = planning.plan(project_of(files | {"README.md": "# Shop\n"})).plan.after.store
+    assert after["docs/a.md"].content == "[s](../AGENTS.md#style)\n"
+    assert after[".cursor/rules/a.mdc"].content.endswith("are in `AGENTS.md`.\n")
+
+
+def test_a_header_that_is_sent_stays():
+    _, files = unified(
+        {"AGENTS.md": AGENTS, ".cursorrules": f"---\nnote: no deploys\n---\n{STYLE}"}
+    )
+    assert files[".cursorrules"].startswith("---\nnote: no deploys\n---\n")
+
+
+@pytest.mark.parametrize("own", [{"CLAUDE.md": STYLE}, {".claude/settings.json": "{}"}])
+def test_claude_code_gets_an_import_and_the_summary_says_when_that_fails(own):
+    result, files = unified({"AGENTS.md": AGENTS, "GEMINI.md": STYLE} | own)
+    assert files["CLAUDE.md"] == "@AGENTS.md\n"
+    assert "without a terminal, it skips the import" in unify_summary.render(result, False)

@@ -29,7 +29,9 @@ ODD_NAMES = ["style guide.md", "style (new).md", "a)b.md", "c#.md", "100%.md", "
 )
 def test_text_does_not_survive_through_an_untracked_file(repo, tracked, untracked):
     team = repo.root / ".claude/rules/team.md"
-    repo.commit({".claude/rules/team.md": f"{RULES}- Use the local logger.\n"} | tracked)
+    repo.commit(
+        {".claude/rules/team.md": f"{RULES}\n## Logs\n\n- Use the local logger.\n"} | tracked
+    )
     repo.write(untracked)
     agentdiet("fix", repo.root, "--write", "--agents", "claude-code")
     assert RULES in team.read_text()
@@ -39,7 +41,9 @@ def test_text_does_not_survive_through_an_untracked_file(repo, tracked, untracke
 
 
 def test_the_summary_names_the_untracked_file(repo):
-    repo.commit({".claude/rules/team.md": f"{RULES}- Be brief.\n", "docs/team.md": RULES})
+    repo.commit(
+        {".claude/rules/team.md": f"{RULES}\n## Style\n\n- Be brief.\n", "docs/team.md": RULES}
+    )
     repo.write({"CLAUDE.local.md": "@docs/team.md\n"})
     _, summary = agentdiet("fix", repo.root, "--agents", "claude-code")
     assert "git does not track CLAUDE.local.md" in summary

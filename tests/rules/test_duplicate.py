@@ -124,30 +124,14 @@ def test_only_a_new_or_larger_copy_is_new(change, is_new):
 
 def test_a_section_goes_with_its_heading_and_the_pointer_names_it():
     shared = f"## Tides\n\n{RULES}\n"
-    remains = trimmed(f"# A\n\n{shared}", f"# B\n\n{shared}## Harbours\n\n{OWN}")
+    remains = trimmed(f"# Rules\n\n{shared}", f"# B\n\n{shared}## Harbours\n\n{OWN}")
     assert remains == f'# B\n\n{POINTER} ("Tides").\n\n## Harbours\n\n{OWN}'
 
 
-def test_a_heading_stays_over_what_remains():
-    shared = f"# A\n\n## Tides\n\n{RULES}\n"
-    remains = trimmed(shared, f"{shared}### Harbours\n\n{OWN}")
-    assert remains == f"# A\n\n{POINTER}.\n\n## Tides\n\n### Harbours\n\n{OWN}"
-
-
-def test_a_heading_with_its_own_meaning_stays_over_a_pointer():
-    pointer = 'The text under "Backend" in `AGENTS.md` applies here too.'
-    remains = trimmed(f"## Backend\n\n{RULES}", f"Hi.\n\n## Frontend\n\n{RULES}")
-    assert remains == f"Hi.\n\n## Frontend\n\n{pointer}\n"
-
-
-def test_a_heading_that_is_linked_to_stays():
+def test_a_link_to_a_heading_follows_it():
     shared = f"## Tides\n\n{RULES}"
-    assert "## Tides" in trimmed(f"Hi.\n\n{shared}", f"See [tides](#tides).\n\n{shared}")
-
-
-def test_bullets_go_one_by_one_with_what_is_nested_in_them():
-    nested = f"{UTC}  - Logs too.\n{TEST}"
-    assert trimmed(nested, f"{ASK}{nested}{MERGED}") == f"{POINTER}.\n\n{ASK}{MERGED}"
+    remains = trimmed(f"Hi.\n\n{shared}", f"See [tides](#tides).\n\n{shared}")
+    assert remains.endswith("See [tides](../../AGENTS.md#tides).\n")
 
 
 def test_thematic_breaks_do_not_pile_up():
@@ -174,10 +158,10 @@ def test_text_that_is_not_self_contained_stays(source, copy):
 
 
 def test_a_nested_file_keeps_what_means_something_else_there():
-    local = "- Put every new module of this package in `src/`, beside its tests.\n"
+    local = "\n## Modules\n\n- Put every new module of this package in `src/`, beside its tests.\n"
     files = {"AGENTS.md": RULES + local, "api/AGENTS.md": RULES + local, "api/src/a.py": ""}
     plan = planner.plan_all(project_of(files, agents=("codex",)))
-    assert plan.changes == {"api/AGENTS.md": f"{POINTER}.\n\n{local}".encode()}
+    assert plan.changes == {"api/AGENTS.md": f"{POINTER}.\n{local}".encode()}
 
 
 @pytest.mark.parametrize(
@@ -197,7 +181,7 @@ def test_skills_commands_and_subagents_stay_whole(path):
     ],
 )
 def test_a_copy_of_agents_md_becomes_an_import(copy, remains):
-    files = {"AGENTS.md": f"# Ferry\n\n{RULES}", "CLAUDE.md": copy}
+    files = {"AGENTS.md": f"# Ferry\n\n{RULES}", "CLAUDE.md": copy, "README.md": "# Ferry\n"}
     plan = planner.plan_all(project_of(files, agents=("claude-code", "codex")))
     assert plan.changes == {"CLAUDE.md": remains.encode()}
     assert plan.applied[0].fix.caveat.startswith("Started in a subfolder, Claude Code")
@@ -238,12 +222,6 @@ def test_a_repeated_line_of_a_plain_list_is_reported_but_its_paragraph_is_not_cu
     assert (found.severity, found.place.line, found.fix) == (Severity.WARNING, 3, None)
 
 
-def test_a_paragraph_under_another_subject_gives_way_to_a_pointer():
-    files = {"CLAUDE.md": f"# A\n\n## Tides\n\n{OWN}\n## Crew\n\n{OWN}\nBe brief.\n"}
-    text = planner.plan_all(project_of(files)).changes["CLAUDE.md"].decode()
-    assert text.endswith('Crew\n\nThe text under "Tides" above applies here too.\n\nBe brief.\n')
-
-
 def test_a_closing_import_does_not_keep_a_heading_alive():
     shared = f"# A\n\n## Tides\n\n{RULES}"
     plan = planner.plan_all(
@@ -257,8 +235,3 @@ def test_an_import_of_what_the_agent_has_is_removed():
     plan = planner.plan_all(project_of(files | {"c.md": RULES}))
     assert plan.changes == {"b.md": b"Hi.\n"}
     assert plan.saved > tokens.count(OWN + RULES)
-
-
-def test_a_pointer_tells_sections_of_one_name_apart():
-    source = f"## Backend\n### Style\n{RULES}## Frontend\n### Style\n{OWN}"
-    assert '"Frontend > Style"' in trimmed(source, f"## Mobile\n\n{OWN}")

@@ -14,6 +14,7 @@ ABOUT = "".join(
 MAP = f"## Map package\n\n{ABOUT}\n### Colours\n\nEach needs a night value.\n"
 GLOB = "packages/map/**"
 CODE = {f"packages/{name}/src/{n}.ts": "" for name in ("map", "shop", "api") for n in range(10)}
+CODE["README.md"] = "# Ferry\n"
 STEPS = "".join(f"{n}. Check harbour {n}, and then report to the office.\n" for n in range(1, 60))
 PROSE = "".join(f"Harbour {n} closes an hour before the last ferry leaves it.\n" for n in range(60))
 RELEASING = f"## Releasing\n\nWe ship on the first Monday of a month.\n\n{STEPS}"
@@ -28,26 +29,7 @@ def moved(files, *agents):
 def test_a_section_about_a_folder_is_named_once_with_its_saving():
     (found,) = findings_in({"CLAUDE.md": f"{TOP}\n{MAP}", **CODE}, "scopable-section")
     assert (found.place.line, found.saving) == (5, tokens.count(MAP))
-    assert found.advice == "Move it to packages/map/CLAUDE.md."
-
-
-def test_a_heading_that_is_a_packages_name_is_enough():
-    files = {"CLAUDE.md": f"{TOP}\n## Shop\n\n{PROSE}", "packages/shop/package.json": "{}", **CODE}
-    assert [f.rule for f in findings_in(files) if "section" in f.rule] == [
-        "scopable-section/folder"
-    ]
-
-
-@pytest.mark.parametrize(
-    ("ban", "count"), [("Never skip a test.", 1), ("Never bypass `@f/shop`.", 0)]
-)
-def test_a_ban_for_the_users_of_a_package_keeps_its_section(ban, count):
-    files = {
-        "CLAUDE.md": f"{TOP}\n## Shop\n\n{PROSE}\n{ban}\n",
-        "packages/shop/package.json": '{"name": "@f/shop"}',
-        "packages/api/package.json": '{"dependencies": {"@f/shop": "workspace:*"}}',
-    }
-    assert len(findings_in(files | CODE, "scopable-section")) == count
+    assert found.advice == "Load it only for work in packages/map/."
 
 
 @pytest.mark.parametrize(
@@ -56,10 +38,6 @@ def test_a_ban_for_the_users_of_a_package_keeps_its_section(ban, count):
         {"CLAUDE.md": f"{TOP}\n## Layers\n\n{ABOUT}{ABOUT.replace('/map/', '/shop/')}", **CODE},
         {"CLAUDE.md": f"{TOP}\n{MAP}"},
         {"CLAUDE.md": f"{TOP}\n## Advice\n\n{PROSE}\n{ABOUT}", **CODE},
-        {
-            "CLAUDE.md": f"{TOP}\n{MAP}".replace("packages", "docs"),
-            **{p.replace("packages", "docs"): "" for p in CODE},
-        },
         {
             "CLAUDE.md": f"{TOP}\n## Code\n\n{ABOUT}".replace("packages/map/", ""),
             **{f"src/{n}.ts": "" for n in range(5)},
@@ -129,61 +107,25 @@ def test_those_who_newly_see_the_text_are_named():
     assert "cursor" not in plan.newcomers(plan.applied[0])
 
 
-def test_a_procedure_becomes_a_skill_under_a_pointer():
-    changes, plan = moved({"CLAUDE.md": f"{TOP}\n{RELEASING}\n## Style\n\nBe brief.\n"})
-    skill = ".claude/skills/releasing/SKILL.md"
-    assert changes["CLAUDE.md"] == (
-        f"{TOP}\n## Releasing\n\nWhen making a release, first read the `releasing` skill, "
-        f"`{skill}`.\n\n## Style\n\nBe brief.\n"
+def test_a_procedure_goes_to_one_doc_under_a_pointer():
+    text = f"{TOP}\n{RELEASING}\nNever ship at night.\n\n## Style\n\nBe brief.\n"
+    changes, _ = moved({"AGENTS.md": text, "CLAUDE.md": "@AGENTS.md\n"})
+    doc = "docs/agents/releasing.md"
+    assert changes.keys() == {"AGENTS.md", doc}
+    assert changes["AGENTS.md"] == (
+        f'{TOP}\n## Releasing\n\nWhen a task involves "Releasing", read `{doc}`.\n\n'
+        "Never ship at night.\n\n## Style\n\nBe brief.\n"
     )
-    assert changes[skill].endswith(f"---\n\n{RELEASING}")
-    description = plan.after.store[skill].front.text("description")
-    assert description.endswith("Use when making a release.")
-    assert abs(plan.saved - plan.applied[0].saving) < 10
-
-
-@pytest.mark.parametrize(
-    ("more", "folders"),
-    [
-        ({}, {".agents"}),
-        ({"CLAUDE.md": "@AGENTS.md\n"}, {".agents", ".claude"}),
-        (
-            {
-                "CLAUDE.md": "@AGENTS.md\n",
-                ".claude/skills": "-> ../.agents/skills",
-                ".agents/skills/README.md": "",
-            },
-            {".agents"},
-        ),
-    ],
-)
-def test_every_agent_in_use_lists_the_skill(more, folders):
-    changes, plan = moved({"AGENTS.md": f"{TOP}\n{RELEASING}"} | more)
-    assert {path.split("/")[0] for path in changes if path.endswith("SKILL.md")} == folders
-    for agent in plan.after.in_use:
-        assert any("releasing" in load.entry for load in plan.after.always(agent))
-
-
-def test_no_skill_for_an_agent_that_has_none():
-    assert moved({"AGENTS.md": f"{TOP}\n{RELEASING}"}, "codex", "jules")[0] == {}
-
-
-def test_a_skill_that_is_there_is_not_overwritten():
-    skill = {
-        ".claude/skills/releasing/SKILL.md": "---\nname: releasing\ndescription: Mine\n---\nMine.\n"
-    }
-    changes, plan = moved({"CLAUDE.md": f"{TOP}\n{RELEASING}"} | skill)
-    assert changes == {}
-    assert plan.applied == []
+    assert RELEASING[1:] in changes[doc]
 
 
 @pytest.mark.parametrize(
     ("section", "rules"),
     [
-        (f"## Local setup\n\n{PROSE}", ["procedure"]),
+        (f"## Local setup\n\n{PROSE}\n```\nmake\n```\n", ["procedure"]),
         (f"## Harbour rounds\n\n{STEPS}", ["procedure"]),
         (f"## 发布流程\n\n{STEPS}", ["procedure"]),
-        (f"## Harbour rules\n\n{STEPS}", ["topic"]),
+        (f"## Harbour rules\n\n{STEPS}", []),
         (f"## Reference\n\n### Harbours\n\n{PROSE}", ["topic"]),
         (f"## Coding conventions\n\n{PROSE}", []),
         (f"## Mandatory\n\n### Setup\n\n{STEPS}", []),

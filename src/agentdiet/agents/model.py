@@ -25,6 +25,7 @@ class Role(enum.Enum):
     INSTRUCTIONS = "instructions"
     RULE = "rule"
     IMPORT = "import"
+    DOC = "doc"  # a plain file that a pointer names
     SKILL = "skill"
     COMMAND = "command"
     SUBAGENT = "subagent"

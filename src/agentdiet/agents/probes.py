@@ -18,6 +18,16 @@ def follows_imports(agent: str, name: str, from_below: bool = False) -> bool:
     return any(load.via for load in _loads(agent, files, "folder" if from_below else ""))
 
 
+def import_caveat(agent: str, name: str) -> str:
+    """A sentence, if the agent follows an import in this root file only when started there."""
+    if not follows_imports(agent, name) or follows_imports(agent, name, from_below=True):
+        return ""
+    return (
+        f"Started in a subfolder, {registry.AGENTS[agent].title} follows the import only once you "
+        "have approved it. Run there without a terminal, it skips the import and does not ask."
+    )
+
+
 @functools.lru_cache(maxsize=256)
 def nested(agent: str, name: str, beside: tuple[str, ...]) -> Scope | None:
     """How a file of this name in a subfolder is sent, if at all, given the files at the root."""

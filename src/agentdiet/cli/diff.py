@@ -13,6 +13,7 @@ from agentdiet.cli.session import open_session
 from agentdiet.output import diff_json, diff_markdown, diff_text, json_format
 from agentdiet.output.terminal import Paint
 from agentdiet.rewrite.diff import comparing
+from agentdiet.rewrite.diff.model import ChangeKind
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,7 +23,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--format", choices=["text", "json", "markdown"], default="text", help="(text)")
     add("--json", dest="format", action="store_const", const="json", help="as --format json")
     add("--full", action="store_true", help="quote all the text, not only its first lines")
-    add("--fail-on-loss", action="store_true", help="exit with 1 if an agent lost text")
+    text = "exit with 1 if an agent lost text, or its wording or the headings over it changed"
+    add("--fail-on-loss", action="store_true", help=text)
+    text = "with --fail-on-loss, pass changed wording, but never a sentence that is gone"
+    add("--allow-reworded", action="store_true", help=text)
     flags.add_out(parser)
     flags.add_project(parser)
 
@@ -36,4 +40,5 @@ def run(args: argparse.Namespace) -> int:
     else:
         text = diff_text.render(comparison, Paint(console.has_colour(args.out)), args.full)
     console.write(text, args.out)
-    return int(args.fail_on_loss and bool(comparison.losers))
+    reworded = [] if args.allow_reworded else comparison.of_kind(ChangeKind.REWORDED)
+    return int(args.fail_on_loss and bool(comparison.losers or reworded))

@@ -42,14 +42,17 @@ class Editing:
         if shows_patch and (out or not writes):
             console.write(_shown(git_patch.render(plan, here), out), out)
         if writes and plan.changes:
-            writer.refuse_if_changed(self.repository, self.project.store)
-            writer.write(self.repository.root, self.project.snapshot, plan.changes, plan.renames)
+            self.write(plan)
         sys.stderr.write(summary)
         if shows_patch and not writes and not all(paths.is_within(p, here) for p in plan.changes):
             console.notice(
                 "`git apply` skips the files outside the folder that it runs in; "
                 f"use `git -C {paths.relative('', here)} apply`, or add --write"
             )
+
+    def write(self, plan: Plan) -> None:
+        writer.refuse_if_changed(self.repository, self.project.store)
+        writer.write(self.repository.root, self.project.snapshot, plan.changes, plan.renames)
 
     def _current_folder(self) -> str:
         """Where `git apply` would run: "" at the root of the repository, or outside it."""

@@ -80,7 +80,7 @@ def _blocking(session: Session, outcome: Outcome, level: Severity) -> str:
         ways.append(f"To keep a finding, suppress it in {where}, as in:")
         entry = suppression.entry(outcome.project, found)
         ways += [f"  {printable(line)}" for line in entry.split("\n")[:-1]]
-    if any(finding.fix and not finding.fix.moves_to for finding in findings):
+    if any(finding.fix and not finding.fix.move for finding in findings):
         ways.insert(0, hook_commands.fix_advice(outcome.project, session.repository.git))
     if outcome.before is None:
         ways.append(f"To accept all of today's findings, run `{program} baseline`.")

@@ -1,34 +1,39 @@
-"""Move a section, or a whole rule file, to where it loads only when it is needed.
+"""Move a section, or a whole file, to where it loads only when it is needed.
 
-The text goes to a folder, to a rule for some files, or into a skill, in the form that each agent
-in use needs. Its heading stays, over a pointer that says when to open it. Links and imports follow.
+By default the text goes to one plain doc, which serves every agent. It can also go to a folder, to
+a rule for some files, or into a skill. Its heading stays, over a pointer that says when to open it.
+Of an imported file, only the import changes: it becomes a pointer. Links and imports follow.
 The diff goes to standard output, fit for `git apply`; the summary goes to standard error.
 
-Example: agentdiet move 'AGENTS.md#Releasing' --to skill --write
+Example: agentdiet move 'AGENTS.md#Releasing' --when 'Before you make a release' --write
 """
 
 import argparse
 import os
 
-from agentdiet import globs, paths
 from agentdiet.cli import editing, flags
 from agentdiet.errors import UserError
+from agentdiet.findings import Action, Move
 from agentdiet.output import move_summary
 from agentdiet.repository.checkout import existing
 from agentdiet.rewrite import planner
-from agentdiet.rules import sections
-from agentdiet.rules.moving import excerpts, moves
-from agentdiet.rules.moving.moves import Move
+from agentdiet.rewrite.move import imports, requests
+from agentdiet.rules import excerpts, sections
+from agentdiet.rules.excerpts import Excerpt
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("source", metavar="FILE[#HEADING]", help="a heading's text, `Outer > Inner`, or L12")
-    text = "a folder, globs from the repository's root with commas between them, or `skill`"
-    add("--to", required=True, metavar="DIR|GLOB|skill", help=text)
-    add("--description", default="", metavar="TEXT", help="when an agent should open the skill")
+    text = (
+        "a Markdown file, a folder, globs from the repository's root with commas between them, "
+        "`skill`, or for an imported file `link` (a new doc in docs/agents/, or `link`)"
+    )
+    add("--to", default="", metavar="FILE.md|DIR|GLOB|skill|link", help=text)
+    add("--when", default="", metavar="TEXT", help='opens the pointer, as in "Before a release"')
+    add("--description", default="", metavar="TEXT", help="the description of the new skill")
     add("--name", default="", type=_name, help="the name of the new skill or rule")
-    text = "also leave its prohibitions, and its orders for every task, where they are"
+    text = "also leave its prohibitions where they are"
     add("--keep-essentials", action="store_true", help=text)
     editing.add_arguments(parser, "make the move instead of printing it")
     flags.add_project(parser)
@@ -37,20 +42,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     file, heading = _split(args.source)
     edit = editing.Editing(args, existing(file))
-    path = edit.repository.relative(file)
-    document = edit.project.store.get(path)
-    if document is None:
-        cause = edit.project.store.unreadable.get(path, "is not a file of the repository")
-        raise UserError(f"{file} {cause}")
-    excerpt = excerpts.find(document, heading)
-    move = Move(excerpt, *_destination(edit, args.to), args.description.strip(), args.name)
+    excerpt = excerpts.at(edit.project, edit.repository.relative(file), heading)
     try:
-        plan = planner.move(
-            edit.project, move._replace(keeps_essentials=args.keep_essentials), edit.obstacle
+        move = _move(edit, excerpt, args.to)._replace(
+            when=args.when,
+            description=args.description.strip(),
+            name=args.name,
+            keeps_essentials=args.keep_essentials,
         )
+        plan = planner.move(edit.project, move, edit.obstacle)
     except UserError as error:
         raise UserError(f"cannot move {excerpt.label}: {error}") from None
-    edit.finish(plan, move_summary.of_move(plan, move, args.keep_essentials, args.write))
+    edit.finish(plan, move_summary.of_move(plan, excerpt, move, args.write))
     return 0
 
 
@@ -61,23 +64,18 @@ def _split(source: str) -> tuple[str, str]:
     return source[:end], source[end + 1 :].lstrip("# ")
 
 
-def _destination(edit: editing.Editing, to: str) -> tuple[str, tuple[str, ...]]:
-    """A folder, or globs; neither for a skill."""
-    if to == moves.SKILL:
-        return "", ()
-    snapshot = edit.project.snapshot
-    if os.path.isdir(to):
-        folder = snapshot.resolve(edit.repository.relative(to))
-        if not folder or folder not in snapshot.tree.folders:
-            raise UserError(f"--to {to} must be a folder below the root, with files that git sees")
-        return folder, ()
-    patterns = tuple(glob.removeprefix("./") for glob in globs.split_commas(to))
-    if any(set(glob) & set('"`\\\n') or paths.is_outside(glob) for glob in patterns):
-        raise UserError("--to takes globs from the repository's root, without quotes or `\\`")
-    anchored = (glob if "/" in glob else f"**/{glob}" for glob in patterns)
-    if not any(any(snapshot.glob(glob)) for glob in anchored):
-        raise UserError(f"--to {to} is no folder and matches no file; for a skill, use --to skill")
-    return "", patterns
+def _move(edit: editing.Editing, excerpt: Excerpt, to: str) -> Move:
+    """A file or a folder is given from the current folder, and globs from the root."""
+    if not to and imports.is_imported(edit.project, excerpt):
+        to = Action.LINK.value
+    if to in (Action.SKILL.value, Action.LINK.value):
+        return excerpt.move(Action(to))
+    if os.path.isdir(to) or requests.is_a_doc(to):
+        to = edit.repository.relative(to) or "."
+    try:
+        return requests.with_destination(edit.project, excerpt.move(Action.DOC), to)
+    except UserError as error:
+        raise UserError(f"--to {error}; for a skill, use --to skill") from None
 
 
 def _name(text: str) -> str:

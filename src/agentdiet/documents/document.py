@@ -123,5 +123,10 @@ class Document(Memo):
         return tuple(Place(self.path, *position(start), *position(end)) for start, end in joined)
 
 
+def parsed(content: str, path: str = "") -> Document:
+    """A text that is in no file yet."""
+    return Document(path, Text(content.encode(errors="replace")))
+
+
 def _remembered(document: Document, compute: Callable[[Document], T]) -> T:
     return by_content.result_of(compute, document.content, lambda: compute(document))

@@ -93,18 +93,21 @@ class Link(NamedTuple):
     block: Block
 
 
-class Section(NamedTuple):
+class Section:
     """A heading and all below it, subsections included."""
 
-    heading: Block
-    title: str
-    start: int
-    end: int
+    __slots__ = ("body", "end", "heading", "start", "subsections", "title")
+
+    def __init__(self, heading: Block, title: str, body: Span) -> None:
+        self.heading, self.title = heading, title
+        self.start, self.end = heading.start, body.end
+        self.body = body  # its own text, down to the next heading
+        self.subsections: list[Section] = []  # those directly below it
 
 
 class Markdown:
     def __init__(self, content: str, start: int = 0) -> None:
-        self.content = content
+        self.content, self._start = content, start
         self.blocks: list[Block] = []
         self.code_spans: list[Code] = []
         self.links: list[Link] = []
@@ -129,6 +132,10 @@ class Markdown:
     def blocks_in(self, start: int, end: int) -> list[Block]:
         first, last = (bisect.bisect_left(self.blocks, at, key=_START) for at in (start, end))
         return self.blocks[first:last]
+
+    def code_spans_in(self, start: int, end: int) -> list[Code]:
+        first, last = (bisect.bisect_left(self.code_spans, at, key=_START) for at in (start, end))
+        return self.code_spans[first:last]
 
     def code_span_at(self, offset: int) -> Code | None:
         index = bisect.bisect_right(self.code_spans, offset, key=_START)
@@ -169,15 +176,38 @@ class Markdown:
 
     @cached_property
     def sections(self) -> list[Section]:
+        """All of them, in order."""
         headings = [b for b in self.blocks if b.kind is BlockKind.HEADING and not b.nested]
-        ends: dict[Block, int] = {}
-        opened: list[Block] = []
-        for heading in headings:
-            while opened and opened[-1].level >= heading.level:
-                ends[opened.pop()] = heading.start
-            opened.append(heading)
-        size = len(self.content)
-        return [Section(h, self.title(h), h.start, ends.get(h, size)) for h in headings]
+        ends = [*(heading.start for heading in headings[1:]), len(self.content)]
+        found: list[Section] = []
+        opened: list[Section] = []
+        for heading, end in zip(headings, ends, strict=False):
+            found.append(Section(heading, self.title(heading), Span(heading.end, end)))
+            opened = [outer for outer in opened if outer.heading.level < heading.level]
+            for outer in opened:
+                outer.end = end
+            if opened:
+                opened[-1].subsections.append(found[-1])
+            opened.append(found[-1])
+        return found
+
+    @cached_property
+    def chapters(self) -> list[Section]:
+        """The sections that are in no other. The first holds what comes before any title.
+
+        Its heading is empty, so that a file without a title is a section like any other.
+        """
+        first = next((s.start for s in self.sections), len(self.content))
+        nothing = Block(BlockKind.HEADING, self._start, self._start)
+        nothing.level = 1
+        untitled = Section(nothing, "", Span(self._start, first))
+        titled = [section for section in self.sections if section.heading.level == 1]
+        untitled.end = titled[0].start if titled else len(self.content)
+        for section in self.sections:
+            last = untitled.subsections[-1].end if untitled.subsections else 0
+            if last <= section.start < untitled.end:
+                untitled.subsections.append(section)
+        return [untitled, *titled]
 
 
 class _Builder:

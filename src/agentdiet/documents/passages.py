@@ -1,91 +1,95 @@
-"""A document as passages: each block with the headings, tags and lead-ins that give it meaning.
+"""A document as passages: each block with all that stands over it.
 
 The same words can mean different things in two places, so the passage, not the line, is the unit
 by which a rewrite is proven to lose nothing.
 """
 
+import bisect
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from agentdiet.documents import lead_ins
+from agentdiet.documents import lead_ins, markup
 from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import Block, BlockKind
 from agentdiet.text import Span
 
-# The openings of the lines that a fix leaves in place of the text that it removes.
-POINTER = "Shared instructions are in"
-SECTION_POINTER = "The text under"
+POINTER = "Shared instructions are in"  # opens the line that a fix leaves in place of a copy
 _TAG = re.compile(r"^[ \t]*+<([A-Za-z][\w:-]*+)(?:\s[^<>]{0,300}+)?>|</([\w:-]++)>", re.MULTILINE)
 _SUMMARY = re.compile(r"\s*+<summary\b.{0,300}?</summary>", re.DOTALL)
 _VOID_TAGS = frozenset({"br", "hr", "img", "input", "link", "meta", "source", "summary"})
-_RULE_LINE = re.compile(r"^ {0,3}(?:[-*_] *){3,}$", re.MULTILINE)
+_BREAK = re.compile(r"^ {0,3}(?:[-*_] *){3,}$", re.MULTILINE)
+_NUMBER = re.compile(r"\s*(\d{1,9})[.)]")
 _MAX_LEAD_INS = 50
-_MAX_PARAGRAPHS_COMPARED = 200
 
 
-class LeadIn(NamedTuple):
-    text: str
-    start: int
+class Step(NamedTuple):
+    """A place in a numbered list."""
 
+    texts: list[str]  # of the whole list
+    at: int
 
-class Context(NamedTuple):
-    topics: frozenset[str] = frozenset()  # the headings above that limit what it is about
-    tags: tuple[str, ...] = ()  # the open tags around it, such as <frontend>
-    lead_ins: tuple[str, ...] = ()  # labels, lead sentences, outer list items and a table's head
+    @property
+    def neighbours(self) -> tuple[str, ...]:
+        return *self.texts[max(self.at - 1, 0) : self.at], "", *self.texts[self.at + 1 :][:1]
 
-
-class Prose(NamedTuple):
-    """The paragraphs above a block in its section, the nearest first, as a linked list."""
-
-    text: str
-    above: "Prose | None"
+    def keeps_order(self, new: "Step") -> bool:
+        """Whether the steps before and after it still are, of those that the new list has."""
+        if self.neighbours == new.neighbours:
+            return True
+        before, after = set(self.texts[: self.at]), set(self.texts[self.at + 1 :])
+        now_before, now_after = set(new.texts[: new.at]), set(new.texts[new.at + 1 :])
+        return before & now_after <= now_before and after & now_before <= now_after
 
 
 class Passage(NamedTuple):
-    text: str  # prose without its line breaks; code exactly as it is indented
-    context: Context
+    text: str  # without markup
     span: Span
-    block: Block | None = None  # None for front matter and link definitions
-    needs: tuple[int, ...] = ()  # where its lead-ins start
-    prose: Prose | None = None
+    block: Block | None = None  # None for front matter and for definitions of links and footnotes
+    context: tuple[str, ...] = ()  # the headings, tags, labels and lead-ins over it
+    needs: tuple[int, ...] = ()  # where each of those starts
+    step: Step | None = None
+    after: str = ""  # the nearest paragraph above it in its section, which may limit it too
 
     @property
-    def key(self) -> tuple[str, Context]:
-        return self.text, self.context
+    def is_heading(self) -> bool:
+        return bool(self.block and self.block.kind is BlockKind.HEADING and not self.block.nested)
 
-    def is_framed_like(self, other: "Passage") -> bool:
-        """Whether, headings aside, this passage applies wherever the other does.
+    @property
+    def is_code(self) -> bool:
+        return bool(self.block and self.block.is_code)
 
-        Any paragraph above this one may limit it, in words that we cannot judge. So the other
-        must have all of them directly above it too.
-        """
-        if self.context[1:] != other.context[1:]:
-            return False
-        mine, theirs = self.prose, other.prose
-        for _ in range(_MAX_PARAGRAPHS_COMPARED):
-            if not (mine and theirs and mine.text == theirs.text):
-                return mine is None
-            mine, theirs = mine.above, theirs.above
-        return True
+    def keeps_order(self, new: "Passage") -> bool:
+        if self.step and new.step:
+            return self.step.keeps_order(new.step)
+        return self.step is new.step
 
 
-def passages(document: Document) -> list[Passage]:
+def of(document: Document) -> list[Passage]:
     """All the text of a document, in order."""
-    reader, found, done = _PassageReader(document), list[Passage](), 0
-    for block in document.markdown.blocks:
-        found += _loose_lines(document, done, block.start)
-        found.append(reader.read(block, done))
-        done = max(done, block.end)
-    return [*found, *_loose_lines(document, done, len(document.content))]
+    return document.cached(_passages)
 
 
-def by_block(document: Document) -> dict[Block, Passage]:
-    return {passage.block: passage for passage in document.cached(passages) if passage.block}
+def within(document: Document, start: int, end: int) -> list[Passage]:
+    every = of(document)
+    first, last = (bisect.bisect_left(every, at, key=_start) for at in (start, end))
+    return every[first:last]
+
+
+def at(document: Document, offset: int) -> Passage:
+    """The one that holds an offset, which must be in some text."""
+    every = of(document)
+    return every[max(bisect.bisect_right(every, offset, key=_start) - 1, 0)]
+
+
+def as_written(document: Document, passage: Passage) -> str:
+    """To quote it: prose on one line, with its markup."""
+    source = document.content[slice(*passage.span)].rstrip() or passage.text
+    return source if passage.is_code else " ".join(source.split())
 
 
 def title_of(document: Document) -> Block | None:
-    """The heading that names the whole file."""
+    """The heading that opens the file, if it is of the first level."""
     on_top = (
         b for b in document.markdown.blocks[:3] if b.kind is BlockKind.HEADING and not b.nested
     )
@@ -95,53 +99,60 @@ def title_of(document: Document) -> Block | None:
 
 def sole_title(document: Document) -> Block | None:
     """Beside other headings of its level, the first is a subject like them."""
-    is_sole = sum(section.heading.level == 1 for section in document.markdown.sections) == 1
-    return document.cached(title_of) if is_sole else None
+    return document.cached(title_of) if len(document.markdown.chapters) == 2 else None
 
 
-def footer_of(document: Document) -> Block | None:
-    """An import, or a paragraph below a thematic break, closes the file, not its last section."""
+def closing_import(document: Document) -> Block | None:
+    """An import below the text of the last section may close the file, and not that section."""
     blocks = document.markdown.blocks
     if len(blocks) < 2 or blocks[-1].kind is not BlockKind.PARAGRAPH or blocks[-1].nested:
         return None
-    above = document.content[blocks[-2].outer_end : blocks[-1].start].strip()
-    is_import = (
-        document.content[blocks[-1].start] == "@" and blocks[-2].kind is not BlockKind.HEADING
-    )
-    return blocks[-1] if is_import or above[:3] in ("---", "***") else None
+    is_closing = is_import(document.markdown.source(blocks[-1])) and not blocks[-2].level
+    return blocks[-1] if is_closing else None
 
 
-def topics_of(document: Document, heading: Block | None) -> frozenset[str]:
-    """What a heading and those above it limit their text to. The file's title is left out."""
-    chain = (heading, *heading.headings()) if heading else ()
-    titles = (document.markdown.title(h) for h in chain if h is not document.cached(sole_title))
-    return frozenset(filter(None, map(lead_ins.topic_of, titles)))
+def is_import(text: str) -> bool:
+    """Whether a block holds nothing but imports."""
+    return text.startswith("@") and all(word[0] == "@" for word in text.split())
 
 
 def is_pointer(text: str) -> bool:
-    """Whether a block only sends the reader elsewhere, as an import does."""
-    is_import = text.startswith("@") and all(word[0] == "@" for word in text.split())
-    return is_import or text.startswith((POINTER, SECTION_POINTER))
+    """Whether a block only sends the reader elsewhere."""
+    return is_import(text) or text.startswith(POINTER)
 
 
-def comparable(document: Document, block: Block | None, span: Span) -> str:
-    """A block's text, or part of it, without the white space that carries no meaning."""
-    source = document.content[span.start : span.end]
-    if block is None:
-        return source.rstrip()
-    if not block.is_code and "<pre" not in source:
-        return " ".join(source.split())
-    margin = block.start - document.text.line_at(block.start).start
-    first, *rest = source.rstrip().split("\n")
-    inside = (line[:margin].lstrip() + line[margin:] for line in rest)
-    return "\n".join(map(str.rstrip, (first, *inside)))
+def _start(passage: Passage) -> int:
+    return passage.span.start
 
 
-def _loose_lines(document: Document, start: int, end: int) -> Iterator[Passage]:
+def _passages(document: Document) -> list[Passage]:
+    defined = document.cached(markup.definition_lines)
+    starts = {found.start() for found in defined}
+    reader, found, done = _PassageReader(document), list[Passage](), 0
+    for block in document.markdown.blocks:
+        found += _loose_lines(document, done, block.start, starts)
+        if block.start not in starts or document.content[block.start + 1] != "^":
+            found.append(reader.read(block, done))
+        done = max(done, block.end)
+    found += _loose_lines(document, done, len(document.content), starts)
+    # A label means nothing by itself, so one that was renamed is no change.
+    found += (
+        Passage(markup.prose(each[2] or each[4] or ""), Span(*each.span())) for each in defined
+    )
+    return sorted(found, key=_start)
+
+
+def _loose_lines(document: Document, start: int, end: int, skipped: set[int]) -> Iterator[Passage]:
     for match in re.finditer(r"[^\n]+", document.content[start:end]):
-        if match[0].strip(" \t>|:-*_"):
-            span = Span(start + match.start(), start + match.end())
-            yield Passage(match[0].rstrip(), Context(), span)
+        if match[0].strip(" \t>|:-*_") and start + match.start() not in skipped:
+            yield Passage(match[0].rstrip(), Span(start + match.start(), start + match.end()))
+
+
+class _Over(NamedTuple):
+    """Something that stands over a block."""
+
+    text: str
+    start: int
 
 
 class _PassageReader:
@@ -149,86 +160,105 @@ class _PassageReader:
 
     def __init__(self, document: Document) -> None:
         self.document = document
-        self.tags: list[tuple[str, str]] = []  # each open tag's name, and its text
-        self.label: list[LeadIn] = []  # lasts until the next label or heading
-        self.sentences: list[LeadIn] = []  # last until the section ends
-        self.over_sections: list[tuple[int, LeadIn]] = []  # each with the level that it introduces
-        self.prose: Prose | None = None
-        self.last: tuple[Block, LeadIn] | None = None  # the block just read, if it is prose
         self.texts: dict[Block, str] = {}
+        self.tags: list[tuple[str, _Over]] = []  # each with its name
+        self.headings: list[tuple[int, _Over]] = []  # each with its level
+        self.announcers: dict[int, _Over] = {}  # by the level of the sections that they announce
+        self.label: list[_Over] = []  # lasts until the next label
+        self.sentences: list[_Over] = []  # last until the section ends
+        self.paragraph = ""
+        self.last: Block | None = None
+        self.lists: dict[Block | None, tuple[int, list[str]]] = {}  # by outer item; last number
 
     def read(self, block: Block, previous_end: int) -> Passage:
-        document = self.document
+        text = self.texts[block] = markup.plain(self.document, block)
+        is_heading = block.kind is BlockKind.HEADING and not block.nested
+        is_parted = bool(_BREAK.search(self.document.content, previous_end, block.start))
+        if is_heading:
+            self._open_section(block, is_parted)
+        elif is_parted:
+            self.label, self.sentences, self.paragraph, self.last = [], [], "", None
+        else:
+            self._settle(following=block)
+        if self._is_paragraph(block) and lead_ins.is_label(self._source(block)):
+            self.label = []
+        over = dict.fromkeys(self._over(block))
+        context, needs = tuple(each.text for each in over), tuple(each.start for each in over)
         span = Span(block.start, block.end)
-        text = self.texts[block] = comparable(document, block, span)
-        if block is document.cached(footer_of):
-            return Passage(text, Context(tags=self._open_tags()), span, block)
-        if _RULE_LINE.search(document.content, previous_end, block.start):
-            self.label = []
-        if block.kind is BlockKind.HEADING and not block.nested:
-            self._open_section(block)
-        elif self.last:
-            self._settle(*self.last, following=block)
-        is_prose = self._is_prose(block, text)
-        if is_prose and lead_ins.is_label(text):
-            self.label = []
-        leads = [
-            *(lead for _, lead in self.over_sections),
-            *self.sentences,
-            *self.label,
-            *self._outer_blocks(block),
-        ]
-        context = Context(
-            document.cached(topics_of, block.heading),
-            self._open_tags(),
-            tuple(dict.fromkeys(lead.text for lead in leads)),
-        )
-        needs = tuple(lead.start for lead in leads)
-        passage = Passage(text, context, span, block, needs, self.prose)
+        passage = Passage(text, span, block, context, needs, self._step(block), self.paragraph)
+        if is_heading:
+            self.headings.append((block.level, _Over(text, block.start)))
+        if self._is_paragraph(block) or text.startswith("<!--"):
+            self.paragraph = text
         if not block.is_code:
             self._follow_tags(block)
-        self.last = (block, LeadIn(text, block.start)) if is_prose else None
-        if is_prose:
-            self.prose = Prose(text, self.prose)
+        self.last = block
         return passage
 
-    def _open_tags(self) -> tuple[str, ...]:
-        return tuple(tag for _, tag in self.tags[-_MAX_LEAD_INS:])
+    def _over(self, block: Block) -> Iterator[_Over]:
+        yield from (heading for _, heading in self.headings)
+        yield from (tag for _, tag in self.tags[-_MAX_LEAD_INS:])
+        yield from (*self.announcers.values(), *self.sentences, *self.label)
+        leads: Sequence[Block] = list(block.leads())[::-1]
+        if block.is_code and not leads and self.last and self.last.kind is BlockKind.ITEM:
+            leads = [self.last]  # a step's code, which was not indented
+        for lead in leads:
+            if lead in self.texts and not is_pointer(self.texts[lead]):
+                yield _Over(self.texts[lead], lead.start)
 
-    def _is_prose(self, block: Block, text: str) -> bool:
-        if block.kind is BlockKind.ITEM:  # a bullet that labels the bullets beside it
+    def _source(self, block: Block) -> str:
+        return " ".join(self.document.markdown.source(block).split())
+
+    def _is_paragraph(self, block: Block) -> bool:
+        """Whether it is prose outside a list, or a bullet that labels the bullets beside it."""
+        text = self.texts[block]
+        if block.kind is BlockKind.ITEM:
+            source = self._source(block)[2:]
+            is_bold = source[:2] == source[-2:] == "**" and lead_ins.is_label(source)
             is_bare = not block.nested and block.end == block.outer_end
-            is_bold = text[2:4] == text[-2:] == "**" and lead_ins.is_label(text[2:])
-            return is_bare and (is_bold or text.rstrip("*").endswith((":", "：")))
-        is_tag = bool(re.fullmatch(r"</?[A-Za-z][^<>]*>", text))
-        is_text = block.kind in (BlockKind.PARAGRAPH, BlockKind.HTML) and not is_pointer(text)
-        return is_text and not is_tag and not (block.lead and block.lead.kind is BlockKind.ITEM)
+            return is_bare and (is_bold or text.endswith((":", "："))) and not self._number(block)
+        if block.kind not in (BlockKind.PARAGRAPH, BlockKind.HTML) or is_pointer(text):
+            return False
+        is_markup = re.fullmatch(r"</?[A-Za-z][^<>]*>|<!--.*-->", text)
+        return not is_markup and not (block.lead and block.lead.kind is BlockKind.ITEM)
 
-    def _settle(self, block: Block, lead: LeadIn, following: Block) -> None:
-        """Decide how far a paragraph reaches, now that the block after it is known."""
-        if block.kind is BlockKind.ITEM or lead_ins.is_label(lead.text):
-            self.label = [lead]
-        elif following.lead is not block and lead_ins.may_introduce(lead.text):
-            self.sentences = [*self.sentences[-_MAX_LEAD_INS:], lead]
+    def _settle(self, following: Block) -> None:
+        """Decide how far the last paragraph reaches, now that the block after it is known."""
+        last = self.last
+        if last is None or not self._is_paragraph(last):
+            return
+        source, over = self._source(last), _Over(self.texts[last], last.start)
+        if last.kind is BlockKind.ITEM or lead_ins.is_label(source):
+            self.label = [over]
+        elif following.lead is not last and lead_ins.looks_ahead(source):
+            self.sentences = [*self.sentences[-_MAX_LEAD_INS:], over]
 
-    def _outer_blocks(self, block: Block) -> list[LeadIn]:
-        return [
-            LeadIn(self.texts[lead], lead.start)
-            for lead in reversed(list(block.leads()))
-            if lead.kind is not BlockKind.PARAGRAPH or lead_ins.may_introduce(self.texts[lead])
-            if not is_pointer(self.texts[lead])
-        ]
+    def _open_section(self, heading: Block, is_parted: bool) -> None:
+        """A paragraph that announces sections stands over those of the level that follows it."""
+        last, rank = self.last, heading.level
+        self.headings = [(level, over) for level, over in self.headings if level < rank]
+        self.announcers = {level: over for level, over in self.announcers.items() if level <= rank}
+        if is_parted and rank == 1:
+            self.announcers = {}
+        elif last and self._is_paragraph(last) and lead_ins.announces_sections(self._source(last)):
+            self.announcers[rank] = _Over(self.texts[last], last.start)
+        self.label, self.sentences, self.paragraph, self.lists = [], [], "", {}
 
-    def _open_section(self, heading: Block) -> None:
-        is_announced = self.last and lead_ins.announces_sections(self.last[1].text)
-        self.over_sections = [
-            (level, lead)
-            for level, lead in self.over_sections
-            if level < heading.level or (level == heading.level and not is_announced)
-        ]
-        if self.last and is_announced:
-            self.over_sections.append((heading.level, self.last[1]))
-        self.label, self.sentences, self.prose = [], [], None
+    def _number(self, block: Block) -> re.Match[str] | None:
+        is_item = block.kind is BlockKind.ITEM
+        return _NUMBER.match(self.document.content, block.start) if is_item else None
+
+    def _step(self, block: Block) -> Step | None:
+        """A list goes on past the paragraphs and code between its steps, until it starts again."""
+        if not (found := self._number(block)):
+            return None
+        outer = next((lead for lead in block.leads() if lead.kind is BlockKind.ITEM), None)
+        number = int(found[1])
+        last, texts = self.lists.get(outer, (number, []))
+        texts = [] if number < last else texts
+        texts.append(self.texts[block])
+        self.lists[outer] = number, texts
+        return Step(texts, len(texts) - 1)
 
     def _follow_tags(self, block: Block) -> None:
         content = self.document.content
@@ -240,5 +270,5 @@ class _PassageReader:
                 del self.tags[-1 - names[::-1].index(match[2]) :]
             elif match[1] and match[1].lower() not in _VOID_TAGS and match[0][-2] != "/":
                 summary = _SUMMARY.match(content, match.end())
-                text = content[match.start() : (summary or match).end()]
-                self.tags.append((match[1], " ".join(text.split())))
+                text = " ".join(content[match.start() : (summary or match).end()].split())
+                self.tags.append((match[1], _Over(text, block.start)))

@@ -12,7 +12,7 @@ from agentdiet.documents.document import Document
 from agentdiet.documents.store import DocumentStore, is_sample
 from agentdiet.engine import gaps, generated, parts, suppress
 from agentdiet.errors import BadFile
-from agentdiet.findings import Finding, Severity
+from agentdiet.findings import Finding, Place, Severity
 from agentdiet.project import Project
 from agentdiet.rules import RULES, SELECTORS, verdicts
 from agentdiet.rules.contradiction import edited_copy
@@ -131,6 +131,8 @@ def _is_reported(project: Project, rule: str, finding: Finding) -> bool:
         return False
     if is_sample(path) and not rule.startswith(_REPORTED_IN_SAMPLES):
         return any(load.tier is Tier.ALWAYS for load in project.readers.get(path, ()))
+    if finding.place.line < project.first_line(path):
+        return False
     in_submodule = project.snapshot.tree.is_in_submodule(path)
     return not in_submodule or rule.startswith(_REPORTED_IN_SUBMODULES)
 
@@ -178,8 +180,13 @@ def fingerprinted(findings: Iterable[Finding]) -> list[Finding]:
 
 
 def by_weight(findings: Iterable[Finding]) -> list[Finding]:
-    """The most severe first. What is broken comes before what could be saved."""
-    return sorted(findings, key=lambda f: (-f.severity, f.saving > 0, -f.saving, f.place))
+    """The most severe first. Of equals, what is broken; but of advice, the largest savings."""
+
+    def weight(found: Finding) -> tuple[int, bool, int, Place]:
+        is_only_costly = found.saving > 0 and found.severity > Severity.INFO
+        return -found.severity, is_only_costly, -found.saving, found.place
+
+    return sorted(findings, key=weight)
 
 
 def _crash(rule: str, error: Exception) -> str:

@@ -25,6 +25,10 @@ class Generated(NamedTuple):
         return len(drift.extra) > max(MAX_LINES_BY_HAND, drift.shared)
 
 
+class CommittedStore(DocumentStore):
+    """Agents load the outputs that are there as they are. Only absent ones are predicted."""
+
+
 class Generation:
     def __init__(self, store: DocumentStore) -> None:
         self._real = store
@@ -37,6 +41,7 @@ class Generation:
             path: file.output
             for path, file in self.files.items()
             if file.output.sources and not file.is_kept_by_hand
+            if not (file.output.existing and isinstance(store, CommittedStore))
         }
         self.sources = {
             source: self.files[path].generator

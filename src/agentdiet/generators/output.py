@@ -66,7 +66,7 @@ class Output:
 
     @cached_property
     def drift(self) -> Drift:
-        """Only words count, because many teams run a formatter over sources or outputs."""
+        """Words, numbers and signs count, but nothing that a formatter would change."""
         had = self.existing.content if self.existing else self.text
         if had.split() == self.text.split() or _words(had) == _words(self.text):
             return Drift([], [], had.count("\n") + 1)
@@ -92,6 +92,10 @@ class Generator(NamedTuple):
     # Every file that it may have written. Where several have one path, the closest is taken.
     outputs: Callable[[DocumentStore], Iterable[Output]]
     agents: Callable[[DocumentStore], Iterable[str]]  # agentdiet's ids of those its config names
+    skills: str = ""  # the folder of sources from which it writes skills
+    scoped_rule: tuple[str, str] | None = (
+        None  # a source's path with {name}, its header with {glob}
+    )
 
 
 def existing(store: DocumentStore, path: str) -> Document | None:
@@ -108,14 +112,16 @@ def trimmed(document: Document, start: int = 0) -> TextPiece:
     return TextPiece(text.rstrip(), document.path, len(document.content) - len(text))
 
 
-_LIST_NUMBER = re.compile(r"(?m)^[ \t>]*+\d{1,9}+[.)] ")
-_WORD = re.compile(r"[^\W_]+")
+_LINE_MARKS = re.compile(
+    r"(?m)^[ \t|:=~*_-]++$|^(?:[ \t]*+(?:>|(?:[-*+]|\d{1,9}+[.)]|#{1,6}+)(?= )))++|^[ \t]*+~~~++"
+)
+_WORD = re.compile(r"""[^\W_]+|\.(?=\w)|[^\w\s*`\\'"“”‘’;,.|()]""")
 _MAX_SEARCHED = 200_000  # characters; in a longer file, wrapped lines count as changed
 _MIN_WRAPPED_WORDS = 4
 
 
 def _words(text: str) -> str:
-    return " ".join(_WORD.findall(_LIST_NUMBER.sub("", text)))
+    return " ".join(_WORD.findall(_LINE_MARKS.sub("", text)))
 
 
 def _lines(piece: TextPiece) -> Iterable[tuple[str, TextPiece]]:

@@ -189,4 +189,4 @@ def _skills(store: DocumentStore, root: str, folders: dict[str, Target]) -> Iter
                 yield Output(path, [copy_of(source)], target, existing(store, path), group=group)
 
 
-GENERATOR = Generator("ruler", "ruler apply", CONFIG, outputs, agents)
+GENERATOR = Generator("ruler", "ruler apply", CONFIG, outputs, agents, f"{FOLDER}/skills")

@@ -289,4 +289,7 @@ def _header(tool: str, rule: Document) -> str:
     return text and f"---\n{text}---\n"
 
 
-GENERATOR = Generator("rulesync", "rulesync generate", CONFIG, outputs, agents)
+_SCOPED_RULE = (f"{FOLDER}/rules/{{name}}.md", 'targets: ["*"]\nglobs: ["{glob}"]')
+GENERATOR = Generator(
+    "rulesync", "rulesync generate", CONFIG, outputs, agents, f"{FOLDER}/skills", _SCOPED_RULE
+)

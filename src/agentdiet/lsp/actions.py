@@ -14,10 +14,9 @@ from agentdiet.findings import Finding, Fix
 from agentdiet.lsp import diagnostics, edits, moves, remedies, saving, suppressions
 from agentdiet.lsp.root import Analysis
 from agentdiet.lsp.view import View
-from agentdiet.output import suppression
+from agentdiet.output import plan_summary, suppression
 from agentdiet.output.terminal import printable
 from agentdiet.rewrite import planner
-from agentdiet.snapshot import Snapshot
 from agentdiet.text import Span
 
 COMMAND = "agentdiet.apply"
@@ -185,7 +184,7 @@ def _offers(view: View, document: Document, params: types.CodeActionParams) -> I
     line = document.text.position(span.start)[0]
     fixes = [] if params.context.only else [finding.fix for finding in here if finding.fix]
     for title, move in moves.at_line(project, document, line).items():
-        if any(moves.is_same(move, fix) for fix in fixes):
+        if any(fix.move == move for fix in fixes):
             continue
         request = ActionRequest(ActionKind.MOVE, uri, version, line=line, title=title)
         yield _Offer(types.CodeAction(title=printable(title), kind=MOVE), request, False)
@@ -256,18 +255,16 @@ def _proven(analysis: Analysis) -> dict[ActionRequest, _Proven]:
 
 def _prove(view: View, request: ActionRequest, path: str) -> _Proven:
     project = view.project
-    snapshot, obstacle = project.snapshot, view.root.obstacle
+    obstacle = view.root.obstacle
     if request.job is ActionKind.FIX_REPOSITORY:
-        return _planned(snapshot, planner.plan_all(project, obstacle=obstacle), is_counted=True)
+        return _planned(planner.plan_all(project, obstacle=obstacle), is_counted=True)
     if request.job is ActionKind.FIX_FILE:
-        return _planned(
-            snapshot, planner.plan(project, _within_file(view, path), obstacle=obstacle)
-        )
+        return _planned(planner.plan(project, _within_file(view, path), obstacle=obstacle))
     if request.job is ActionKind.MOVE:
         move = moves.at_line(project, project.store[path], request.line).get(request.title)
         if move is None:
             raise UserError("the heading is gone")
-        return _planned(snapshot, planner.move(project, move, obstacle))
+        return _planned(planner.move(project, move, obstacle))
     finding = _finding(view, request)
     if request.job is ActionKind.SUGGESTION:
         return _Proven(*remedies.suggested(view, finding))
@@ -278,7 +275,7 @@ def _prove(view: View, request: ActionRequest, path: str) -> _Proven:
         plan = planner.alone(project, finding, agents=agents)
         if plan.skipped:
             raise UserError(remedies.refusal(project, finding, plan.skipped[0].reason))
-        return _planned(snapshot, plan)
+        return _planned(plan)
     write = suppressions.by_comment if request.job is ActionKind.COMMENT else suppressions.in_config
     changes = write(project, finding)
     suppressions.verify(project, view.root.settings, finding, changes)
@@ -292,15 +289,16 @@ def _finding(view: View, request: ActionRequest) -> Finding:
     raise UserError("the finding is gone")
 
 
-def _planned(snapshot: Snapshot, plan: planner.Plan, is_counted: bool = False) -> _Proven:
+def _planned(plan: planner.Plan, is_counted: bool = False) -> _Proven:
     if not plan.applied:
         raise UserError(plan.skipped[0].reason if plan.skipped else "there is nothing to fix")
     left = f" and left {len(plan.skipped):,} that could not be proven" if plan.skipped else ""
     count = f"Fixed {wording.counted(len(plan.applied), 'finding')}{left}." if is_counted else ""
     caveats = dict.fromkeys(finding.fix.caveat for finding in plan.applied if finding.fix)
-    summary = " ".join(filter(None, [count, *caveats]))
-    targets = (finding.fix.moves_to for finding in plan.applied if finding.fix)
-    destinations = frozenset(snapshot.resolve(path) or path for path in targets if path)
+    summary = " ".join(filter(None, [count, *caveats, *plan_summary.losers(plan.losers())]))
+    destinations = frozenset(
+        p for finding in plan.applied if finding.fix for p in finding.fix.moves_to
+    )
     return _Proven(plan.changes, plan.renames, summary, destinations)
 
 

@@ -18,7 +18,8 @@ from agentdiet.output import explanation
 from agentdiet.output.terminal import printable
 from agentdiet.project import Project
 from agentdiet.repository import memory
-from agentdiet.rules.moving import proposals
+from agentdiet.rules import movable
+from agentdiet.rules.excerpts import Excerpt
 from agentdiet.text import Span
 
 # Commands of the plugins, which take the file's URI. The second also takes a line, from 0.
@@ -36,7 +37,7 @@ def lenses(view: View, document: Document) -> list[types.CodeLens]:
         is_sent = any(
             load.spans and load.tier <= Tier.SCOPED for load in project.readers[document.path]
         )
-        may_move = is_clickable and is_sent and proposals.may_change(project, document)
+        may_move = is_clickable and is_sent and movable.may_change(project, Excerpt(document))
         for section in _top_level(document):
             tokens = project.tokens_in(document, [Span(section.start, section.end)])
             share = f"{tokens / whole:.0%}" if tokens * 100 >= whole else "under 1%"

@@ -1,43 +1,40 @@
 """The moves that are offered on a heading."""
 
-from agentdiet import paths
-from agentdiet.agents import skills
 from agentdiet.agents.model import Role
+from agentdiet.documents import pieces
 from agentdiet.documents.document import Document
-from agentdiet.findings import Fix
+from agentdiet.findings import Action, Move
 from agentdiet.project import Project
-from agentdiet.rules import outline
-from agentdiet.rules.moving import essentials, excerpts, proposals, scopes
-from agentdiet.rules.moving.moves import Move
-
-_OPENED_WHOLE = (Role.SKILL, Role.COMMAND, Role.SUBAGENT, Role.SETTINGS)
+from agentdiet.rewrite.move import stubs
+from agentdiet.rules import excerpts, homes, movable
 
 
 def at_line(project: Project, document: Document, line: int) -> dict[str, Move]:
-    """By title: into a skill, and to any folder or globs that the text is about."""
-    if not outline.is_markdown(document) or not proposals.may_change(project, document):
-        return {}
+    """By title: to a doc, to any folder or globs that the text is about, and into a skill."""
     here = (s for s in document.markdown.sections if document.text.position(s.start)[0] == line)
-    if not (section := next(here, None)):
+    if not pieces.is_markdown(document) or not (section := next(here, None)):
         return {}
     excerpt = excerpts.of(document, section)
-    loads = [load for load in excerpt.loads(project) if load.role not in _OPENED_WHOLE]
+    loads = [x for x in excerpt.loads(project) if x.role not in (Role.DOC, Role.SETTINGS)]
     is_main_file = not excerpt.section and any(load.role is Role.INSTRUCTIONS for load in loads)
-    if not loads or is_main_file or not excerpt.blocks():
+    if (
+        not loads
+        or is_main_file
+        or not excerpt.blocks()
+        or not movable.may_change(project, excerpt)
+    ):
         return {}
-    what = "this section" if excerpt.section else "this file"
-    found = {}
-    if folder := scopes.folder(project, excerpt):
-        found[f"Move {what} to {folder}/"] = Move(excerpt, folder)
-    if globs := scopes.own_globs(project, excerpt) or scopes.language_globs(project, excerpt):
-        found[f"Load {what} only for {', '.join(globs)}"] = Move(excerpt, globs=globs)
-    keeps = bool(essentials.standing_orders(excerpt))
-    title = f"Move {what} into a skill" + ", and keep its prohibitions here" * keeps
-    return found | {title: Move(excerpt, keeps_essentials=keeps)}
-
-
-def is_same(move: Move, fix: Fix) -> bool:
-    """Whether a finding's fix on the same heading already takes the text to that place."""
-    if move.folder:
-        return paths.parent(fix.moves_to) == move.folder
-    return not move.globs and paths.name(fix.moves_to) == skills.FILE
+    what, doc = (
+        "this section" if excerpt.section else "this file",
+        homes.default_doc(project, excerpt),
+    )
+    keeps = ", and keep its prohibitions here" * bool(stubs.prohibitions(excerpt))
+    found = {
+        f"Move {what} to {doc}{keeps}": excerpt.move(Action.DOC, doc=doc, keeps_essentials=True)
+    }
+    if folder := movable.folder(project, excerpt):
+        found[f"Move {what} to {folder}/"] = excerpt.move(Action.SCOPE, folder=folder)
+    if globs := movable.own_globs(project, excerpt):
+        found[f"Load {what} only for {', '.join(globs)}"] = excerpt.move(Action.SCOPE, globs=globs)
+    skill = excerpt.move(Action.SKILL, keeps_essentials=True)
+    return found | {f"Move {what} into a skill{keeps}": skill}

@@ -13,7 +13,7 @@ from agentdiet.engine.grouping import single
 from agentdiet.engine.session import Session
 from agentdiet.errors import UserError
 from agentdiet.findings import Severity, selects
-from agentdiet.output import diff_text, findings_text, review_rulings, review_task
+from agentdiet.output import diff_text, findings_text, plan_text, review_rulings, review_task
 from agentdiet.output.report_data import ReportData
 from agentdiet.output.table import TextTable
 from agentdiet.output.terminal import Paint, printable
@@ -21,6 +21,7 @@ from agentdiet.project import Project
 from agentdiet.review import submission
 from agentdiet.rewrite import git_patch, planner
 from agentdiet.rewrite.diff import comparing
+from agentdiet.rewrite.plan import applying, drafting
 from agentdiet.rules import SELECTORS
 from agentdiet.usage.home import scan, stores_report
 from agentdiet.wording import counted, listed
@@ -73,11 +74,26 @@ def fix_preview(path: str = ".", rule: str = "") -> str:
         f"Nothing was changed. Fixes that are proven: {len(plan.applied):,}, saving "
         f"{counted(plan.saved, 'token')} a turn. `agentdiet fix --write` applies them.\n"
     )
-    lines = (
-        line.removesuffix("\r") for line in git_patch.render(plan).removesuffix("\n").split("\n")
-    )
-    shown = ("\t".join(map(printable, line.split("\t"))) for line in lines)
-    return bounded([head, *shown], "line", _NARROW)
+    return bounded([head, *_patch_lines(plan)], "line", _NARROW)
+
+
+def plan(path: str = ".", toml: str = "") -> str:
+    project = Session(os.path.expanduser(path or ".")).project()
+    if not toml:
+        parts = plan_text.render(project, drafting.steps(project)).split("\n")
+        return bounded(parts, "line", "`agentdiet slim --plan` prints all of it.")
+    try:
+        result = applying.applied(project, "the plan", toml)
+    except applying.PlanError as error:
+        return bounded(plan_text.problems(error).split("\n"), "problem")
+    summary = plan_text.summary(result, is_written=False).split("\n")
+    hint = "`agentdiet slim --apply FILE` shows the rest, and with `--write` applies it."
+    return bounded([*summary, *_patch_lines(result.plan)], "line", hint)
+
+
+def _patch_lines(plan: planner.Plan) -> Iterator[str]:
+    for line in git_patch.render(plan).removesuffix("\n").split("\n"):
+        yield "\t".join(map(printable, line.removesuffix("\r").split("\t")))
 
 
 def diff(path: str = ".", ref: str = "HEAD") -> str:

@@ -41,6 +41,11 @@ _TOOLS: dict[str, tuple[Callable[..., str], str, dict[str, dict[str, str]]]] = {
         "A diff of the verified fixes for those problems. Changes nothing.",
         _PATH | _RULE,
     ),
+    "plan": (
+        replies.plan,
+        "Gives a plan to fill in, which cuts those tokens. Given one, previews it.",
+        _PATH | {"toml": {"type": "string"}},
+    ),
     "diff": (
         replies.diff,
         "Instructions that agents lost, or that moved or changed, since a commit. "

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from agentdiet.rewrite.diff.model import ChangeKind, Comparison, Excerpt
+from agentdiet.rewrite.diff.model import ChangeKind, Comparison, Quote
 
 VERSION = 1
 
@@ -21,23 +21,26 @@ def document(comparison: Comparison) -> dict[str, Any]:
                 "kind": change.kind.value,
                 "agents": list(change.agents),
                 "note": change.note,
-                "before": _excerpt(change.before) if change.before else None,
-                "after": _excerpt(change.after) if change.after else None,
+                "same_words": change.is_regrouped,
+                "before": _quote(change.before) if change.before else None,
+                "after": _quote(change.after) if change.after else None,
+                "closest": list(map(_quote, change.closest)),
             }
             for change in comparison.changes
         ],
+        "newly_ignored": list(comparison.newly_ignored),
         "unchecked": [gap._asdict() for gap in comparison.unread],
     }
 
 
-def _excerpt(excerpt: Excerpt) -> dict[str, Any]:
+def _quote(quote: Quote) -> dict[str, Any]:
     return {
-        "path": excerpt.path,
-        "line": excerpt.line,
-        "end_line": excerpt.end_line,
-        "heading": excerpt.heading,
-        "tier": excerpt.tier.label,
-        "folder": excerpt.scope.folder,
-        "globs": list(excerpt.scope.globs),
-        "passages": list(excerpt.texts),
+        "path": quote.path,
+        "line": quote.line,
+        "end_line": quote.end_line,
+        "heading": quote.heading,
+        "tier": quote.tier.label,
+        "folder": quote.scope.folder,
+        "globs": list(quote.scope.globs),
+        "passages": list(quote.texts),
     }

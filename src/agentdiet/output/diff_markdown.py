@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from agentdiet import paths
 from agentdiet.output import diff_text, markup
-from agentdiet.rewrite.diff.model import ChangeKind, Comparison, Excerpt, TextChange
+from agentdiet.rewrite.diff.model import ChangeKind, Comparison, Quote, TextChange
 from agentdiet.wording import counted
 
 
@@ -13,29 +13,25 @@ def render(comparison: Comparison, is_full: bool = False) -> str:
     if rows := diff_text.rows(comparison):
         columns = ("Agent", *(f">{title}" for title in diff_text.COLUMNS))
         blocks += [markup.table(columns, rows), diff_text.LEGEND]
-    for kind in ChangeKind:
-        if found := comparison.of_kind(kind):
-            blocks.append(f"### {kind.value.capitalize()}")
-            blocks += (_change(comparison, change, "", is_full) for change in found)
+    for title, found in diff_text.by_title(comparison).items():
+        blocks += [f"### {title}", *(_change(comparison, change, "", is_full) for change in found)]
     return markup.page(blocks)
 
 
 def section(comparison: Comparison, prefix: str, most: int) -> Iterator[str]:
     """For a comment: the losses are in view, and the other kinds are folded."""
-    if not comparison.changes:
+    if not (comparison.changes or comparison.newly_ignored):
         return
     yield "### What agents are told"
     yield _verdict(comparison)
-    for kind in ChangeKind:
-        found = comparison.of_kind(kind)
+    for title, found in diff_text.by_title(comparison).items():
         blocks = [_change(comparison, change, prefix, False) for change in found[:most]]
         if more := found[most:]:
             blocks.append(f"And {len(more):,} more; `agentdiet diff` shows them all.")
-        if kind is ChangeKind.LOST:
+        if found[0].kind is ChangeKind.LOST:
             yield from blocks
-        elif found:
-            title = f"{kind.value.capitalize()}: {counted(len(found), 'place')}"
-            yield markup.folded(title, "\n\n".join(blocks))
+        else:
+            yield markup.folded(f"{title}: {counted(len(found), 'place')}", "\n\n".join(blocks))
 
 
 def _verdict(comparison: Comparison) -> str:
@@ -44,8 +40,8 @@ def _verdict(comparison: Comparison) -> str:
 
 
 def _change(comparison: Comparison, change: TextChange, prefix: str, is_full: bool) -> str:
-    def where(excerpt: Excerpt) -> str:
-        return markup.code(diff_text.place(excerpt._replace(path=paths.join(prefix, excerpt.path))))
+    def where(quote: Quote) -> str:
+        return markup.code(diff_text.place(quote._replace(path=paths.join(prefix, quote.path))))
 
     lines = "\n".join(diff_text.quoted(change, is_full))
     label = diff_text.label(comparison, change, where, markup.text)

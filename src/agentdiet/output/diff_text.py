@@ -5,13 +5,15 @@ from collections.abc import Callable, Iterator
 from agentdiet.agents.model import Tier
 from agentdiet.agents.registry import agent_titles
 from agentdiet.output.terminal import Paint, no_command, printable
-from agentdiet.rewrite.diff.model import ChangeKind, Comparison, Excerpt, TextChange
+from agentdiet.rewrite.diff.model import ChangeKind, Comparison, Quote, TextChange
 from agentdiet.wording import counted, listed, shortened
 
 COLUMNS = ("Before", "Now", *(kind.value.capitalize() for kind in ChangeKind))
+REGROUPED = "Under another heading, or in another order"
 LEGEND = "Before and Now are tokens on every turn. The other columns count passages."
 MAX_LINES = {ChangeKind.LOST: 12, ChangeKind.MOVED: 1, ChangeKind.REWORDED: 8, ChangeKind.ADDED: 3}
 MAX_CHARACTERS = 200  # of a line that is only quoted; a rewording may differ at its very end
+MAX_CLOSEST = 4
 WORDS_OF_CONTEXT = 6
 _COLOURS = {"-": "red", "+": "green", " ": "dim"}
 
@@ -21,11 +23,19 @@ def render(comparison: Comparison, paint: Paint, is_full: bool = False) -> str:
     return "\n".join(filter(None, parts)).lstrip("\n") + "\n"
 
 
+def by_title(comparison: Comparison) -> dict[str, list[TextChange]]:
+    found: dict[str, list[TextChange]] = {}
+    kinds = list(ChangeKind)
+    for change in sorted(comparison.changes, key=lambda c: (kinds.index(c.kind), c.is_regrouped)):
+        title = REGROUPED if change.is_regrouped else change.kind.value.capitalize()
+        found.setdefault(title, []).append(change)
+    return found
+
+
 def changes(comparison: Comparison, paint: Paint, is_full: bool = False) -> Iterator[str]:
     """A title for each kind, and the lines of each change as one text. Losses come first."""
-    for kind in ChangeKind:
-        if found := comparison.of_kind(kind):
-            yield "\n" + paint(kind.value.capitalize(), "bold")
+    for title, found in by_title(comparison).items():
+        yield "\n" + paint(title, "bold")
         for change in found:
             lines = (
                 paint(line, _COLOURS[line[0]]) for line in map(printable, quoted(change, is_full))
@@ -64,33 +74,40 @@ def verdict(comparison: Comparison, text: Callable[[str], str] = printable) -> s
     since = f"since {text(comparison.name)}"
     if comparison.losers:
         said = f"{agent_titles(comparison.losers)} lost text {since}."
+    elif reworded := comparison.agents_with(ChangeKind.REWORDED):
+        said = f"No sentence is gone {since}, but the wording changed for {agent_titles(reworded)}."
     elif comparison.changes:
         said = f"No agent lost text {since}."
     else:
         said = f"No agent is told anything else {since}."
+    if comparison.newly_ignored:
+        names = listed(map(text, comparison.newly_ignored), 10)
+        said += f" The change adds {names} to .agentdietignore, so later ones will not be seen."
     if comparison.unread:
         names = listed(dict.fromkeys(text(gap.path or "git's data") for gap in comparison.unread))
         said += f" This leaves out what could not be read: {names}. `agentdiet check` says why."
     return said
 
 
-def place(excerpt: Excerpt) -> str:
-    end = f"-{excerpt.end_line}" * (excerpt.end_line > excerpt.line)
-    return f"{excerpt.path}:{excerpt.line}{end}"
+def place(quote: Quote) -> str:
+    end = f"-{quote.end_line}" * (quote.end_line > quote.line)
+    return f"{quote.path}:{quote.line}{end}"
 
 
 def label(
     comparison: Comparison,
     change: TextChange,
-    where: Callable[[Excerpt], str],
+    where: Callable[[Quote], str],
     text: Callable[[str], str],
 ) -> str:
     """Where the text was and is, for whom, and why. `text` escapes the repository's words."""
-    first, new = change.excerpt, change.after if change.before else None
+    first, new = change.quote, change.after if change.before else None
     said = where(first) + text(f' "{shortened(first.heading, 60)}"') * bool(first.heading)
     if new and change.kind is ChangeKind.MOVED:
         was, now = _when(first), _when(new)
         said += f" to {where(new)}" + text(f" ({now})" if was == now else f" ({now}; was {was})")
+    elif new and change.is_regrouped:
+        said += f", now at {where(new)}"
     else:
         said += f", now in {where(new)}" if new and new.path != first.path else ""
         said += text(f" ({_when(first)})") * (first.tier is not Tier.ALWAYS)
@@ -102,8 +119,9 @@ def label(
 def quoted(change: TextChange, is_full: bool) -> list[str]:
     """The text as lines of a patch. Lines that a rewording leaves alone are left out."""
     old, new = (_lines(side) if side else [] for side in (change.before, change.after))
-    if change.kind is ChangeKind.MOVED or old == new:
-        return _shown("  ", old, MAX_LINES[ChangeKind.MOVED], is_full)
+    if change.kind is ChangeKind.MOVED or change.is_regrouped or old == new:
+        return _shown("  ", old, MAX_LINES[ChangeKind.MOVED] + change.is_regrouped, is_full)
+    closest = [f"Closest, at {place(each)}: {_lines(each)[0]}" for each in change.closest]
     both, most = set(old) & set(new), MAX_LINES[change.kind]
     if set(old) != set(new):
         old, new = ([line for line in side if line not in both] for side in (old, new))
@@ -114,12 +132,13 @@ def quoted(change: TextChange, is_full: bool) -> list[str]:
     return [
         *_shown("- ", old, most, is_full, characters),
         *_shown("+ ", new, most, is_full, characters),
+        *_shown("  ", closest, MAX_CLOSEST, is_full),
     ]
 
 
-def _lines(excerpt: Excerpt) -> list[str]:
+def _lines(quote: Quote) -> list[str]:
     """Without bullets, which would read as the signs of a patch."""
-    texts = (text[2:] if text[:2] in ("- ", "* ", "+ ") else text for text in excerpt.texts)
+    texts = (text[2:] if text[:2] in ("- ", "* ", "+ ") else text for text in quote.texts)
     return [line for text in texts for line in text.split("\n") if line.strip()]
 
 
@@ -149,8 +168,8 @@ def _shown(
     return shown + [f"  And {counted(len(lines) - most, 'more line')}."] * (len(lines) > most)
 
 
-def _when(excerpt: Excerpt) -> str:
-    scope = excerpt.scope
-    if excerpt.tier is not Tier.SCOPED:
-        return excerpt.tier.label
+def _when(quote: Quote) -> str:
+    scope = quote.scope
+    if quote.tier is not Tier.SCOPED:
+        return quote.tier.label
     return f"scoped to {listed(scope.globs, 3) or scope.folder or f'the mode {scope.mode}'}"

@@ -1,12 +1,16 @@
 """The summary that every editing command prints: what it does, the token totals, what is next."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from agentdiet.agents.model import ProblemKind
 from agentdiet.agents.registry import AGENTS
+from agentdiet.engine.token_usage import grade
 from agentdiet.generators import generation
+from agentdiet.output.terminal import printable
 from agentdiet.rewrite.planner import Plan
-from agentdiet.wording import listed
+from agentdiet.wording import counted, listed, shortened
+
+NOT_WRITTEN = "Nothing was changed. Add `--write` to apply this."
 
 
 def newcomers(agents: list[str]) -> str:
@@ -28,12 +32,12 @@ def render(
         when = "Now" if is_written else "After applying this,"
         closing.append(f"{when} run `{generator.command}` to update the files that agents read.")
     if plan.changes and not is_written:
-        closing.append("Nothing was changed. Add `--write` to apply this.")
-    parts = (done, _totals(plan), *details, closing)
+        closing.append(NOT_WRITTEN)
+    parts = (done, _totals(plan), *details, losers(plan.losers()), closing)
     return "\n".join(filter(None, ("".join(f"{line}\n" for line in part) for part in parts)))
 
 
-def losers(agents: list[str]) -> Iterator[str]:
+def losers(agents: Sequence[str]) -> Iterator[str]:
     if agents:
         titles = listed((AGENTS[agent].title for agent in agents), len(AGENTS))
         yield (
@@ -42,13 +46,22 @@ def losers(agents: list[str]) -> Iterator[str]:
         )
 
 
+def new_warnings(plan: Plan) -> Iterator[str]:
+    if found := plan.new_warnings():
+        yield f"Afterwards, `agentdiet check` has {counted(len(found), 'new warning')}:"
+    for finding in found:
+        where = f"{finding.place.path}:{finding.place.line}"
+        yield printable(f"  {where}: {shortened(finding.message, 160)} [{finding.rule}]")
+
+
 def _totals(plan: Plan) -> Iterator[str]:
     rows = [row for row in plan.totals() if row.before or row.after] if plan.changes else []
     if rows:
         yield "Tokens on every turn, before and after:"
     for row in rows:
         change = f"  {row.growth:+,}" if row.growth else ""
-        yield f"  {row.name:<12} {row.before:>7,} -> {row.after:>7,}{change}"
+        grades = " to ".join(dict.fromkeys(map(grade, (row.before, row.after))))
+        yield f"  {row.name:<12} {row.before:>7,} -> {row.after:>7,}{change}  (grade {grades})"
     cut = (
         problem.kind is ProblemKind.CUT
         for row in rows

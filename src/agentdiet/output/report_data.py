@@ -1,10 +1,10 @@
 """All that the report shows, whatever its format."""
 
-from collections import ChainMap
+from collections import ChainMap, Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from agentdiet.agents.model import Tier
+from agentdiet.agents.model import Role, Tier
 from agentdiet.agents.registry import AGENTS
 from agentdiet.engine import gaps
 from agentdiet.engine.check import by_weight
@@ -13,7 +13,9 @@ from agentdiet.engine.token_usage import GRADES, AgentUsage, FileUsage, TokenUsa
 from agentdiet.findings import Finding
 from agentdiet.output.findings_text import severity_counts
 from agentdiet.output.table import TextTable
+from agentdiet.output.terminal import printable
 from agentdiet.project import Project
+from agentdiet.rules import movable
 from agentdiet.wording import counted
 
 if TYPE_CHECKING:
@@ -89,11 +91,25 @@ class ReportData(NamedTuple):
         """What the headline means."""
         scale = ", ".join(f"{letter} up to {most:,}" for most, letter in GRADES)
         return [
+            *self._large_imports(),
             f"Grades go by size: {scale} tokens, F above.",
             f"{self.usage.headline / self.window:.1%} of a {self.window:,}-token window. "
             f"${self.cost_per_thousand:,.2f} per 1,000 turns at ${self.price:,.2f} a million.",
             "Counted with o200k_base; Claude and Gemini count differently.",
         ]
+
+    def _large_imports(self) -> Iterator[str]:
+        """One line of an importer can cost more than all the rest."""
+        project, sizes = self.outcome.project, Counter[tuple[str, str]]()
+        for load in project.always(self.usage.headline_agent):
+            if load.via and all(x.role is Role.IMPORT for x in project.readers[load.path]):
+                sizes[load.path, load.via] += project.tokens(load)
+        if sizes.total() >= max(movable.MIN_IMPORT_TOKENS, self.usage.headline / 4):
+            (path, importer), tokens = sizes.most_common(1)[0]
+            yield printable(
+                f"Imports cause {sizes.total():,} of them. The largest is {path}, "
+                f"which {importer} imports: {tokens:,}."
+            )
 
     @property
     def agents_title(self) -> str:

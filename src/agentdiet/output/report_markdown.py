@@ -19,8 +19,8 @@ def render(report: ReportData, site: Site) -> str:
     blocks = [
         headline(report),
         *changes(report, site),
-        *usage(report, site),
         *findings,
+        *usage(report, site),
         *route(report),
     ]
     return markup.page(["## agentdiet", *blocks])

@@ -34,9 +34,9 @@ def render(report: ReportData, columns: int, colour: bool) -> str:
     if not (report.usage.files or has_news):
         empty = Text("No instruction files here. An AGENTS.md is read by most agents.")
         return draw([list(_left_out(report)) or [empty]], columns, colour)
-    sections = [part(report) for part in (_headline, _agents, _changes, _files, _servers)]
-    sections += map(section, report.extra_tables)
-    last = (_personal, _left_out, _gaps, _findings, _fixes, _user_findings, _route)
+    first = (_headline, _agents, _changes, _gaps, _findings, _fixes, _files, _servers)
+    sections = [*(part(report) for part in first), *map(section, report.extra_tables)]
+    last = (_personal, _left_out, _user_findings, _route)
     return draw([*sections, *(part(report) for part in last)], columns, colour)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from agentdiet.engine.token_usage import GRADES, grade
 from agentdiet.output.terminal import printable
-from agentdiet.rewrite.route import Route, Step
+from agentdiet.rewrite.route import Route, RouteStep
 from agentdiet.wording import counted
 
 
@@ -14,7 +14,7 @@ def goal(route: Route) -> str:
     return f"grade {grade(route.target)}" if is_grade else counted(route.target, "token")
 
 
-def effect(step: Step) -> str:
+def effect(step: RouteStep) -> str:
     """As in "codex, cursor -1,200; copilot -900"."""
     alike: dict[int, list[str]] = {}
     for change in step.effects:
@@ -29,14 +29,14 @@ def verdict(route: Route) -> str:
     them = f"These {len(route.steps)} steps take" if route.steps[1:] else "This step takes"
     way = f"{them} the headline from {route.start:,} to {route.end:,} (grade {grade(route.end)}). "
     if route.is_reached:
-        return way.rstrip()
-    if not route.is_complete:
-        return way * bool(route.steps) + "`agentdiet slim` looks for more steps."
-    return way * bool(route.steps) + (
-        f"Safe moves cannot reach {goal(route)}: {counted(route.end - route.target, 'more token')} "
-        "would have to go. Shorten the rest by hand or with `agentdiet move`, and check the result "
-        "with `agentdiet diff`."
+        return f"{way}To choose more, run `agentdiet slim --edit`, or `--plan` for your agent."
+    more = "" if route.is_complete else "`agentdiet slim` looks for more such steps. "
+    rest = (
+        f"For {goal(route)}, {counted(route.end - route.target, 'more token')} must go, and that "
+        "takes a reader's choice: run `agentdiet slim --edit`, or tell your agent to run "
+        "`agentdiet slim --plan` and do what it says."
     )
+    return way * bool(route.steps) + more + rest
 
 
 def script(route: Route, flags: Sequence[str] = ()) -> str:

@@ -62,7 +62,7 @@ def render(
 def can_hold_fix(found: Finding) -> bool:
     """SARIF cannot rename or create a file, and half of a fix is not the one proven."""
     fix = found.fix
-    if fix is None or fix.renames or fix.new_files or not fix.edits:
+    if fix is None or fix.renames or fix.new_files or not (fix.edits or fix.removes):
         return False
     return not any(credentials.find(edit.text) for edit in fix.edits)
 

@@ -7,6 +7,7 @@ from itertools import zip_longest
 from agentdiet import config
 from agentdiet.agents import probes
 from agentdiet.agents.registry import AGENTS
+from agentdiet.documents import passages
 from agentdiet.output import plan_summary
 from agentdiet.output.terminal import no_command, printable, width
 from agentdiet.rewrite.unify.drafting import Remainder
@@ -26,9 +27,8 @@ def render(result: Unification, is_written: bool, columns: int = 100) -> str:
         is_written,
         _files(result, is_written),
         _disagreements(result, columns),
-        _warnings(result),
+        plan_summary.new_warnings(result.plan),
         _leftovers(result),
-        plan_summary.losers(result.left_behind()),
         next_steps=_caveats(result),
     )
 
@@ -43,7 +43,7 @@ def _files(result: Unification, is_written: bool) -> Iterator[str]:
         if path in (config.FILE, config.PYPROJECT):
             yield f"  {path}: names the agents in use, since a file that showed one is deleted."
         elif path not in told:
-            yield f"  {printable(path)}: now brings in {SHARED}."
+            yield f"  {printable(path)}: now leads to {SHARED}."
 
 
 def _file(result: Unification, left: Remainder) -> Iterator[str]:
@@ -57,6 +57,13 @@ def _file(result: Unification, left: Remainder) -> Iterator[str]:
     elif any(load.via == name for load in plan.after.readers[plan.after.store[SHARED].path]):
         done.append(f"imports {SHARED}")
     yield f"  {name}: {'; '.join(done)}."
+    for title in left.dropped_titles if name in plan.changes else ():
+        yield printable(f'    Its title "{title}" is dropped, since it only says whose file it is.')
+    if left.retitled:
+        yield (
+            f"    {SHARED} had {counted(left.retitled, 'passage')} of these under another title, "
+            "which may limit them, so it gets both. To have them once, give both files one title."
+        )
     for why, count in left.reasons.items():
         yield f"    {counted(count, 'passage')} {'stays' if count == 1 else 'stay'}: {why}."
 
@@ -69,8 +76,9 @@ def _disagreements(result: Unification, columns: int) -> Iterator[str]:
         f"{SHARED} has both versions; keep the one that is right:"
     )
     shared, half = result.plan.after.store[SHARED], (columns - 7) // 2
+    starts = {passage.text: passage.span.start for passage in passages.of(shared)}
     for paths, lines, text in result.disagreements:
-        line = shared.text.position(max(shared.content.find(text), 0))[0]
+        line = shared.text.position(starts.get(text, 0))[0]
         yield f"  {SHARED}:{line}"
         rows = [(f"From {paths[0]}:", f"From {paths[1]}:"), *lines[:MAX_LINES_OF_A_DISAGREEMENT]]
         for row in rows:
@@ -83,15 +91,6 @@ def _disagreements(result: Unification, columns: int) -> Iterator[str]:
 def _wrapped(text: str, columns: int) -> list[str]:
     shown = printable(shortened(text, 600))
     return textwrap.wrap(shown, columns // 2 if width(shown) > len(shown) * 1.1 else columns)
-
-
-def _warnings(result: Unification) -> Iterator[str]:
-    if found := result.new_warnings():
-        more = counted(len(found), "new warning")
-        yield f"With the text in one file, `agentdiet check` has {more}:"
-    for finding in found:
-        where = f"{finding.place.path}:{finding.place.line}"
-        yield printable(f"  {where}: {shortened(finding.message, 160)} [{finding.rule}]")
 
 
 def _caveats(result: Unification) -> Iterator[str]:
@@ -107,14 +106,14 @@ def _caveats(result: Unification) -> Iterator[str]:
                 f"{title} is sent {SHARED} twice, because it also follows the import in "
                 f"{printable(listed(load.via for load in loads if load.via))}."
             )
-        elif (
-            agent not in also
-            and importers
-            and not probes.follows_imports(agent, importers[0], from_below=True)
-        ):
-            yield f"Started in a subfolder, {title} asks before it follows the import."
+        elif importers and agent not in also:
+            yield from filter(None, [probes.import_caveat(agent, importers[0])])
         elif agent == "claude-code" and loads and not loads[0].via and loads[0].name == SHARED:
-            yield f"{title} skips {SHARED} beside a CLAUDE.local.md, so put `@{SHARED}` in yours."
+            yield (
+                f"As before, {title} reads the files named {SHARED} only while there is no "
+                "CLAUDE.md or CLAUDE.local.md here or above. To be sure of them, put a CLAUDE.md "
+                f"with the line `@{SHARED}` beside each."
+            )
 
 
 def _leftovers(result: Unification) -> Iterator[str]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from agentdiet import mentions, paths
 from agentdiet.documents import generated
+from agentdiet.engine.check import variant
 from agentdiet.errors import Unreadable
 from agentdiet.findings import Edit, Fix
 from agentdiet.generators import generation
@@ -14,6 +15,7 @@ from agentdiet.project import Project
 
 # Why a path cannot be written, by what only the disk knows; "" if it can. It completes "it ...".
 Obstacle = Callable[[str], str]
+Texts = dict[str, str | None]  # the new text of each file, by real path; None deletes it
 
 
 class Patch(NamedTuple):
@@ -53,6 +55,28 @@ def of(project: Project, fixes: Iterable[Fix]) -> Patch:
     return Patch(changes, renames)
 
 
+def applied(project: Project, patch: Patch) -> Project:
+    return variant(project, project.snapshot.overlay(patch.changes, patch.renames.items()))
+
+
+def encoded(project: Project, texts: Texts) -> dict[str, bytes | None]:
+    """A file keeps its encoding and its line ends."""
+    changes: dict[str, bytes | None] = {}
+    for path, text in sorted(texts.items()):
+        old = project.store.get(path)
+        if text is None or old is None:
+            changes[path] = None if text is None else text.encode()
+        else:
+            changes[path] = old.text.edited([(0, len(old.content), text)])
+    return changes
+
+
+def touch(project: Project, path: str) -> Edit:
+    """Stands in for any edit, to ask whether a file may be changed."""
+    end = len(document.content) if (document := project.store.get(path)) else 0
+    return Edit(path, end, end, "\n")
+
+
 def completed(project: Project, fix: Fix) -> Fix:
     """The same fix at real paths, and with the references to a renamed file following it."""
     fix = _at_real_paths(project, fix)
@@ -80,11 +104,10 @@ def _at_real_paths(project: Project, fix: Fix) -> Fix:
         return path if folder is None else paths.join(folder, paths.name(path))
 
     return fix._replace(
-        copies=tuple(project.snapshot.resolve(path) or path for path in fix.copies),
         edits=tuple(e._replace(path=project.snapshot.resolve(e.path) or e.path) for e in fix.edits),
         renames=tuple((real(old), real(new)) for old, new in fix.renames),
         new_files=tuple({real(path): text for path, text in fix.new_files}.items()),
-        moves_to=fix.moves_to and (project.snapshot.resolve(fix.moves_to) or fix.moves_to),
+        moves_to=tuple(project.snapshot.resolve(path) or path for path in fix.moves_to),
     )
 
 
@@ -148,7 +171,7 @@ def _against_changing(project: Project, fix: Fix, path: str) -> str:
         return "is a symlink"
     if document is None or document.path != path:
         return project.store.unreadable.get(path, "is not a file of the repository")
-    if path in (fix.moves_to, *fix.copies) and path in snapshot.tree.untracked:
+    if path in fix.moves_to and path in snapshot.tree.untracked:
         return "is not tracked by git, so other clones would lose the text; `git add` it first"
     if document.text.credentials:
         return "holds a credential, which a diff would show"

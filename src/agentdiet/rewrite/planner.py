@@ -7,15 +7,15 @@ from typing import NamedTuple
 from agentdiet import limits
 from agentdiet.agents.registry import AGENTS
 from agentdiet.engine.check import Result, variant
-from agentdiet.engine.compare import Change
+from agentdiet.engine.compare import Change, as_before, compare
 from agentdiet.errors import UserError
-from agentdiet.findings import Finding, Fix, Severity
+from agentdiet.findings import Finding, Fix, Move, Place, Severity
 from agentdiet.project import Project
-from agentdiet.rewrite import proof, trial
+from agentdiet.rewrite import trial
 from agentdiet.rewrite.patch import Obstacle, Patch
+from agentdiet.rewrite.proof.harms import Proof
 from agentdiet.rewrite.trial import Round, Skipped, fix_of, identity
-from agentdiet.rules.moving import moves as moving
-from agentdiet.rules.moving.moves import Move
+from agentdiet.rules.misconfigured import generated_output
 
 MAX_ROUNDS = 200  # every fix must lessen its finding, so only a bug could need more
 
@@ -29,6 +29,20 @@ class Plan(NamedTuple):
     skipped: list[Skipped]
     changes: dict[str, bytes | None]  # by real path; None for the old name of a renamed file
     renames: dict[str, str]  # old name -> new name, whose bytes are in `changes`
+    proofs: tuple[Proof, ...] = ()  # one for each round of edits
+
+    def losers(self) -> list[str]:
+        """The supported agents that it was not proven for, and that would lose text."""
+        found = {agent for proof in self.proofs for agent in proof.losers()}
+        return [agent for agent in AGENTS if agent in found]
+
+    def new_warnings(self) -> list[Finding]:
+        """Such as a contradiction between two lines that no agent used to get together."""
+        old, new = (project.cached(trial.guarded) for project in (self.before, self.after))
+        found = compare(new, as_before("the edit", old)).findings
+        return [
+            f for f in found if f.severity > Severity.INFO and f.rule not in generated_output.IDS
+        ]
 
     def totals(self) -> list[Change]:
         """The always-on tokens of each agent in use."""
@@ -49,13 +63,12 @@ class Plan(NamedTuple):
 
     def moves_left(self) -> list[Finding]:
         """The moves that are still proposed afterwards. They are not proven."""
-        return [f for f in trial.proposals(self.after, moves=True) if fix_of(f).command]
+        return [f for f in trial.proposals(self.after, with_moves=True) if fix_of(f).command]
 
     def newcomers(self, finding: Finding) -> list[str]:
         """The agents that get a moved text now, and did not read it where it was."""
-        fix = fix_of(finding)
-        homes = [fix.moves_to, *(path for path, _ in fix.new_files)] if fix.moves_to else []
-        now = {agent for home in homes for agent in self.after.agents_of(home)}
+        loads = (x for home in fix_of(finding).moves_to for x in self.after.readers.get(home, ()))
+        now = {load.agent for load in loads}
         had = self.before.agents_of(finding.place.path)
         return [agent for agent in AGENTS if agent in now and agent not in had]
 
@@ -83,6 +96,7 @@ def plan(
     wanted = wanted or _like(ready, _in_order(trial.proposals(project, moves), moves))
     state, whole = project, Patch({}, {})
     applied: list[Finding] = []
+    proofs: list[Proof] = []
     refused: set[object] = set()
     for _ in range(MAX_ROUNDS):
         step = Round(state, obstacle)
@@ -95,9 +109,10 @@ def plan(
             break
         refused.update(identity(skipped.finding) for skipped in step.skipped)
         applied += step.accepted
+        proofs.append(step.proof(step.after, step.accepted))
         state, whole = step.after, whole.then(step.patch, project)
         ready = _in_order(filter(wanted, trial.proposals(state, moves)), moves)
-    return Plan(project, state, applied, step.skipped, *whole)
+    return Plan(project, state, applied, step.skipped, *whole, tuple(proofs))
 
 
 def plan_all(
@@ -116,19 +131,12 @@ def nothing(project: Project) -> Plan:
 
 def move(project: Project, wanted: Move, obstacle: Obstacle | None = None) -> Plan:
     """One move, proven for the agents in use. Raises `UserError` with the reason, a clause."""
-    done = alone(project, moving.as_finding(project, wanted), obstacle, project.counted_agents)
+    fix = Fix("", move=wanted, command=wanted.command)
+    finding = Finding(Place(wanted.path), "", "", wanted.address, project.counted_agents, fix=fix)
+    done = alone(project, finding._replace(rule="move"), obstacle, project.counted_agents)
     if done.skipped:
         raise UserError(done.skipped[0].reason)
     return done
-
-
-def losers(done: Plan) -> list[str]:
-    """The agents not in use that would lose text by a plan of one move."""
-    if not any(finding.rule == moving.RULE for finding in done.applied):
-        return []
-    others = [a for a in done.before.checked_agents if a not in done.before.counted_agents]
-    harms = proof.harms(done.before, done.after, done.applied, others)
-    return list(dict.fromkeys(harm.agent for harm in harms))
 
 
 def new_finding(done: Plan) -> str:
@@ -152,7 +160,8 @@ def alone(
     """One finding's fix and no other, even a move: it is in `applied` or in `skipped`."""
     step = Round(project, obstacle, agents)
     step.take([finding] if finding.fix else [])
-    return Plan(project, step.after, step.accepted, step.skipped, *step.patch)
+    proof = step.proof(step.after, step.accepted)
+    return Plan(project, step.after, step.accepted, step.skipped, *step.patch, (proof,))
 
 
 def each_alone(

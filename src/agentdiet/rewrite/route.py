@@ -15,26 +15,27 @@ from agentdiet.rewrite.patch import Obstacle
 from agentdiet.rewrite.planner import Plan
 from agentdiet.rewrite.unify import planning
 from agentdiet.rewrite.unify.planning import Unification
-from agentdiet.rules import sections
+from agentdiet.rules import movable, sections
 from agentdiet.rules.duplicate import twins
 from agentdiet.rules.duplicate.twins import SHARED
-from agentdiet.rules.moving import proposals
-from agentdiet.rules.moving.proposals import Proposal
+from agentdiet.rules.movable import Proposal
 
 MIN_SAVING = 100  # tokens a turn; less is not worth another file
 MAX_STEPS = 200
 REPORT_STEPS = 3  # each takes a proof, and the report must stay quick
+_UNIFY = "agentdiet unify"
 
 
-class Step(NamedTuple):
+class RouteStep(NamedTuple):
     command: str  # for a shell at the root of the repository, without --write
     reason: str  # whole sentences
-    plan: Plan  # of this step, after those before it
-    merge: Unification | None = None
+    effects: list[Change]  # the tokens on every turn of each agent in use that it changes
 
-    def losers(self) -> list[str]:
-        """The agents not in use that would lose text."""
-        return self.merge.left_behind() if self.merge else planner.losers(self.plan)
+
+class _Candidate(NamedTuple):
+    command: str
+    reason: str
+    plan: Plan  # of this step, after those before it
 
     @property
     def headline(self) -> int:
@@ -42,7 +43,6 @@ class Step(NamedTuple):
 
     @property
     def effects(self) -> list[Change]:
-        """The tokens on every turn of each agent in use that it changes."""
         return [change for change in self.plan.totals() if change.growth]
 
 
@@ -53,10 +53,11 @@ class RefusedStep(NamedTuple):
 
 class Route(NamedTuple):
     target: int  # tokens on every turn
-    steps: list[Step]
+    steps: list[RouteStep]
     plan: Plan  # of all the steps together
     refused: list[RefusedStep]
     is_complete: bool = True  # False if the search stopped at its limit
+    losers: tuple[str, ...] = ()  # the agents not in use that would lose text, if that was asked
 
     @property
     def start(self) -> int:
@@ -84,7 +85,11 @@ def to_next_grade(project: Project, most_steps: int = REPORT_STEPS) -> Route | N
 
 
 def to(
-    project: Project, target: int, obstacle: Obstacle | None = None, most_steps: int = MAX_STEPS
+    project: Project,
+    target: int,
+    obstacle: Obstacle | None = None,
+    most_steps: int = MAX_STEPS,
+    names_losers: bool = False,
 ) -> Route:
     """Copies go first, since that makes no text load less often. Then the largest text moves."""
     route = Route(target, [], planner.nothing(project), [])
@@ -111,7 +116,14 @@ def to(
             c: why for c, why in refused.items() if not any(p in why for p in step.plan.changes)
         }
         may_retry = may_retry or bool(refused)
-        route = route._replace(steps=[*route.steps, step], plan=route.plan.then(step.plan))
+        # Each state of the repository takes much memory, so only the last is kept.
+        route = route._replace(
+            steps=[*route.steps, RouteStep(step.command, step.reason, step.effects)],
+            plan=route.plan.then(step.plan),
+            losers=tuple(
+                dict.fromkeys([*route.losers, *(step.plan.losers() if names_losers else ())])
+            ),
+        )
     return route._replace(refused=[RefusedStep(*each) for each in refused.items() if each[1]])
 
 
@@ -122,36 +134,40 @@ class _Search(NamedTuple):
     refused: dict[str, str]  # by command, why; "" for one that saves too little
     most_refused: int
 
-    def steps(self, done: list[Step]) -> Iterator[Step]:
+    def steps(self, done: list[RouteStep]) -> Iterator[_Candidate]:
         is_moving = bool(done) and done[-1].command.startswith("agentdiet move")
         if not is_moving:
             yield from filter(self._helps, self._merges())
-        waiting = proposals.find(self.project)
+        waiting = movable.find(self.project)
         yield from filter(None, map(self._move, filter(self._is_wanted, waiting)))
         if is_moving:  # a move can clear the way for a merge
             yield from filter(self._helps, self._merges())
 
-    def _merges(self) -> Iterator[Step]:
+    def _merges(self) -> Iterator[_Candidate]:
         def wanted(finding: Finding) -> bool:
             return finding.family == "duplicate"
 
         plan = planner.plan_all(self.project, obstacle=self.obstacle, wanted=wanted)
-        found = [Step("agentdiet fix --select duplicate", _repeats(plan), plan), self._unify()]
+        found = [
+            _Candidate("agentdiet fix --select duplicate", _repeats(plan), plan),
+            self._unify(),
+        ]
         # `unify` tells agents more than they were told, so it must save more to go first.
         yield from sorted(
-            filter(None, found), key=lambda step: step.headline + MIN_SAVING * bool(step.merge)
+            filter(None, found),
+            key=lambda step: step.headline + MIN_SAVING * (step.command == _UNIFY),
         )
 
-    def _unify(self) -> Step | None:
+    def _unify(self) -> _Candidate | None:
         """It can only save an agent that is sent two of the files."""
-        project, command = self.project, "agentdiet unify"
+        project, command = self.project, _UNIFY
         roots = {twin.document.path for twin in twins.find(project) if not twin.imports_shared}
         roots.add(project.snapshot.resolve(SHARED) or SHARED)
         over = (agent for agent in project.counted_agents if project.total(agent) > self.target)
         if not any(len(roots.intersection(project.always_by_file(agent))) > 1 for agent in over):
             return None
         merge = planning.plan(project, self.obstacle)
-        step = Step(command, _merged(merge), merge.plan, merge)
+        step = _Candidate(command, _merged(merge), merge.plan)
         self.refused.pop(command, None)
         if not self._helps(step):
             return None
@@ -161,19 +177,19 @@ class _Search(NamedTuple):
         return step
 
     def _is_wanted(self, proposal: Proposal) -> bool:
-        agents = proposal.move.excerpt.agents(self.project)
+        agents = set(self.project.agents_of(proposal.move.path)) & {*self.project.counted_agents}
         is_over = any(self.project.total(agent) > self.target for agent in agents)
         is_in_time = len(self.refused) < self.most_refused
         return is_over and is_in_time and proposal.move.command not in self.refused
 
-    def _move(self, proposal: Proposal) -> Step | None:
+    def _move(self, proposal: Proposal) -> _Candidate | None:
         command = proposal.move.command
         try:
             plan = planner.move(self.project, proposal.move, self.obstacle)
         except UserError as error:
             self.refused[command] = str(error)
             return None
-        step = Step(command, proposal.reason, plan)
+        step = _Candidate(command, proposal.reason, plan)
         if self._helps(step):
             self.refused[command] = planner.new_finding(plan)
             if not self.refused[command]:
@@ -182,7 +198,7 @@ class _Search(NamedTuple):
         self.refused.setdefault(command, "")
         return None
 
-    def _helps(self, step: Step) -> bool:
+    def _helps(self, step: _Candidate) -> bool:
         """It must bring down an agent that is over the target, and not raise the headline."""
         plan = step.plan
         if not any(c.before > self.target and -c.growth >= MIN_SAVING for c in step.effects):

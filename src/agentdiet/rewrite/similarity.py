@@ -1,63 +1,56 @@
-"""Whether two texts that differ are versions of the same statement."""
+"""Pairs texts that resemble each other. It only arranges what is shown, and proves nothing."""
 
-import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 
-_MARKER = re.compile(r"(?:[-*+]|\d{1,9}[.)]|#{1,6}) ")
-# Scripts that put no spaces between words are compared character by character.
-_WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W_\u3040-\u30ff\u3400-\u9fff]+")
-_SENTENCE_END = re.compile(
-    r"(?:(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)|(?<=[.!?]\*\*))\s+(?=[^a-z])|(?<=[。！？])"
-)
-_STEM_LETTERS = 6
+from agentdiet.documents import sentences
+
+MIN_IN_A_SECTION = 0.5
+MIN_ELSEWHERE = 0.7  # a match under another heading is more often chance
 _MAX_TEXTS_WITH_A_WORD = 200  # a word in more texts than this does not help to find one
-
-
-def without_marker(text: str) -> str:
-    """A block says the same with another bullet, number or heading level."""
-    marker = _MARKER.match(text)
-    return text[marker.end() :] if marker else text
-
-
-def sentences(text: str, is_code: bool) -> list[str]:
-    """The sentences of prose, or the lines of code without its fences."""
-    parts = text.split("\n") if is_code else _SENTENCE_END.split(text)
-    stripped = (part.strip() for part in parts)
-    return [part for part in stripped if _WORD.search(part) and not part.startswith(("```", "~~~"))]
-
-
-def words(text: str) -> frozenset[str]:
-    """Cut to their stems, so that "tests" is "test"."""
-    return frozenset(word.removesuffix("s")[:_STEM_LETTERS] for word in _WORD.findall(text.lower()))
-
-
-def share(part: frozenset[str], whole: frozenset[str]) -> float:
-    """How much of `part` is in `whole`. Short words, which any text has, count for less."""
-    return _weight(part & whole) / (_weight(part) or 1)
+_MAX_COMPARED = 20
 
 
 def likeness(one: frozenset[str], other: frozenset[str]) -> float:
-    return 2 * _weight(one & other) / (_weight(one) + _weight(other) or 1)
-
-
-def _weight(found: frozenset[str]) -> int:
-    return sum(map(len, found))
+    """Of two sets of stems. Short words, which any text has, count for less."""
+    total = sum(map(len, one)) + sum(map(len, other))
+    return 2 * sum(map(len, one & other)) / total if total else 1
 
 
 class WordIndex:
-    """Finds the texts that are worth comparing with another, without reading them all."""
+    """Finds the texts that are most like another, without comparing them all."""
 
     def __init__(self, texts: Iterable[str]) -> None:
-        self.words = [words(text) for text in texts]
+        self._words = [sentences.stems(text) for text in texts]
         self._holders: dict[str, list[int]] = {}
-        for index, found in enumerate(self.words):
-            for word in found:
+        for index, found in enumerate(self._words):
+            for word in found or [""]:
                 self._holders.setdefault(word, []).append(index)
 
-    def near(self, wanted: frozenset[str]) -> list[int]:
-        counts: Counter[int] = Counter()
-        for word in sorted(wanted):
-            holders = self._holders.get(word, [])
-            counts.update(holders if len(holders) <= _MAX_TEXTS_WITH_A_WORD else ())
-        return [index for index, _ in counts.most_common(20)]
+    def near(self, text: str) -> Iterator[tuple[float, int]]:
+        """How much each of a few texts is like it, with that text's place in the list."""
+        wanted, counts = sentences.stems(text), Counter[int]()
+        for word in sorted(wanted) or [""]:
+            counts.update(self._holders.get(word, [])[:_MAX_TEXTS_WITH_A_WORD])
+        for index, _ in counts.most_common(_MAX_COMPARED):
+            yield likeness(wanted, self._words[index]), index
+
+
+def pairs(old: Sequence[tuple[str, object]], new: Sequence[tuple[str, object]]) -> dict[int, int]:
+    """For texts with their sections, which new one is a version of which old one.
+
+    None is used twice, so that a deleted line cannot hide behind its neighbour's new wording.
+    """
+    index, scored = WordIndex(text for text, _ in new), []
+    for at, (text, section) in enumerate(old):
+        for score, other in index.near(text):
+            is_near = new[other][1] == section
+            if score >= (MIN_IN_A_SECTION if is_near else MIN_ELSEWHERE):
+                scored.append((-score - is_near / 4, abs(at - other), at, other))
+    found: dict[int, int] = {}
+    taken: set[int] = set()
+    for *_, at, other in sorted(scored):
+        if at not in found and other not in taken:
+            found[at] = other
+            taken.add(other)
+    return found

@@ -10,12 +10,16 @@ from agentdiet.agents.model import ProblemKind
 from agentdiet.agents.registry import agent_titles
 from agentdiet.config import Config
 from agentdiet.engine import suppress
-from agentdiet.engine.check import Result, check, variant
+from agentdiet.engine.check import Result, check
 from agentdiet.engine.compare import as_before, compare
+from agentdiet.errors import UserError
 from agentdiet.findings import Finding, Fix, Severity
 from agentdiet.project import Project
-from agentdiet.rewrite import patch, proof
+from agentdiet.rewrite import patch
+from agentdiet.rewrite.fix import copies
+from agentdiet.rewrite.move import moves
 from agentdiet.rewrite.patch import Obstacle, Patch
+from agentdiet.rewrite.proof.harms import Claims, Harm, Proof, described
 from agentdiet.rules import RULES
 from agentdiet.rules.misconfigured import generated_output
 
@@ -46,7 +50,11 @@ class Round:
         """Accept or skip each, or leave it for a later round if it must wait for one accepted."""
         waiting = []
         for finding in findings:
-            fix = patch.completed(self.project, fix_of(finding))
+            try:
+                fix = built(self.project, fix_of(finding))
+            except UserError as error:
+                self.skipped.append(Skipped(finding, str(error)))
+                continue
             if objection := next(patch.objections(self.project, fix, self.obstacle), ""):
                 self.skipped.append(Skipped(finding, objection))
             else:
@@ -70,7 +78,7 @@ class Round:
         """Checking is the costly part, so a batch is tried whole, and halved only if need be."""
         findings = [*self.accepted, *batch]
         changes, after = self._applied(findings)
-        harms = proof.harms(self.project, after, findings, self.agents)
+        harms = self.proof(after, findings).harms()
         refusals = _blamed(batch, harms)
         if not harms:
             base, result = self.project.cached(guarded), after.cached(guarded)
@@ -113,7 +121,10 @@ class Round:
 
     def _is_harmless(self, findings: list[Finding], after: Project | None = None) -> bool:
         after = after or self._applied(findings)[1]
-        return not proof.harms(self.project, after, findings, self.agents)
+        return not self.proof(after, findings).harms()
+
+    def proof(self, after: Project, findings: list[Finding]) -> Proof:
+        return Proof(self.project, after, Claims.of(self.project, findings), self.agents)
 
     def _changes_only_words(self, findings: list[Finding]) -> bool:
         _, after = self._applied(findings)
@@ -127,8 +138,16 @@ class Round:
 
     def _applied(self, findings: list[Finding]) -> tuple[Patch, Project]:
         changes = patch.of(self.project, map(fix_of, findings))
-        snapshot = self.project.snapshot.overlay(changes.changes, changes.renames.items())
-        return changes, variant(self.project, snapshot)
+        return changes, patch.applied(self.project, changes)
+
+
+def built(project: Project, fix: Fix) -> Fix:
+    """The edits of a fix that a rule has only named. Raises `UserError` if there are none."""
+    if fix.move:
+        fix = moves.fix(project, [fix.move])._replace(move=fix.move, command=fix.command)
+    if fix.removes:
+        fix = copies.as_edits(project, fix)
+    return patch.completed(project, fix)
 
 
 def _size_change(project: Project, fix: Fix) -> int | None:
@@ -146,12 +165,12 @@ def _size_change(project: Project, fix: Fix) -> int | None:
     return signs.pop() if len(signs) == 1 else None
 
 
-def _blamed(batch: list[Finding], harms: list[proof.Harm]) -> list[Skipped]:
+def _blamed(batch: list[Finding], harms: list[Harm]) -> list[Skipped]:
     """The fixes that are sure to be the cause of some harm."""
     if not batch[1:]:
         return [_skip_reason(batch[0], harms)] if harms else []
     editors = Counter(path for finding in batch for path in patch.existing(fix_of(finding)))
-    by_path: dict[str, list[proof.Harm]] = {}
+    by_path: dict[str, list[Harm]] = {}
     for harm in harms:
         if editors[harm.path] == 1:
             by_path.setdefault(harm.path, []).append(harm)
@@ -162,13 +181,9 @@ def _blamed(batch: list[Finding], harms: list[proof.Harm]) -> list[Skipped]:
     return [_skip_reason(finding, own) for finding, own in caused if own]
 
 
-def _skip_reason(finding: Finding, harms: list[proof.Harm]) -> Skipped:
-    alike = [harm.agent for harm in harms if harm.what == harms[0].what]
-    agents = tuple(dict.fromkeys(harm.agent for harm in harms))
-    reason = f"{agent_titles(alike)} would {harms[0].what}"
-    if others := [agent for agent in agents if agent not in alike]:
-        reason += f"; {agent_titles(others)} would be worse off too"
-    return Skipped(finding, reason, agents)
+def _skip_reason(finding: Finding, harms: list[Harm]) -> Skipped:
+    agents = tuple(dict.fromkeys(harm.agent for harm in harms if harm.agent))
+    return Skipped(finding, described(harms), agents)
 
 
 def covered(project: Project) -> tuple[str, ...]:
@@ -195,9 +210,9 @@ def watched(project: Project) -> Result:
     return result._replace(findings=[*result.findings, *more])
 
 
-def proposals(project: Project, moves: bool) -> list[Finding]:
+def proposals(project: Project, with_moves: bool) -> list[Finding]:
     """The findings with a fix, of the rules that this run asks for."""
-    results = [project.cached(guarded), *([project.cached(advised)] if moves else [])]
+    results = [project.cached(guarded), *([project.cached(advised)] if with_moves else [])]
     found = {f.fingerprint: f for result in results for f in result.findings if f.fix}
     return [finding for finding in found.values() if project.config.runs(finding.rule)]
 

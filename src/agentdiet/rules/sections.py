@@ -1,6 +1,5 @@
 """The sections that every turn pays for."""
 
-import bisect
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -8,12 +7,11 @@ from typing import NamedTuple
 
 from agentdiet import by_content, paths
 from agentdiet.agents.model import Load, Role
-from agentdiet.documents import passages
+from agentdiet.documents import passages, pieces
 from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import Section
 from agentdiet.findings import Place
 from agentdiet.project import Project
-from agentdiet.rules import outline
 from agentdiet.text import Span
 
 _FOR_PEOPLE = ("readme", "contributing", "changelog", "security", "code_of_conduct")
@@ -50,15 +48,6 @@ class AlwaysLoadedSection(NamedTuple):
     def is_rule(self) -> bool:
         return all(load.role is Role.RULE for load in self.loads)
 
-    def subsections(self) -> list[Section]:
-        """Those directly below it."""
-        every, heading = self.document.markdown.sections, self.section.heading
-        first, last = (
-            bisect.bisect_left(every, at, key=lambda section: section.start)
-            for at in (self.section.start, self.section.end)
-        )
-        return [section for section in every[first:last] if section.heading.heading is heading]
-
     def holds(self, other: "AlwaysLoadedSection") -> bool:
         start, end = self.section.start, self.section.end
         return self.document is other.document and start <= other.section.start < end
@@ -93,7 +82,7 @@ def always_sent(project: Project) -> list[tuple[Document, list[Load]]]:
         for load in project.always(agent):
             if load.spans:
                 by_path.setdefault(load.path, []).append(load)
-    documents = (d for d in project.documents if d.path in by_path and outline.is_markdown(d))
+    documents = (d for d in project.documents if d.path in by_path and pieces.is_markdown(d))
     return [(document, by_path[document.path]) for document in documents]
 
 
@@ -111,6 +100,16 @@ def _measured(document: Document) -> list[tuple[Section, str, int]]:
 def is_for_people(path: str) -> bool:
     """A file that an agent only borrows, and that must stay complete for its other readers."""
     return paths.stem(path).lower() in _FOR_PEOPLE
+
+
+def is_run_alone(document: Document, loads: list[Load]) -> bool:
+    """A skill, command or subagent, even an imported one. It must be complete by itself."""
+    if any(load.role in (Role.SKILL, Role.COMMAND, Role.SUBAGENT) for load in loads):
+        return True
+    if not any(load.role is Role.IMPORT for load in loads):
+        return False
+    is_named = {"name", "description"} <= document.front.fields.keys()
+    return is_named or not {"SKILL.md", "skills", "commands"}.isdisjoint(document.path.split("/"))
 
 
 def slug(text: str) -> str:

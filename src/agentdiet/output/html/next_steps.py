@@ -12,7 +12,7 @@ from agentdiet.output.html.tags import Content, Markup, path, prose, scrolling, 
 from agentdiet.output.report_data import ReportData
 from agentdiet.rewrite import git_patch
 from agentdiet.rewrite.planner import Plan
-from agentdiet.rewrite.route import Route, Step
+from agentdiet.rewrite.route import Route, RouteStep
 from agentdiet.wording import counted
 
 MAX_NAMED_FINDINGS = 3
@@ -118,7 +118,7 @@ def _route(route: Route) -> Markup:
     )
 
 
-def _route_step(step: Step) -> Markup:
+def _route_step(step: RouteStep) -> Markup:
     alike: dict[int, list[str]] = {}
     for change in step.effects:
         alike.setdefault(change.growth, []).append(change.name)

@@ -2,17 +2,22 @@
 
 from collections.abc import Iterable, Iterator
 
-from agentdiet.agents.model import Load, Tier
+from agentdiet import config, paths
+from agentdiet.agents.model import Scope, Tier
 from agentdiet.agents.registry import AGENTS
+from agentdiet.documents import passages
 from agentdiet.engine import gaps
 from agentdiet.engine.check import variant
 from agentdiet.engine.compare import Change, Outcome
 from agentdiet.engine.session import Session
+from agentdiet.generators import generation
 from agentdiet.project import Project
 from agentdiet.repository import refs
-from agentdiet.rewrite.diff.model import ChangeKind, Comparison, Excerpt, TextChange
-from agentdiet.rewrite.diff.told import Told
-from agentdiet.rewrite.diff.tracing import Fate, Tracer
+from agentdiet.rewrite import anchors
+from agentdiet.rewrite.diff.explaining import Explainer, PassageChange, heading_of
+from agentdiet.rewrite.diff.model import ChangeKind, Comparison, Quote, TextChange
+from agentdiet.rewrite.proof.delivery import AgentText, Delivery, State
+from agentdiet.rewrite.proof.tracing import Tracer
 
 
 def with_ref(session: Session, ref: str) -> Comparison:
@@ -33,93 +38,91 @@ def of_outcome(outcome: Outcome) -> Comparison | None:
     return compare(before.project, outcome.project, before.name)
 
 
-def compare(
-    before: Project, after: Project, name: str = "", agents: Iterable[str] | None = None
-) -> Comparison:
-    """By default for the agents in use in either state, since a deleted file may be a marker."""
-    in_use = {*before.in_use, *after.in_use} if agents is None else set(agents)
-    chosen = [agent for agent in AGENTS if agent in in_use or (agents is None and not in_use)]
+def compare(before: Project, after: Project, name: str = "") -> Comparison:
+    """For the agents in use in either state, since a deleted file may be a marker."""
+    in_use = {*before.in_use, *after.in_use}
+    agents = [agent for agent in AGENTS if agent in in_use or not in_use]
+    totals = [Change(agent, before.total(agent), after.total(agent)) for agent in agents]
+    before, after = _as_committed(before), _as_committed(after)
+    loaded = {x.path for p in (before, after) for a in agents for x in p.loaders[a].loads}
+    ignored = set(filter(after.is_ignored, loaded))
+    rules = before.snapshot.ignore_rules(config.IGNORE_FILE)
+    newly = {p for p in ignored if before.snapshot.exists(p) and not rules.verdict(p, False)}
     shared: dict[TextChange, list[str]] = {}
-    for agent in chosen:
-        for change in dict.fromkeys(_changes(before, after, agent)):
+    old, new = State(before, after), State(after, before)
+    for agent in agents:
+        texts = AgentText(old, agent), AgentText(new, agent)
+        for change in dict.fromkeys(_changes(*texts, ignored - newly)):
             shared.setdefault(change, []).append(agent)
     changes = [change._replace(agents=tuple(found)) for change, found in shared.items()]
-    changes.sort(key=lambda c: (c.excerpt.tier, c.excerpt.path, c.excerpt.line))
-    totals = [Change(agent, before.total(agent), after.total(agent)) for agent in chosen]
+    changes.sort(key=lambda c: (c.quote.tier, c.quote.path, c.quote.line))
+    changes += _broken_links(before, after, set(filter(old.is_changed, loaded)), agents)
     unread = (g for p in (after, before) for g in gaps.find(p) if g.affects_totals)
-    return Comparison(name, totals, changes, tuple(dict.fromkeys(unread)))
+    return Comparison(name, totals, changes, tuple(dict.fromkeys(unread)), tuple(sorted(newly)))
 
 
-def _changes(before: Project, after: Project, agent: str) -> Iterator[TextChange]:
-    tracer = Tracer(before, after, agent)
-    fates = tracer.fates()
-    runs: list[list[Fate]] = []
-    for fate in fates:
-        if runs and _continues(runs[-1][-1], fate):
-            runs[-1].append(fate)
+def _as_committed(project: Project) -> Project:
+    """An agent reads what a generator's output holds, whatever its sources say by now."""
+    if not generation.of(project.store).outputs:
+        return project
+    return Project(generation.CommittedStore(project.snapshot), project.config)
+
+
+def _changes(old: AgentText, new: AgentText, ignored: set[str]) -> Iterator[TextChange]:
+    # New files are not tracked until they are added, but these never will be.
+    untracked = new.project.snapshot.tree.untracked
+    personal = {p for p in untracked if {"local", "override"} & {*paths.name(p).split(".")[1:]}}
+    explainer = Explainer(Tracer(old, new, personal=personal), Tracer(new, old), ignored)
+    runs: list[list[PassageChange]] = []
+    for change in explainer.changes():
+        if runs and _continues(runs[-1][-1], change):
+            runs[-1].append(change)
         else:
-            runs.append([fate])
+            runs.append([change])
     for run in runs:
-        old, new = _excerpt(fate.old for fate in run), _excerpt(fate.new for fate in run)
-        yield TextChange(run[0].kind, old, new, run[0].note)
-    yield from _listing_changes(tracer, fates)
+        first = run[0]
+        was, now = _quote(each.old for each in run), _quote(each.new for each in run)
+        if was and first.part:
+            was = was._replace(texts=tuple(each.part for each in run))
+        closest = dict.fromkeys(filter(None, (_quote([each.closest]) for each in run)))
+        yield TextChange(first.kind, was, now, first.note, first.is_regrouped, tuple(closest))
 
 
-def _continues(last: Fate, fate: Fate) -> bool:
+def _continues(last: PassageChange, change: PassageChange) -> bool:
     """Whether two changes read as one: the same thing happened to neighbours in a file."""
-    if (last.kind, last.note) != (fate.kind, fate.note):
+    if (last.kind, last.note) != (change.kind, change.note):
         return False
-    if fate.kind is ChangeKind.REWORDED and not fate.note:
-        return last.old is fate.old  # one passage that became several
-    if [t and t.load for t in last[1:3]] != [t and t.load for t in fate[1:3]]:
+    if [d and d.load for d in (last.old, last.new)] != [d and d.load for d in change[1:3]]:
         return False
+    if change.kind is ChangeKind.REWORDED and not change.is_regrouped:
+        return last.old is change.old  # one passage that became several
     # A move or a loss with a cause is told once for a file; edits are told section by section.
-    headings = {told.heading for each in (last, fate) if (told := each.old or each.new)}
-    return fate.kind is ChangeKind.MOVED or bool(fate.note) or len(headings) == 1
+    headings = {heading_of(side) for each in (last, change) if (side := each.old or each.new)}
+    return change.kind is ChangeKind.MOVED or bool(change.note) or len(headings) == 1
 
 
-def _excerpt(run: Iterable[Told | None]) -> Excerpt | None:
-    found = list({told.passage.span: told for told in run if told}.values())
+def _quote(run: Iterable[Delivery | None]) -> Quote | None:
+    found = list({delivery.place: delivery for delivery in run if delivery}.values())
     if not found:
         return None
     load, text = found[0].load, found[0].document.text
-    start = min(told.passage.span.start for told in found)
-    end = len(text.content[: max(told.passage.span.end for told in found)].rstrip())
-    headings = {told.heading for told in found}
-    return Excerpt(
-        load.path,
-        text.position(start)[0],
-        text.position(end)[0],
-        headings.pop() if len(headings) == 1 else "",
-        load.tier,
-        load.scope._replace(key=""),
-        tuple(told.passage.text for told in found),
-    )
+    start = min(delivery.passage.span.start for delivery in found)
+    end = max(delivery.passage.span.end for delivery in found)
+    last = text.position(start + len(text.content[start:end].rstrip()))[0]
+    headings = set(map(heading_of, found))
+    heading = headings.pop() if len(headings) == 1 else ""
+    texts = tuple(passages.as_written(each.document, each.passage) for each in found)
+    scope = load.scope._replace(key="")
+    return Quote(load.path, text.position(start)[0], last, heading, load.tier, scope, texts)
 
 
-def _listing_changes(tracer: Tracer, fates: list[Fate]) -> Iterator[TextChange]:
-    """A skill that the agent is no longer told of is never opened."""
-    old, new = tracer.old, tracer.new
-    went = {f.old.load.path: f.new.load.path for f in fates if f.old and f.new}
-    renamed = set()
-    for path, was in old.entries.items():
-        now = new.entries.get(path) or new.entries.get(went.get(path, ""))
-        if now and now.path != path:
-            renamed.add(now.path)
-        if (now and now.entry == was.entry) or tracer.after.is_ignored(path):
-            continue
-        document = tracer.after.store.get(path)
-        is_unedited = document and document.content == old.project.store[path].content
-        if now and is_unedited and len(now.entry) < len(was.entry):
-            yield TextChange(ChangeKind.LOST, _entry(was), None, "its listing entry is cut short")
-        elif now:
-            yield TextChange(ChangeKind.REWORDED, _entry(was), _entry(now), "its listing entry")
-        elif path not in went and all(n.tier > Tier.SCOPED for n in new.by_path.get(path, ())):
-            yield TextChange(ChangeKind.LOST, _entry(was), None, "it is no longer listed")
-    for path, now in new.entries.items():
-        if path not in old.entries and path not in renamed and not tracer.after.is_ignored(path):
-            yield TextChange(ChangeKind.ADDED, None, _entry(now), "its listing entry")
-
-
-def _entry(load: Load) -> Excerpt:
-    return Excerpt(load.path, 1, 1, "", load.tier, load.scope, (" ".join(load.entry.split()),))
+def _broken_links(
+    before: Project, after: Project, changed: set[str], agents: list[str]
+) -> Iterator[TextChange]:
+    for found in anchors.broken(before, after, changed):
+        holder, span = found.holder, found.link.span
+        line, texts = holder.text.position(span.start)[0], (holder.content[slice(*span)],)
+        quote = Quote(holder.path, line, line, "", Tier.ALWAYS, Scope(), texts)
+        readers = (a for a in agents if any(x.path == found.path for x in before.loaders[a].loads))
+        note = f"this link no longer leads to a heading of {found.path}"
+        yield TextChange(ChangeKind.LOST, quote, None, note, agents=tuple(readers))

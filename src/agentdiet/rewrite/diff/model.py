@@ -15,7 +15,7 @@ class ChangeKind(enum.Enum):
     ADDED = "added"
 
 
-class Excerpt(NamedTuple):
+class Quote(NamedTuple):
     """Passages that follow one another in a file, and when an agent is sent them."""
 
     path: str
@@ -29,13 +29,15 @@ class Excerpt(NamedTuple):
 
 class TextChange(NamedTuple):
     kind: ChangeKind
-    before: Excerpt | None
-    after: Excerpt | None
+    before: Quote | None
+    after: Quote | None
     note: str = ""  # a clause: why the text is lost, or what else is different about it
+    is_regrouped: bool = False  # reworded only in what stands over it, or in its order
+    closest: tuple[Quote, ...] = ()  # of lost text, what remains that is most like it
     agents: tuple[str, ...] = ()
 
     @property
-    def excerpt(self) -> Excerpt:
+    def quote(self) -> Quote:
         found = self.before or self.after
         assert found
         return found
@@ -46,13 +48,17 @@ class Comparison(NamedTuple):
     totals: list[Change]  # each agent's tokens on every turn
     changes: list[TextChange]
     unread: tuple[Gap, ...] = ()  # what could not be compared
+    newly_ignored: tuple[str, ...] = ()  # the files that the change adds to .agentdietignore
 
     def of_kind(self, kind: ChangeKind) -> list[TextChange]:
         return [change for change in self.changes if change.kind is kind]
 
     def passages(self, kind: ChangeKind, agent: str) -> int:
-        return sum(len(c.excerpt.texts) for c in self.of_kind(kind) if agent in c.agents)
+        return sum(len(c.quote.texts) for c in self.of_kind(kind) if agent in c.agents)
+
+    def agents_with(self, kind: ChangeKind) -> list[str]:
+        return [row.name for row in self.totals if self.passages(kind, row.name)]
 
     @property
     def losers(self) -> list[str]:
-        return [row.name for row in self.totals if self.passages(ChangeKind.LOST, row.name)]
+        return self.agents_with(ChangeKind.LOST)

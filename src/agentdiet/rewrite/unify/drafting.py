@@ -1,18 +1,19 @@
-"""The merged AGENTS.md, and what is left of each twin."""
+"""The merged AGENTS.md, and what is left of each agent's own file."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import replace
+import bisect
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping
 from itertools import zip_longest
 from typing import NamedTuple
 
-from agentdiet import mentions, paths
-from agentdiet.documents import generated, lead_ins, passages
-from agentdiet.documents.document import Document
+from agentdiet.documents import passages, pieces
+from agentdiet.documents.document import Document, parsed
+from agentdiet.documents.passages import Passage
+from agentdiet.documents.pieces import Piece
 from agentdiet.project import Project
-from agentdiet.rewrite import similarity
-from agentdiet.rewrite.unify import own_text, parts
-from agentdiet.rewrite.unify.merging import Merger, Variant
-from agentdiet.rewrite.unify.parts import FlatSection, Unit
+from agentdiet.rewrite import links, merging, similarity
+from agentdiet.rewrite.unify import own_text
+from agentdiet.rules import titles
 from agentdiet.rules.duplicate.twins import SHARED, Twin
 
 
@@ -21,21 +22,19 @@ class Disagreement(NamedTuple):
 
     paths: tuple[str, str]  # the files that they came from
     lines: list[tuple[str, str]]  # only those that differ, side by side
-    text: str  # the second version, as AGENTS.md has it
+    text: str  # the second version, without its markup
 
 
 class Remainder(NamedTuple):
-    """What becomes of one twin's text, counted in passages."""
+    """What becomes of one file's text, counted in passages."""
 
     twin: Twin
-    sections: list[FlatSection]  # what stays
+    text: str  # what stays, without the front matter
     merged: int
     repeated: int  # AGENTS.md had them already
     reasons: dict[str, int]  # why the others stay
-
-    @property
-    def is_empty(self) -> bool:
-        return not any(section.units for section in self.sections)
+    dropped_titles: tuple[str, ...] = ()
+    retitled: int = 0  # of those merged, the ones that AGENTS.md had under another title
 
 
 class Draft(NamedTuple):
@@ -51,21 +50,13 @@ def draft(
     appended: Collection[str],
     shares_all: bool,
 ) -> Draft:
-    """`kept` has the headings that stay, and `appended` the twins that are not interleaved."""
+    """`kept` has the headings that stay, and `appended` the files that are not interleaved."""
     drafter = _Drafter(project)
     remainders = []
-
-    def order(twin: Twin) -> tuple[bool, bool]:
-        """One that gets a title of its own goes late, or the others' text would come under it.
-
-        One that imports AGENTS.md goes last, so that it drops whatever the others bring there.
-        """
-        return twin.imports_shared, twin.name in appended or drafter.is_limited(twin)
-
-    for twin in sorted(twins, key=order):
-        sections = parts.sections(twin.document)
-        staying = own_text.staying(project, twin, sections, kept.get(twin.name, ()), shares_all)
-        remainders.append(drafter.add(twin, sections, staying, twin.name in appended))
+    # A title of its own goes late, or the others' text would come under it.
+    for twin in sorted(twins, key=lambda t: t.name in appended or drafter.is_limited(t.document)):
+        staying = own_text.staying(project, twin, kept.get(twin.name, ()), shares_all)
+        remainders.append(drafter.add(twin, staying, twin.name in appended))
     return Draft(drafter.text, remainders, drafter.disagreements)
 
 
@@ -74,114 +65,105 @@ class _Drafter:
         shared = project.store.get(SHARED)
         self.project, self.text = project, shared.content if shared else ""
         self.disagreements: list[Disagreement] = []
-        self.origins: dict[str, str] = {}  # the twin that each merged text came from
+        self.origins: dict[str, str] = {}  # the file that each merged text came from
 
-    def is_limited(self, twin: Twin) -> bool:
-        """Whether its title may limit it, as "Frontend rules" does, unlike a project's name."""
-        documents = filter(None, map(self.project.store.get, ("README.md", SHARED)))
-        names = (d.markdown.title(h) for d in documents if (h := d.cached(passages.title_of)))
-        known = similarity.words(" ".join(names))
-        words = _title(twin).split()
-        return any(lead_ins.topic_of(w) and not similarity.words(w) <= known for w in words)
+    def is_limited(self, document: Document) -> bool:
+        title = document.cached(passages.title_of)
+        return bool(title) and not self.project.cached(titles.neutral, document)
 
-    def add(
-        self, twin: Twin, sections: list[FlatSection], staying: dict[Unit, str], appends: bool
-    ) -> Remainder:
-        # Units of the two versions correspond, since only link targets differ.
-        relinked = parts.sections(_with_links_from_root(self.project, twin.document))
-        moved = dict(zip(_units(sections), _units(relinked), strict=True))
-        title, is_first = _title(twin), not self.text.strip()
-        merger = Merger(self.text)
-        repeated = {unit for unit in moved if merger.has(moved[unit])}
-        staying = {
-            unit: why
-            for unit, why in staying.items()
-            if unit not in repeated or generated.is_managed(twin.document, *unit.span)
-        }
-        if new := [unit for unit in moved if unit not in staying and unit not in repeated]:
-            going = {moved[unit] for unit in moved if unit not in staying}
-            leaving = _only(relinked, going, with_bare_headings=True)
-            is_copy = 2 * len(repeated) >= len(moved)
-            has_parts = any(section.level == 1 for section in leaving[1:])
-            if is_first:
-                heading = f"# {title or SHARED}" * bool(sections[0].title)
-                merger.sections = [replace(leaving[0], heading=heading), *leaving[1:]]
-            elif appends or (not is_copy and (self.is_limited(twin) or has_parts)):
-                merger.append(leaving, title or "More instructions")
-            else:
-                merger.merge(leaving)
-            self.text = merger.text
-        for variant in merger.variants:
-            if lines := list(_differing_lines(variant)):
-                first = self.origins.get(variant.other.text, SHARED)
-                self.disagreements.append(Disagreement((first, twin.name), lines, variant.own.text))
-        self.origins.update((moved[unit].text, twin.name) for unit in new)
-        left = _only(sections, set(parts.with_leads(staying, list(moved))))
-        gone = repeated.difference(_units(left))
-        return Remainder(twin, left, _passages(new), _passages(gone), _reasons(staying))
+    def add(self, twin: Twin, staying: dict[int, str], appends: bool) -> Remainder:
+        """`staying` has the reason for each piece that stays, by where it starts."""
+        document, shared = twin.document, parsed(self.text, SHARED)
+        neutral = self.project.cached(titles.neutral, document)
+        free = neutral | titles.neutral(self.project, shared)
+        every = document.cached(pieces.of)
+        own = [piece for piece in every if piece.span.start in staying]
+        left = pieces.with_context(document, own)
+        remains = {piece.span for piece in left}
+        leaving = [p for p in every if p.span not in remains and _says_something(p, every)]
+        going = self._as_shared(document, leaving, shared)
+        texts = [p for p in passages.of(going) if not p.is_heading and p.text not in neutral]
+        known = {_key(passage, free) for passage in passages.of(shared)}
+        new = [passage for passage in texts if _key(passage, free) not in known]
+        any_title = free.union(*map(_titles, (shared, going)))
+        alike = {_key(passage, any_title) for passage in passages.of(shared)}
+        retitled = sum(_key(passage, any_title) in alike for passage in new)
+        self._note_disagreements(twin, shared, going, free)
+        self.origins.update((passage.text, twin.name) for passage in new)
+        if not self.text.strip():
+            self.text = _retitled(self.project, going, neutral)
+        elif leaving:
+            self.text = (merging.appended if appends else merging.merged)(self.text, going, free)
+        said = (p for piece in own for p in piece.passages if not passages.is_pointer(p.text))
+        why = {p.span: staying[piece.span.start] for piece in own for p in piece.passages}
+        reasons = Counter(why[passage.span] for passage in said if not passage.is_heading)
+        rest = pieces.joined(document, left)
+        remaining = {p.text for text in (self.text, rest) for p in passages.of(parsed(text))}
+        dropped = tuple(sorted(neutral - remaining))
+        return Remainder(twin, rest, len(new), len(texts) - len(new), reasons, dropped, retitled)
 
+    def _as_shared(self, document: Document, leaving: list[Piece], shared: Document) -> Document:
+        """The text that goes, with links that work from AGENTS.md, and without a bare title."""
+        neutral = self.project.cached(titles.neutral, document)
+        wanted = pieces.with_context(document, leaving)
+        wanted = [p for p in wanted if p.passages[0].is_heading or p.texts[0] not in neutral]
+        going = parsed(pieces.joined(document, wanted), document.path)
+        return parsed(links.relabelled(parsed(links.from_root(self.project, going)), shared))
 
-def _title(twin: Twin) -> str:
-    """Without one that only says whose file it is."""
-    heading = twin.document.cached(passages.sole_title)
-    title = twin.document.markdown.title(heading) if heading else ""
-    return "" if own_text.is_file_label(title, twin) else title
-
-
-def _passages(units: Iterable[Unit]) -> int:
-    return sum(len(unit.passages) for unit in units)
+    def _note_disagreements(
+        self, twin: Twin, shared: Document, going: Document, free: frozenset[str]
+    ) -> None:
+        for other, own in _versions(shared, going, free):
+            first, second = _lines(shared, other), _lines(going, own)
+            differing = [x for x in first if x not in second], [x for x in second if x not in first]
+            if lines := list(zip_longest(differing[0], differing[1], fillvalue="")):
+                paths = self.origins.get(other.text, SHARED), twin.name
+                self.disagreements.append(Disagreement(paths, lines, own.text))
 
 
-def _reasons(staying: dict[Unit, str]) -> dict[str, int]:
-    found: dict[str, int] = {}
-    for unit, why in staying.items():
-        if not passages.is_pointer(unit.text):
-            found[why] = found.get(why, 0) + len(unit.passages)
-    return found
+def _says_something(piece: Piece, every: list[Piece]) -> bool:
+    """A heading goes with the text below it, or else by itself."""
+    first = piece.passages[0]
+    if not first.is_heading:
+        return True
+    at = bisect.bisect_right(every, piece.span.start, key=lambda each: each.span.start)
+    return not any(first.span.start in below.passages[0].needs for below in every[at : at + 1])
 
 
-def _units(sections: list[FlatSection]) -> list[Unit]:
-    return [unit for section in sections for unit in section.units]
+def _retitled(project: Project, going: Document, neutral: frozenset[str]) -> str:
+    """A title that names the old file or its agent would be wrong in AGENTS.md."""
+    title = going.cached(passages.title_of)
+    text = passages.at(going, title.start).text if title else ""
+    if title and text in neutral and not titles.is_neutral(project, text, "", names_agents=False):
+        return f"{going.content[: title.start]}# {SHARED}\n{going.content[title.end :]}"
+    return going.content
 
 
-def _only(
-    sections: list[FlatSection], units: set[Unit], with_bare_headings: bool = False
-) -> list[FlatSection]:
-    """The first section, and those with some of the units in them or below them."""
-    found: list[FlatSection] = []
-    below = 0  # the level of the section that was last kept; those above it are kept too
-    for section, following in zip(sections[:0:-1], [None, *sections[:1:-1]], strict=False):
-        own = [unit for unit in section.units if unit in units]
-        is_bare = not section.units and not (following and following.level > section.level)
-        if own or section.level < below or (is_bare and with_bare_headings):
-            found.append(replace(section, units=own))
-            below = section.level
-    opening = replace(sections[0], units=[unit for unit in sections[0].units if unit in units])
-    return [opening, *reversed(found)]
+def _titles(document: Document) -> set[str]:
+    title = document.cached(passages.title_of)
+    return {passages.at(document, title.start).text} if title else set()
 
 
-def _with_links_from_root(project: Project, document: Document) -> Document:
-    folder, content = paths.parent(document.path), document.content
-    if not folder:
-        return document
-    links = {link.target_span.start: link.target for link in document.markdown.links}
-    for start, target in sorted(links.items(), reverse=True):
-        written = target.partition("#")[0]
-        path = paths.join(folder, written.replace("%20", " "))
-        if written and not written.startswith("/") and project.snapshot.exists(path):
-            new = (mentions.as_link_target(path) or ".") + "/" * written.endswith("/")
-            content = content[:start] + new + content[start + len(written) :]
-    return parts.parsed(content, document.path)
+def _key(passage: Passage, free: frozenset[str]) -> object:
+    return passage.text, frozenset(passage.context) - free, passage.step and passage.step.at
 
 
-def _differing_lines(variant: Variant) -> Iterator[tuple[str, str]]:
-    first, second = (
-        [line for passage in unit.passages for line in passage.text.split("\n") if line.strip()]
-        for unit in (variant.other, variant.own)
-    )
+def _versions(
+    shared: Document, going: Document, free: frozenset[str]
+) -> Iterator[tuple[Passage, Passage]]:
+    """Passages that are alike and not the same, and those that have one number in two lists."""
+    sides = [[p for p in passages.of(each) if not p.is_heading] for each in (shared, going)]
+    texts = [{passage.text for passage in side} for side in sides]
+    ours, theirs = ([p for p in sides[n] if p.text not in texts[1 - n]] for n in (0, 1))
+    placed = ([(p.text, frozenset(p.context) - free) for p in side] for side in (theirs, ours))
+    for own, other in sorted(similarity.pairs(*placed).items()):
+        yield ours[other], theirs[own]
+    steps = {(frozenset(p.context) - free, p.step.at): p for p in sides[0] if p.step}
+    for passage in (p for p in sides[1] if p.step and p.text in texts[0]):
+        there = passage.step and steps.get((frozenset(passage.context) - free, passage.step.at))
+        if there and there.text != passage.text and there.text in texts[1]:
+            yield there, passage
 
-    def only_in(lines: list[str], others: list[str]) -> list[str]:
-        known = set(map(similarity.without_marker, others))
-        return [line for line in lines if similarity.without_marker(line) not in known]
 
-    return zip_longest(only_in(first, second), only_in(second, first), fillvalue="")
+def _lines(document: Document, passage: Passage) -> list[str]:
+    return [line for line in passages.as_written(document, passage).split("\n") if line.strip()]

@@ -5,20 +5,17 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from agentdiet import config
-from agentdiet.engine.compare import as_before, compare
 from agentdiet.errors import Unreadable
-from agentdiet.findings import Finding, Severity
 from agentdiet.project import Project
-from agentdiet.rewrite import planner, trial
-from agentdiet.rewrite.diff import comparing
-from agentdiet.rewrite.diff.model import ChangeKind
-from agentdiet.rewrite.patch import Obstacle
+from agentdiet.rewrite import patch, planner
+from agentdiet.rewrite.patch import Obstacle, Texts
 from agentdiet.rewrite.planner import Plan
-from agentdiet.rewrite.unify import drafting, own_text, refusals, wiring
+from agentdiet.rewrite.proof import harms
+from agentdiet.rewrite.proof.harms import Claims, Proof
+from agentdiet.rewrite.unify import drafting, refusals, wiring
 from agentdiet.rewrite.unify.drafting import Disagreement, Draft, Remainder
-from agentdiet.rewrite.unify.wiring import Texts
 from agentdiet.rules.duplicate import twins
-from agentdiet.rules.duplicate.twins import Twin
+from agentdiet.rules.duplicate.twins import SHARED, Twin
 
 Kept = Mapping[str, Collection[str]]  # by twin, the headings that stay; none for the whole file
 
@@ -31,23 +28,6 @@ class Unification(NamedTuple):
     remainders: Sequence[Remainder] = ()
     disagreements: Sequence[Disagreement] = ()
 
-    def new_warnings(self) -> list[Finding]:
-        """Such as a contradiction between two lines that no agent used to get together."""
-        old, new = (project.cached(trial.guarded) for project in self.plan[:2])
-        found = compare(new, as_before("the merge", old)).findings
-        return [finding for finding in found if finding.severity > Severity.INFO]
-
-    def left_behind(self) -> list[str]:
-        """The agents not in use that would lose text, other than what is meant for another."""
-        before, after = self.plan[:2]
-        titled = _titled(before, [left.twin for left in self.remainders])
-        others = [agent for agent in before.checked_agents if agent not in before.in_use]
-        units = (unit for left in self.remainders for s in left.sections for unit in s.units)
-        staying = {passage.text for unit in units for passage in unit.passages}
-        lost = comparing.compare(titled, after, agents=others).of_kind(ChangeKind.LOST)
-        losers = {a for c in lost if not staying.issuperset(c.excerpt.texts) for a in c.agents}
-        return [agent for agent in others if agent in losers]
-
 
 def plan(
     project: Project, obstacle: Obstacle | None = None, kept: Kept | None = None
@@ -57,7 +37,6 @@ def plan(
     found = _to_merge(project, kept)
     if refusal := next(refusals.against_merging(project, found), ""):
         return nothing._replace(refusal=refusal)
-    found = [twin._replace(document=own_text.with_plain_title(twin)) for twin in found]
     try:
         draft, texts, harm = _best_draft(project, found, kept)
         if not texts:
@@ -72,7 +51,8 @@ def plan(
     against = refusals.against_writing(project, texts, obstacle)
     if refusal := next(against, "") or next(refusals.undelivered(project, after), harm):
         return nothing._replace(refusal=refusal)
-    done = Plan(project, after, [], [], wiring.encoded(project, texts), {})
+    proof = Proof(project, after, _claims(project, draft), project.counted_agents)
+    done = Plan(project, after, [], [], patch.encoded(project, texts), {}, (proof,))
     return Unification(done, "", draft.remainders, draft.disagreements)
 
 
@@ -89,23 +69,27 @@ def _to_merge(project: Project, kept: Kept) -> list[Twin]:
     ]
 
 
-def _titled(project: Project, found: list[Twin]) -> Project:
-    """The state that the result is compared with."""
-    return wiring.applied(project, {twin.name: twin.document.content for twin in found})
-
-
 def _best_draft(project: Project, found: list[Twin], kept: Kept) -> tuple[Draft, Texts, str]:
     """The first that does no harm, or else the last with its harm."""
-    before = _titled(project, found)
     for draft in _drafts(project, found, kept):
         if not draft.text.strip():
             return draft, {}, ""
         texts = wiring.wired(project, draft.text, draft.remainders)
         after = wiring.applied(project, texts)
-        changes = comparing.compare(before, after, agents=project.counted_agents).changes
-        if not (harm := next(filter(None, map(refusals.harm, changes)), "")):
-            break
-    return draft, texts, harm
+        harmed = Proof(project, after, _claims(project, draft), project.counted_agents).harms()
+        if not harmed:
+            return draft, texts, ""
+    advice = "Merge that part by hand, and check the result with `agentdiet diff`."
+    return draft, texts, f"{harms.described(harmed)}. {advice}"
+
+
+def _claims(project: Project, draft: Draft) -> Claims:
+    files = (left.twin.document.path for left in draft.remainders)
+    claims = Claims([project.snapshot.resolve(SHARED) or SHARED, *files])
+    claims.corrections = wiring.following(project, draft.remainders)
+    claims.joins_texts = True
+    claims.touched.update(claims.corrections)
+    return claims
 
 
 def _drafts(project: Project, found: list[Twin], kept: Kept) -> Iterator[Draft]:

@@ -2,17 +2,15 @@
 
 from collections.abc import Iterator
 
-from agentdiet import limits, wording
-from agentdiet.agents.model import ProblemKind, Tier
-from agentdiet.agents.registry import AGENTS, agent_titles
+from agentdiet import limits
+from agentdiet.agents.model import ProblemKind
+from agentdiet.agents.registry import AGENTS
 from agentdiet.documents import generated
-from agentdiet.findings import Edit, Fix
+from agentdiet.findings import Fix
 from agentdiet.project import Project
 from agentdiet.rewrite import patch
-from agentdiet.rewrite.diff.model import ChangeKind, TextChange
-from agentdiet.rewrite.patch import Obstacle
+from agentdiet.rewrite.patch import Obstacle, Texts
 from agentdiet.rewrite.unify import wiring
-from agentdiet.rewrite.unify.wiring import Texts
 from agentdiet.rules.duplicate import twins
 from agentdiet.rules.duplicate.twins import SHARED, Twin
 
@@ -52,12 +50,10 @@ def against_merging(project: Project, found: list[Twin]) -> Iterator[str]:
 
 def against_writing(project: Project, texts: Texts, obstacle: Obstacle | None) -> Iterator[str]:
     shared = project.snapshot.resolve(SHARED) or SHARED
-    # A token edit asks about the file. Text between a tool's marks is never moved or split.
     old = [path for path in texts if project.snapshot.exists(path)]
-    ends = {path: len(document.content) for path in old if (document := project.store.get(path))}
-    edits = tuple(Edit(path, ends.get(path, 0), ends.get(path, 0), "\n") for path in old)
+    edits = tuple(patch.touch(project, path) for path in old)
     new = tuple((path, "") for path in texts if path not in old)
-    fix = Fix("", edits, new_files=new, moves_to=shared)
+    fix = Fix("", edits, new_files=new, moves_to=(shared,))
     yield from (f"{objection}." for objection in patch.objections(project, fix, obstacle))
     if shared not in texts and shared in project.snapshot.tree.untracked:
         yield f"{shared} is untracked, so other clones would lose the text. `git add` it first."
@@ -71,8 +67,8 @@ def undelivered(before: Project, after: Project) -> Iterator[str]:
             if problem.kind is ProblemKind.CUT and problem not in before.loaders[agent].problems:
                 yield (
                     f"The merged {SHARED} would have {len(shared.text.stored):,} bytes, and "
-                    f"{title} would cut {problem.path}: {problem.reason}. Shorten the files first "
-                    "(`agentdiet slim` shows how), or leave parts out with `--keep FILE#HEADING`."
+                    f"{title} would cut {problem.path}: {problem.reason}. Merge and shorten them "
+                    "at once with `agentdiet slim --plan`, or leave parts out with `--keep`."
                 )
         if agent in before.in_use and not wiring.gets_shared(after, agent):
             why = loader.passed_over.get(shared.path) or "its files or settings leave it out"
@@ -80,18 +76,3 @@ def undelivered(before: Project, after: Project) -> Iterator[str]:
                 f"{title} would not load {SHARED}: {why}. If nobody here uses {title}, "
                 "name the agents in use with `--agents`."
             )
-
-
-def harm(change: TextChange) -> str:
-    """None is done by text that is added, or that is sent as before from another file."""
-    old, new = change.before, change.after
-    is_moved = change.kind is ChangeKind.MOVED and not change.note
-    if old is None or (is_moved and new and new.tier is Tier.ALWAYS):
-        return ""
-    text = f'"{wording.shortened(old.texts[0], 50)}" ({old.path}:{old.line})'
-    effect = f"lose {text}" if new is None else f"get {text} with another meaning"
-    why = f": {change.note}" if change.note else ""
-    return (
-        f"{agent_titles(change.agents)} would {effect}{why}. "
-        "Merge that part by hand, and check the result with `agentdiet diff`."
-    )

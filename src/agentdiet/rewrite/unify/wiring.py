@@ -2,20 +2,22 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
 from agentdiet import paths
 from agentdiet.agents import probes
 from agentdiet.agents.builtin import aider
 from agentdiet.documents import passages
-from agentdiet.documents.document import Document
-from agentdiet.engine.check import variant
+from agentdiet.documents.document import Document, parsed
+from agentdiet.findings import Edit
 from agentdiet.project import Project
-from agentdiet.rewrite.unify import parts
+from agentdiet.rewrite import anchors, patch, splice
+from agentdiet.rewrite.patch import Patch, Texts
 from agentdiet.rewrite.unify.drafting import Remainder
+from agentdiet.rules import titles
 from agentdiet.rules.duplicate.twins import OWNERS, SHARED, Twin
+from agentdiet.rules.excerpts import letters
+from agentdiet.text import Span
 
-Texts = dict[str, str | None]  # the new text of each file, by real path; None deletes it
 _FOR_PEOPLE = ("README.md", "CONTRIBUTING.md")
 
 
@@ -23,14 +25,17 @@ def wired(project: Project, shared: str, remainders: list[Remainder]) -> Texts:
     texts: Texts = {project.snapshot.resolve(SHARED) or SHARED: shared}
     changed = [left for left in remainders if left.merged or left.repeated]
     for left in changed:
-        pointer = f"{passages.POINTER} `{SHARED}`." * (SHARED not in _text(left))
-        texts[left.twin.document.path] = _text(left, pointer)
+        pointer = f"{passages.POINTER} `{SHARED}`." * (SHARED not in left.text)
+        texts[left.twin.document.path] = _text(project, left, pointer)
+    for path, edits in following(project, remainders).items():
+        texts[path] = splice.edited(project.store[path], edits)
     for left in changed:
-        if left.is_empty and not _is_needed(project, left.twin, texts):
+        if not (left.text or left.twin.document.front.end or _is_needed(project, left.twin, texts)):
             texts[left.twin.document.path] = None
     by_name = {left.twin.name: left for left in remainders}
-    for agent in project.in_use:
-        if not gets_shared(applied(project, texts), agent):
+    owners = (left.twin.agent for left in changed if left.twin.agent == "claude-code")
+    for agent in dict.fromkeys([*project.in_use, *owners]):
+        if not _is_sure_of_shared(applied(project, texts), agent, bool(changed)):
             for option in _ways_in(project, agent, by_name):
                 if gets_shared(applied(project, texts | option), agent):
                     texts |= option
@@ -38,20 +43,38 @@ def wired(project: Project, shared: str, remainders: list[Remainder]) -> Texts:
     return {path: text for path, text in texts.items() if text != _content(project, path)}
 
 
+def following(project: Project, remainders: list[Remainder]) -> dict[str, list[Edit]]:
+    """In other files, the links and the pointers of `fix` that follow text to AGENTS.md."""
+    found: dict[str, list[Edit]] = {}
+    own = {project.snapshot.resolve(SHARED), *(left.twin.document.path for left in remainders)}
+    for left in (left for left in remainders if left.merged or left.repeated):
+        document, staying = left.twin.document, anchors.of(parsed(left.text))
+        gone = [s for s in document.markdown.sections if letters(s.title) not in staying]
+        spans = [Span(section.start, section.body.start) for section in gone]
+        edits = list(anchors.following(project, document, spans, SHARED))
+        pointer = re.compile(rf"(?m)(?<=^{passages.POINTER} `){re.escape(document.path)}(?=`)")
+        for other in project.documents:
+            edits += (Edit(other.path, *m.span(), SHARED) for m in pointer.finditer(other.content))
+        for edit in (edit for edit in edits if edit.path not in own):
+            found.setdefault(edit.path, []).append(edit)
+    return {path: sorted(edits) for path, edits in found.items()}
+
+
+def _is_sure_of_shared(project: Project, agent: str, is_merged: bool) -> bool:
+    """Claude Code's own look at AGENTS.md ends with any CLAUDE.local.md, or a CLAUDE.md above.
+
+    A new CLAUDE.md would end it too, and so is not made where that would hide nested files.
+    """
+    if agent == "claude-code" and is_merged:
+        shared = project.store[SHARED].path
+        unaided = [x for x in project.loads(agent) if paths.name(x.name) == SHARED and not x.via]
+        if [load.path for load in unaided] == [shared]:
+            return False
+    return gets_shared(project, agent)
+
+
 def applied(project: Project, texts: Texts) -> Project:
-    return variant(project, project.snapshot.overlay(encoded(project, texts)))
-
-
-def encoded(project: Project, texts: Texts) -> dict[str, bytes | None]:
-    """A file keeps its encoding and its line ends."""
-    changes: dict[str, bytes | None] = {}
-    for path, text in sorted(texts.items()):
-        old = project.store.get(path)
-        if text is None or old is None:
-            changes[path] = None if text is None else text.encode()
-        else:
-            changes[path] = old.text.edited([(0, len(old.content), text)])
-    return changes
+    return patch.applied(project, Patch(patch.encoded(project, texts), {}))
 
 
 def gets_shared(project: Project, agent: str) -> bool:
@@ -66,13 +89,13 @@ def _content(project: Project, path: str) -> str | None:
     return document.content if document else None
 
 
-def _text(left: Remainder, opening: str = "") -> str:
-    """What stays of a twin, with a line below its title."""
-    document, (first, *rest) = left.twin.document, left.sections
-    body = parts.rendered([replace(first, heading=""), *rest])
-    title = "" if left.is_empty else first.heading
-    pieces = (document.content[: document.front.end], title, opening, body)
-    return "\n\n".join(piece.strip("\n") for piece in pieces if piece) + "\n"
+def _text(project: Project, left: Remainder, opening: str) -> str:
+    """What stays of a file, with a line on top. That is below the title only if it is neutral."""
+    document, rest = left.twin.document, parsed(left.text, left.twin.document.path)
+    title = rest.cached(passages.sole_title)
+    at = title.end if title and titles.neutral(project, rest) else 0
+    parts = (document.content[: document.front.end], left.text[:at], opening, left.text[at:])
+    return "\n\n".join(part.strip("\n") for part in parts if part.strip()) + "\n"
 
 
 def _is_needed(project: Project, twin: Twin, texts: Texts) -> bool:
@@ -80,12 +103,8 @@ def _is_needed(project: Project, twin: Twin, texts: Texts) -> bool:
     snapshot, path = project.snapshot, twin.document.path
     if any(snapshot.resolve(link) == path for link in snapshot.tree.links):
         return True
-    # Claude Code reads AGENTS.md by itself only while it finds no file of its own.
     if twin.agent == "claude-code":
-        others = {*snapshot.named("CLAUDE.md"), *snapshot.named("CLAUDE.local.md")} - {path}
-        ignored = _content(project, ".gitignore") or ""
-        if others or "CLAUDE.local.md" in ignored or snapshot.is_ignored("CLAUDE.local.md"):
-            return True
+        return True
     if twin.agent == "gemini-cli" and not gets_shared(applied(project, texts), twin.agent):
         return True
     holders = {*(d.path for d in (*project.documents, *project.settings_documents)), *_FOR_PEOPLE}
@@ -106,7 +125,7 @@ def _ways_in(project: Project, agent: str, remainders: dict[str, Remainder]) -> 
         line = f"@{paths.relative(SHARED, paths.parent(name))}"
         document = project.store.get(name)
         if left := remainders.get(document.path if document else ""):
-            yield {left.twin.document.path: _text(left, line)}
+            yield {left.twin.document.path: _text(project, left, line)}
         elif document is None:
             yield {name: f"{line}\n"}
         elif document.path == name:

@@ -33,8 +33,8 @@ WHY = """
 An agent that loads both copies pays for the text twice. Copies for different agents drift apart.
 """
 FIX = """
-Removes the sections, paragraphs and bullets that every reader of the file gets from the other one,
-and leaves a pointer. A `CLAUDE.md` or `GEMINI.md` that copies `AGENTS.md` gets an import instead.
+Removes the whole sections that every reader of the file gets from the other one, and leaves a
+pointer. A `CLAUDE.md` or `GEMINI.md` that copies `AGENTS.md` gets an import instead.
 """
 _RULES = (
     "- Store every time in UTC, and convert it only for display.\n"
@@ -143,15 +143,15 @@ def _cost(project: Project, found: list[Pair], lines: list[Line]) -> Finding:
 def _grouped(findings: list[Finding]) -> Finding:
     first, fixes = findings[0], [found.fix for found in findings if found.fix]
     others = (Related(found.place, "another copy") for found in findings[1:])
-    edits = tuple(edit for fix in fixes for edit in fix.edits)
+    removes = tuple(copy for fix in fixes for copy in fix.removes)
     return first._replace(
         message=f"{first.message} {len(findings) - 1:,} more files repeat the same text.",
         agents=tuple(dict.fromkeys(agent for found in findings for agent in found.agents)),
         related=(first.related[0], *others),
         saving=sum(found.saving for found in findings),
         size=sum(found.size for found in findings),
-        fix=fixes[0]._replace(edits=edits) if fixes else None,
         parts=tuple(findings),
+        fix=fixes[0]._replace(removes=removes) if fixes else None,
     )
 
 

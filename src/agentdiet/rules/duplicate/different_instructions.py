@@ -20,7 +20,7 @@ alone, and so is a file that the other agent's instructions name.
 """
 WHY = """
 A rule that only one agent is told is broken by the others. `agentdiet unify`
-[merges the files](../unify.md) into `AGENTS.md`.
+[merges the files](../changing.md#unify) into `AGENTS.md`.
 """
 _RULES = "".join(
     f"- Keep the {part} free of business logic, and test it through its public interface.\n"

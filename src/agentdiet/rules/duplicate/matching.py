@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from agentdiet import tokens
+from agentdiet.documents import markup
 from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import Block, BlockKind
-from agentdiet.documents.passages import POINTER, SECTION_POINTER, comparable
-from agentdiet.text import Span
+from agentdiet.documents.passages import POINTER
 
 MIN_WARNING_TOKENS = 200  # few maintainers would act on less
 MIN_PASSAGE_BYTES = 120  # about two sentences
@@ -74,13 +74,14 @@ def lines(document: Document) -> list[Line]:
     for block in document.markdown.blocks:
         at = block.start
         source = content[at : block.end].rstrip()
-        if source.startswith((POINTER, SECTION_POINTER, "<!--", "@")) and _is_aside(source):
+        if source.startswith((POINTER, "<!--", "@")) and _is_aside(source):
             continue
         whole = key_of(source) if "\n" in source else ""
-        exact = source
+        exact = source.split("\n")
         if block.is_code:  # where indentation carries meaning
-            whole = exact = comparable(document, block, Span(block.start, block.end))
-        for text, indented in zip(source.split("\n"), exact.split("\n"), strict=True):
+            exact = markup.code_lines(document, block)
+            whole = "\n".join(exact)
+        for text, indented in zip(source.split("\n"), exact, strict=True):
             if key := text.lstrip(_MARKS).rstrip():
                 key = indented if block.is_code else key
                 found.append(Line(key, whole or key, at, at + len(text), block))

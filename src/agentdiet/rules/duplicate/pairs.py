@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from agentdiet.agents import coverage
 from agentdiet.agents.model import Load, Role, Tier
+from agentdiet.documents import pieces
 from agentdiet.documents.document import Document
 from agentdiet.project import Project
-from agentdiet.rules import outline
+from agentdiet.rules import sections
 from agentdiet.rules.duplicate import matching
 from agentdiet.rules.duplicate.matching import Line
 
@@ -186,9 +187,7 @@ def is_editable(file: File) -> bool:
 
 
 def can_be_trimmed(document: Document, loads: list[Load]) -> bool:
-    """Skills, commands and subagents are also run on their own, so they stay whole."""
-    whole = (Role.SKILL, Role.COMMAND, Role.SUBAGENT)
-    return document.cached(outline.is_markdown) and not any(load.role in whole for load in loads)
+    return pieces.is_markdown(document) and not sections.is_run_alone(document, loads)
 
 
 def overlap(copy: Document, source: Document) -> Overlap:

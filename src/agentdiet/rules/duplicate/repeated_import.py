@@ -3,9 +3,10 @@ from collections.abc import Iterator
 from agentdiet import wording
 from agentdiet.agents.model import Load
 from agentdiet.agents.registry import agent_titles
-from agentdiet.findings import Finding, Fix, Related, Severity
+from agentdiet.documents import pieces
+from agentdiet.findings import Copy, Finding, Fix, Related, Severity
 from agentdiet.project import Project
-from agentdiet.rules import load_problems, splice
+from agentdiet.rules import load_problems
 from agentdiet.rules.duplicate import matching
 from agentdiet.rules.rule import Example, Rule
 from agentdiet.text import Span
@@ -56,8 +57,8 @@ def _finding(project: Project, span: Span, pairs: list[tuple[Load, Load]]) -> Fi
     tokens, line = project.tokens(load), document.text.line_at(span.start)
     fix = None
     if document.content[line.start : line.end].strip("-* \t") == document.content[slice(*span)]:
-        cut = splice.Cut(line.start, splice.after_text(document, *line))
-        fix = Fix("Remove the import", splice.edits(document, [cut]), corrects=True, trims=True)
+        itself = Copy(document.path, line.start, pieces.after_text(document, *line), document.path)
+        fix = Fix("Remove the import", removes=(itself,), corrects=True, trims=True)
     is_large = tokens >= matching.MIN_WARNING_TOKENS
     return Finding(
         document.place(span),

@@ -6,20 +6,16 @@ from collections.abc import Callable
 from agentdiet import paths
 from agentdiet.agents import probes
 from agentdiet.agents.model import Role
-from agentdiet.agents.registry import agent_titles
 from agentdiet.documents import generated, passages
-from agentdiet.documents.document import Document
-from agentdiet.findings import Fix
+from agentdiet.findings import Copy, Fix
 from agentdiet.project import Project
-from agentdiet.rules import sections, splice
+from agentdiet.rules import sections
 from agentdiet.rules.duplicate import pairs
 from agentdiet.rules.duplicate.pairs import File, Pair
-from agentdiet.rules.duplicate.removal import CopyRemover, SourceText
-from agentdiet.rules.outline import Piece
+from agentdiet.rules.duplicate.removable import CopyFinder, SourceText
 
 _IMPORTED_SHARE = 0.9  # of the source that the copy must have, since an import brings all of it
-_MINOR_SHARE = 0.25
-MIN_GAIN = 40
+MIN_GAIN = 40  # characters, beyond those of the pointer
 _HERE = (
     r"(?i)\bthis (?:package|folder|directory|module|crate|app|service|library)\b|(?<![\w.])\.\.?/"
 )
@@ -32,25 +28,22 @@ def fix(project: Project, found: list[Pair]) -> Fix | None:
     # A generated file may be made from the very text that would go.
     usable = [pair for pair in found if not is_generated(project, pair)]
     if usable and can_import(usable[0]):
-        return _import(usable[0])
+        return _import(project, usable[0])
     # Where only some readers have the source, the proof will say who would lose text.
     chosen = [pair for pair in usable if pair.is_redundant] or [
         pair for pair in usable if pair.payers
     ]
+    if not chosen:
+        return None
     sources = [_source(copy, pair.source) for pair in chosen]
-    if not sources:
-        return None
-    # Where no turn pays for it, a few bullets are not worth the holes that they would leave.
-    is_minor = not copy.is_main and all(pair.overlap.of_copy < _MINOR_SHARE for pair in chosen)
-    removal = CopyRemover(copy.document, sources, _is_local(project, copy, chosen), is_minor)
-    if not removal.cuts:
-        return None
-    edits = splice.edits(copy.document, removal.with_pointer())
-    if sum(edit.end - edit.start - len(edit.text) for edit in edits) < MIN_GAIN:
+    finder = CopyFinder(project, copy.document, sources, _is_local(project, copy, chosen))
+    least = len(passages.POINTER) + MIN_GAIN
+    copies = tuple(c for c in finder.copies() if c.end - c.start >= least + len(c.source))
+    if not copies:
         return None
     importing = {load.agent for load in chosen[0].source.used if load.via}
-    title = f"Remove what {sources[0].document.path} already says"
-    return Fix(title, edits, trims=True, caveat=_caveat(copy, importing))
+    title = f"Remove what {copies[0].source} already says"
+    return Fix(title, removes=copies, trims=True, caveat=_caveat(copy, importing))
 
 
 def is_generated(project: Project, pair: Pair) -> bool:
@@ -81,41 +74,25 @@ def import_line(pair: Pair) -> str:
     return f"@{paths.relative(pair.source.path, paths.parent(pair.copy.path))}"
 
 
-def _import(pair: Pair) -> Fix | None:
+def _import(project: Project, pair: Pair) -> Fix | None:
     copy, source = pair.copy.document, pair.source.document
     line = import_line(pair)
-    if _body(copy) == _body(source):
-        cuts = [splice.Cut(copy.body.start, len(copy.content), line)]
-    else:
-        removal = CopyRemover(copy, [SourceText(source, len(source.content))])
-        # What could not be taken out would be sent twice.
-        if removal.gain < len(source.content) * _IMPORTED_SHARE / 2:
-            return None
-        if not pair.overlap.only_in_copy:
-            removal.drop_title()
-        cuts = [*removal.cuts, removal.on_top(line)]
+    copies = tuple(CopyFinder(project, copy, [SourceText(source, len(source.content))]).copies())
+    # What could not be taken out would be sent twice.
+    if _size(copies) < len(source.content) * _IMPORTED_SHARE / 2:
+        return None
     caveat = _caveat(pair.copy, {load.agent for load in pair.copy.used})
     title = f"Replace the copy with `{line}`"
-    return Fix(title, splice.edits(copy, cuts), trims=True, caveat=caveat)
+    return Fix(title, removes=copies, import_line=line, trims=True, caveat=caveat)
 
 
-def _body(document: Document) -> list[object]:
-    found = document.cached(passages.passages)
-    return [passage.key for passage in found if passage.span.start >= document.body.start]
+def _size(copies: tuple[Copy, ...]) -> int:
+    return sum(copy.end - copy.start for copy in copies)
 
 
 def _caveat(copy: File, importing: set[str]) -> str:
-    agents = [
-        load.agent
-        for load in copy.used
-        if load.agent in importing
-        and probes.follows_imports(load.agent, load.name)
-        and not probes.follows_imports(load.agent, load.name, from_below=True)
-    ]
-    said = (
-        f"Started in a subfolder, {agent_titles(agents)} follows the import only once allowed to."
-    )
-    return said if agents and copy.is_main else ""
+    loads = (load for load in copy.used if load.agent in importing and copy.is_main)
+    return next(filter(None, (probes.import_caveat(load.agent, load.name) for load in loads)), "")
 
 
 def _source(copy: File, source: File) -> SourceText:
@@ -124,15 +101,15 @@ def _source(copy: File, source: File) -> SourceText:
     return SourceText(source.document, min(ends))
 
 
-def _is_local(project: Project, copy: File, found: list[Pair]) -> Callable[[Piece], bool]:
+def _is_local(project: Project, copy: File, found: list[Pair]) -> Callable[[str], bool]:
     """In a subfolder's file, "this package" and `src/` are other things than at the root."""
     folder = copy.used[0].scope.folder
     if all(load.scope.folder == folder for pair in found for load in pair.source.used):
         return lambda _: False
 
-    def is_local(piece: Piece) -> bool:
-        named = re.findall(r"`([\w.-][^`\s]{0,200})`|\]\(([^)\s#]{1,200})", piece.text)
-        return bool(re.search(_HERE, piece.text)) or any(
+    def is_local(text: str) -> bool:
+        named = re.findall(r"`([\w.-][^`\s]{0,200})`|\]\(([^)\s#]{1,200})", text)
+        return bool(re.search(_HERE, text)) or any(
             project.snapshot.exists(paths.join(folder, code or link)) for code, link in named
         )
 

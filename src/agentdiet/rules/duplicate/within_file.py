@@ -1,20 +1,20 @@
 from collections import Counter
 from collections.abc import Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 from agentdiet import tokens, wording
 from agentdiet.agents.model import Tier
 from agentdiet.agents.registry import agent_titles
-from agentdiet.documents import generated
+from agentdiet.documents import generated, passages, pieces
 from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import BlockKind
-from agentdiet.documents.passages import POINTER, SECTION_POINTER
+from agentdiet.documents.passages import Passage
 from agentdiet.findings import Finding, Fix, Related, Severity
 from agentdiet.project import Project
-from agentdiet.rules import outline, sections, splice
-from agentdiet.rules.duplicate import matching, pairs
-from agentdiet.rules.duplicate.removal import CopyRemover, SourceText
-from agentdiet.rules.outline import Part, Piece
+from agentdiet.rules import sections
+from agentdiet.rules.duplicate import matching, pairs, removable
+from agentdiet.rules.duplicate.removable import CopyFinder, SourceText
 from agentdiet.rules.rule import Example, Rule
 from agentdiet.text import Span
 
@@ -30,7 +30,7 @@ lines of code examples, and skills, commands and subagents.
 WHY = """
 The second copy costs tokens and adds nothing, and a later edit may change only one of the two.
 """
-FIX = "Removes the later copy. If it has its own heading, that stays, with a pointer to the first."
+FIX = "Removes the later copy, if it stands under the same headings as the first."
 _TESTING = (
     "## Testing\n\n"
     + "".join(
@@ -46,8 +46,8 @@ MAX_SHOWN = 10
 
 
 class Repeat(NamedTuple):
-    piece: Piece
-    first: Piece
+    span: Span
+    first: int  # where the earlier text starts
     is_plain: bool  # nothing about its place gives it a purpose
 
 
@@ -63,116 +63,117 @@ def check(project: Project) -> Iterator[Finding]:
             if load.tier is Tier.ALWAYS and load.agent in project.counted_agents
         ]
         end = max(load.spans[-1].end for load in always or sent)
-        repeats = [repeat for repeat in document.cached(_repeats) if repeat.piece.end <= end]
+        repeats = [repeat for repeat in document.cached(_repeats) if repeat.span.end <= end]
         if repeats:
             payers = tuple(dict.fromkeys(load.agent for load in always))
-            runs = _runs(document, repeats)
-            alone = (_finding(project, document, run, payers)._replace(fix=None) for run in runs)
+            alone = (_finding(project, document, [repeat], payers) for repeat in repeats)
             whole = _finding(project, document, repeats, payers)
-            yield whole._replace(parts=tuple(alone)) if runs[1:] else whole
-
-
-def _runs(document: Document, repeats: list[Repeat]) -> list[list[Repeat]]:
-    """The repeats, with those together that follow one another."""
-    runs: list[list[Repeat]] = []
-    for repeat in repeats:
-        if not runs or document.content[runs[-1][-1].piece.end : repeat.piece.start].strip():
-            runs.append([])
-        runs[-1].append(repeat)
-    return runs
+            whole = whole._replace(fix=_fix(project, document))
+            yield whole._replace(parts=tuple(alone)) if repeats[1:] else whole
 
 
 def _finding(
     project: Project, document: Document, repeats: list[Repeat], payers: tuple[str, ...]
 ) -> Finding:
-    def place(piece: Piece, note: str) -> Related:
-        return Related(document.place(Span(piece.start, piece.end)), note)
+    def related(span: Span, note: str) -> Related:
+        return Related(document.place(span), note)
 
-    count = tokens.count("".join(f"{repeat.piece.text}\n" for repeat in repeats))
-    size = sum(_size(repeat.piece) for repeat in repeats if repeat.is_plain)
-    plain = tokens.count("".join(f"{r.piece.text}\n" for r in repeats if r.is_plain))
+    first, content = repeats[0].first, document.content
+    count = tokens.count("".join(content[slice(*repeat.span)] for repeat in repeats))
+    plain = "".join(content[slice(*repeat.span)] for repeat in repeats if repeat.is_plain)
+    is_large = tokens.count(plain) >= matching.MIN_WARNING_TOKENS
     is_generated = generated.is_generated(project.store, document)
     cost = f", and {agent_titles(payers)} {'pay' if payers[1:] else 'pays'} for both on every turn"
     return Finding(
-        place(repeats[0].piece, "").place,
+        document.place(repeats[0].span),
         f"{wording.counted(count, 'token')} repeat earlier text in this file"
         f"{cost if payers else ''}.",
         "Change the tool that generates this file." if is_generated else "Remove the later copy.",
         "repeat",
         payers,
-        Severity.WARNING if payers and plain >= matching.MIN_WARNING_TOKENS else Severity.INFO,
+        Severity.WARNING if payers and is_large else Severity.INFO,
         (
-            place(repeats[0].first, "the first copy"),
+            related(Span(first, len(content)), "the first copy"),
             *(
-                place(r.piece, f"repeats line {document.text.position(r.first.start)[0]}")
+                related(r.span, f"repeats line {document.text.position(r.first)[0]}")
                 for r in repeats[1:MAX_SHOWN]
             ),
         ),
         saving=count if payers else 0,
-        size=size,
-        ranges=document.ranges(Span(r.piece.start, r.piece.end) for r in repeats),
-        fix=None
-        if is_generated or sections.is_for_people(document.path)
-        else document.cached(_fix),
+        size=_size(plain),
+        ranges=document.ranges(repeat.span for repeat in repeats),
     )
 
 
-def _fix(document: Document) -> Fix | None:
-    repeated = [repeat.piece for repeat in document.cached(_repeats) if repeat.is_plain]
-    starts = {piece.start for piece in repeated}
-    removal = CopyRemover(
-        document,
-        [SourceText(document, len(document.content))],
-        keeps=lambda piece: piece.start not in starts and _size(piece) < matching.MIN_PASSAGE_BYTES,
-    )
-    edits = splice.edits(document, removal.cuts)
-    return Fix("Remove the repeated text", edits, trims=True) if repeated and edits else None
+def _fix(project: Project, document: Document) -> Fix | None:
+    if generated.is_generated(project.store, document) or sections.is_for_people(document.path):
+        return None
+    whole = list(CopyFinder(project, document, [SourceText(document, 0)]).copies())
+    parts = document.cached(removable.in_own_section)
+    rest = [part for part in parts if not any(c.start <= part.start < c.end for c in whole)]
+    spans = [repeat.span for repeat in document.cached(_repeats)]
+    reported = [c for c in whole + rest if any(a < c.end and c.start < b for a, b in spans)]
+    return Fix("Remove the repeated text", removes=(*reported,), trims=True) if reported else None
 
 
 def _repeats(document: Document) -> list[Repeat]:
     if not _has_a_repeated_block(document):
         return []
-    firsts: dict[str, tuple[Piece, Part, str]] = {}
-    found: list[Repeat] = []
-    for part in document.cached(outline.parts):
-        for piece, lead in _pieces(document, part):
-            if found and piece.start < found[-1].piece.end:
-                continue
-            key = matching.key_of(piece.text)
-            first, home, its_lead = firsts.setdefault(key, (piece, part, lead))
-            if first.end > piece.start or not _says_something(piece):
-                continue
-            is_related = home.topics <= part.topics or part.topics <= home.topics
-            is_plain = (is_related and lead == its_lead) or _size(piece) >= _LONG_PASSAGE_BYTES
-            found.append(Repeat(piece, first, is_plain))
+    found = []
+    for run in _runs(document):
+        (start, _), own, first = run[0]
+        span = Span(start, run[-1][0].end)
+        size = _size(document.content[slice(*span)])
+        is_prose = any(_is_statement(passage) for _, passage, _ in run)
+        mine, theirs = set(own.context), set(first.context)
+        is_plain = mine <= theirs or theirs <= mine or size >= _LONG_PASSAGE_BYTES
+        if is_prose or (is_plain and size >= matching.MIN_PASSAGE_BYTES):
+            found.append(Repeat(span, first.span.start, is_plain))
     # What recurs under several subjects is the pattern of a reference, not an oversight.
     counts = Counter(repeat.first for repeat in found if not repeat.is_plain)
-    once = (r for r in found if r.is_plain or (counts[r.first] == 1 and _is_prose(r.piece)))
     return [
-        r._replace(is_plain=r.is_plain or _size(r.piece) >= matching.MIN_PASSAGE_BYTES)
-        for r in once
+        r._replace(is_plain=r.is_plain or r.span.end - r.span.start >= matching.MIN_PASSAGE_BYTES)
+        for r in found
+        if r.is_plain or counts[r.first] == 1
     ]
 
 
-def _pieces(document: Document, part: Part) -> Iterator[tuple[Piece, str]]:
-    """The larger before those within it, each with the words that introduce it."""
-    if part.body:
-        yield part.body, ""
-    for group in part.groups:
-        yield group.whole, ""
-        yield from ((item, outline.governing(group)) for item in group.items)
-        if group.whole.first.kind is BlockKind.PARAGRAPH and not group.lead:
-            yield from ((line, "") for line in _statements(document, group.whole))
+def _runs(document: Document) -> Iterator[list[tuple[Span, Passage, Passage]]]:
+    """Neighbours that each repeat an earlier text, with their first passage and that text's."""
+    firsts: dict[tuple[str, ...], Passage] = {}
+    run: list[tuple[Span, Passage, Passage]] = []
+    for span, found in _parts(document):
+        first = firsts.setdefault(tuple(passage.text for passage in found), found[0])
+        is_aside = first.is_heading or passages.is_pointer(first.text) or first.text[:4] == "<!--"
+        if first is not found[0] and not is_aside:
+            run.append((span, found[0], first))
+        elif run:
+            yield run
+            run = []
+    yield from [run] * bool(run)
 
 
-def _statements(document: Document, paragraph: Piece) -> Iterator[Piece]:
-    """The lines of a paragraph that has a sentence on each, as a plain list of rules does."""
-    lines = document.content[paragraph.start : paragraph.end].split("\n")
-    at = paragraph.start
-    if len(lines) > 2 and all(line.rstrip()[-1:] in ".!。" for line in lines):
-        for line in filter(None, lines):
-            yield Piece(at, min(at + len(line) + 1, paragraph.end), line.rstrip(), paragraph.first)
-            at += len(line) + 1
+def _parts(document: Document) -> Iterator[tuple[Span, list[Passage]]]:
+    """Its pieces, with each table as one, and each line of a plain list of rules as one."""
+    for is_table, group in groupby(document.cached(pieces.of), lambda p: p.kind is BlockKind.ROW):
+        found = list(group)
+        if is_table:
+            whole = Span(found[0].span.start, found[-1].span.end)
+            yield whole, [passage for row in found for passage in row.passages]
+        else:
+            yield from (part for piece in found for part in _statements(document, piece))
+
+
+def _statements(document: Document, piece: pieces.Piece) -> Iterator[tuple[Span, list[Passage]]]:
+    lines = document.content[slice(*piece.span)].removesuffix("\n").split("\n")
+    is_listed = len(lines) > 2 and all(line.rstrip().endswith((".", "!", "。")) for line in lines)
+    if not (is_listed and piece.kind is BlockKind.PARAGRAPH):
+        yield piece
+        return
+    at = piece.span.start
+    for line in lines:
+        span = Span(at, at := min(at + len(line) + 1, piece.span.end))
+        yield span, [piece.passages[0]._replace(text=line.strip(), span=span)]
 
 
 def _has_a_repeated_block(document: Document) -> bool:
@@ -189,19 +190,13 @@ def _has_a_repeated_block(document: Document) -> bool:
     return any(map(matching.is_long, repeated)) or sum(map(len, repeated)) >= 80
 
 
-def _says_something(piece: Piece) -> bool:
-    if piece.text.startswith((POINTER, SECTION_POINTER, "<!--", "@")):
-        return False
-    return _is_prose(piece) or _size(piece) >= matching.MIN_PASSAGE_BYTES
+def _is_statement(passage: Passage) -> bool:
+    is_text = passage.block and passage.block.kind in (BlockKind.PARAGRAPH, BlockKind.ITEM)
+    return bool(is_text) and matching.is_long(passage.text)
 
 
-def _is_prose(piece: Piece) -> bool:
-    is_text = piece.first.kind in (BlockKind.PARAGRAPH, BlockKind.ITEM)
-    return is_text and "```" not in piece.text and matching.is_long(matching.key_of(piece.text))
-
-
-def _size(piece: Piece) -> int:
-    return len(piece.text.encode(errors="replace"))
+def _size(text: str) -> int:
+    return len(text.encode(errors="replace"))
 
 
 RULE = Rule(

@@ -115,8 +115,8 @@ OUTDATED = Rule(
     "A generated instruction file differs from its source.",
     """
 Compares the committed files that ruler, rulesync or Laravel Boost wrote with their sources. It
-reports lines that only one side has, and a source with no output where the others have one. Only
-words are compared, so a formatter may run over either side.
+reports lines that only one side has, and a source with no output where the others have one. Words,
+numbers and signs are compared, but nothing that a formatter changes.
 """,
     "Agents follow the old text, and the next run of the generator drops any edit made by hand.",
     Example(

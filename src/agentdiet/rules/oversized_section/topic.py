@@ -12,8 +12,8 @@ from agentdiet.rules.scopable_section import folder
 WHAT = """
 Finds an always-loaded section of at least 600 tokens (`--section-tokens`, or `section-tokens` under
 `[thresholds]`), and names the innermost one that is so large. More than five are grouped by file,
-into five findings at most. It leaves alone a file's general rules, a section marked as critical or
-mandatory, and procedures and sections about one folder, which have rules of their own.
+into five findings at most. It leaves alone a section whose heading announces rules or calls it
+critical, and procedures and sections about one folder, which have rules of their own.
 """
 WHY = """
 A long section on one topic, such as an API reference, is seldom needed on every turn. In a skill,
@@ -27,7 +27,6 @@ EXAMPLE = Example(
     corrected={"AGENTS.md": "Error codes are in `docs/errors.md`.\n", "docs/errors.md": _TABLE},
 )
 MAX_FINDINGS = 5
-_POINTER_TOKENS = 25
 
 
 def check(project: Project) -> Iterator[Finding]:
@@ -63,13 +62,12 @@ def _finding(group: list[Large]) -> Finding:
     return Finding(
         first.place,
         f"{which} {wording.counted(total, 'token')} to every turn of {agent_titles(payers)}.",
-        "If only some tasks need it, move it into a skill with `agentdiet move`. Keep its "
-        "prohibitions and the build and test commands here.",
+        "If only some tasks need it, move it to a doc. `agentdiet slim --plan` shows how.",
         first.title,
         agents,
         Severity.INFO,
         tuple(Related(one.found.place, wording.counted(one.tokens, "token")) for one in others),
-        saving=max(total - _POINTER_TOKENS * len(group), 0),
+        saving=max(total - large.POINTER_TOKENS * len(group), 0),
         size=total,
         parts=tuple(_finding([one]) for one in group) if others else (),
     )

@@ -2,25 +2,17 @@ from collections.abc import Iterator
 
 from agentdiet import wording
 from agentdiet.agents.registry import agent_titles
-from agentdiet.findings import Finding, Severity
+from agentdiet.findings import Finding, Fix, Move, Severity
 from agentdiet.project import Project
-from agentdiet.rules import sections
-from agentdiet.rules.moving import excerpts, moves, proposals
-from agentdiet.rules.moving.moves import Move
+from agentdiet.rules import excerpts, movable, sections
 from agentdiet.rules.rule import Example, Rule
 from agentdiet.rules.sections import AlwaysLoadedSection
 
 WHAT = """
-Finds an always-loaded section that is about one folder, and names the file in which every agent in
-use would find it.
-
-The heading must name the folder, and the text must name no path in another folder. Unless the
-folder is a package with a manifest of its own, the text must also name its files throughout, and
-give an order, and each prohibition must name one of them. Left alone are sections under 200 tokens,
-parts of a map of the project, sections that are mostly code or that a twin file has too, and those
-with a prohibition about a file elsewhere, an order for every task or the only build or test
-commands. So are the folder that holds nearly all of the code, and folders such as `docs`,
-`examples`, `scripts`, `tests` and `.github`.
+Finds an always-loaded section of 200 tokens or more in which every path lies in one folder, where
+one file in that folder would serve every agent in use. It must name five such paths, or two if its
+heading has the folder's name. A folder that holds most of the code does not count, and neither does
+a section that is mostly code or a table.
 """
 WHY = """
 The section is paid for on every turn, though it matters only when the agent works in that folder.
@@ -58,20 +50,18 @@ MIN_TOKENS = 200
 
 def check(project: Project) -> Iterator[Finding]:
     for found, move in project.cached(scopable):
-        tokens, fix = found.tokens(project), moves.fix_if_possible(project, move)
+        tokens, title = found.tokens(project), f"Load it only for work in {move.folder}/"
         yield Finding(
             found.place,
             f'"{wording.shortened(found.title, 60)}" is about {move.folder}/, but adds '
             f"{wording.counted(tokens, 'token')} to every turn of {agent_titles(found.agents)}.",
-            f"Move it to {fix.moves_to}."
-            if fix and fix.moves_to
-            else f"Load it only for `{move.folder}/**`.",
+            f"{title}.",
             found.title,
             found.agents,
             Severity.INFO,
             saving=tokens,
             size=tokens,
-            fix=fix,
+            fix=Fix(title, move=move, command=move.command),
         )
 
 
@@ -80,8 +70,9 @@ def scopable(project: Project) -> list[tuple[AlwaysLoadedSection, Move]]:
     for found in sections.always_loaded(project, MIN_TOKENS):
         if (chosen and chosen[-1][0].holds(found)) or (found.is_whole_file and not found.is_rule):
             continue
-        move = proposals.to_folder(project, excerpts.of(found.document, found.section))
-        if move and found.tokens(project) >= MIN_TOKENS:
+        excerpt = excerpts.of(found.document, found.section)
+        move = movable.to_folder(project, excerpt)
+        if move and movable.may_change(project, excerpt) and found.tokens(project) >= MIN_TOKENS:
             chosen.append((found, move))
     return chosen
 

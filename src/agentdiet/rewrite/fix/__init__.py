@@ -1,0 +1,1 @@
+"""Builds the fixes that rules only name."""

@@ -1,0 +1,1 @@
+"""Moves text to where it loads only when it is needed."""

@@ -1,0 +1,96 @@
+"""The steps of a new plan: one for each always-loaded section, rule and import."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from agentdiet.agents.model import Role, Tier
+from agentdiet.documents import generated, passages, pieces
+from agentdiet.project import Project
+from agentdiet.rewrite.move import stubs
+from agentdiet.rewrite.plan.neighbours import Neighbour, Neighbourhood
+from agentdiet.rules import movable, sections
+from agentdiet.rules.excerpts import Excerpt
+from agentdiet.rules.movable import Proposal
+
+MAX_TOKENS = 1200  # a larger section gets a step for each of its own sections
+MIN_TOKENS_WITH_PARTS = 500
+
+
+class DraftStep(NamedTuple):
+    excerpt: Excerpt
+    tokens: int
+    agents: tuple[str, ...]  # those in use that are sent it on every turn
+    importers: tuple[str, ...]  # if it is a whole file that is imported
+    parts: list[tuple[str, int]]  # the title and the tokens of each section directly below it
+    proposal: Proposal | None
+    stays: list[str]  # the lines that the proposal keeps loaded
+    closest: list[Neighbour]
+    referrers: tuple[str, ...]
+    fixed: str  # why its text cannot be taken out of its file; "" if it can
+
+
+def steps(project: Project, reads_scripts: bool = True) -> list[DraftStep]:
+    """Imports first, then the largest files. Without `reads_scripts`, few other files are read."""
+    near = Neighbourhood(project)
+    found = [_step(project, excerpt, near, reads_scripts) for excerpt in _excerpts(project)]
+    return sorted(found, key=lambda step: not step.importers)
+
+
+def _step(
+    project: Project, excerpt: Excerpt, near: Neighbourhood, reads_scripts: bool
+) -> DraftStep:
+    loads = [load for load in excerpt.loads(project) if load.tier is Tier.ALWAYS]
+    tokens, proposal = excerpt.tokens(project), movable.of(project, excerpt)
+    is_procedure = proposal and proposal.move.keeps_essentials
+    orders = stubs.prohibitions(excerpt) if is_procedure else []
+    parts = excerpt.parts() if tokens > MIN_TOKENS_WITH_PARTS else []
+    return DraftStep(
+        excerpt,
+        tokens,
+        tuple(dict.fromkeys(load.agent for load in loads)),
+        () if excerpt.section else tuple(dict.fromkeys(load.via for load in loads if load.via)),
+        [(part.title, part.tokens(project)) for part in parts],
+        proposal,
+        [order.text for order in orders],
+        near.closest(excerpt),
+        tuple(dict.fromkeys(near.referrers(excerpt))) if reads_scripts else (),
+        _why_fixed(project, excerpt),
+    )
+
+
+def _excerpts(project: Project) -> Iterator[Excerpt]:
+    loads = (x for agent in project.counted_agents for x in project.always(agent) if x.spans)
+    wholes = [Excerpt(project.store[path]) for path in dict.fromkeys(x.path for x in loads)]
+    for whole in sorted(wholes, key=lambda excerpt: -excerpt.tokens(project)):
+        roles = {load.role for load in project.readers[whole.document.path]}
+        is_main = Role.INSTRUCTIONS in roles and pieces.is_markdown(whole.document)
+        if is_main and whole.parts():
+            yield from _parts(project, whole)
+        elif not all(
+            passages.is_pointer(p.text) or p.is_heading for p in passages.of(whole.document)
+        ):
+            yield whole
+
+
+def _parts(project: Project, excerpt: Excerpt) -> Iterator[Excerpt]:
+    for part in excerpt.parts():
+        inner = part.parts()
+        is_large = part.tokens(project) > MAX_TOKENS and not movable.of(project, part)
+        is_mostly_parts = inner and 2 * (part.span.end - inner[0].span.start) > len(part.text)
+        if is_large and is_mostly_parts:
+            yield from _parts(project, part)
+        elif part.blocks():
+            yield part
+
+
+def _why_fixed(project: Project, excerpt: Excerpt) -> str:
+    document = excerpt.document
+    if generated.is_generated(project.store, document) or generated.is_managed(
+        document, *excerpt.span
+    ):
+        return "a tool writes it"
+    if sections.is_for_people(document.path) or sections.is_run_alone(
+        document, excerpt.loads(project)
+    ):
+        return "it has other readers"
+    return "" if pieces.is_markdown(document) else "it is not Markdown"

@@ -1,0 +1,1 @@
+"""The one proof: where each passage that an agent was sent is after a change."""

@@ -1,0 +1,216 @@
+"""What an edit of ours would do to an agent, beyond what the edit declares."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from agentdiet import wording
+from agentdiet.agents.model import Load, Tier
+from agentdiet.agents.registry import AGENTS, agent_titles
+from agentdiet.documents import passages
+from agentdiet.engine.check import variant
+from agentdiet.findings import Deferral, Edit, Finding, Fix
+from agentdiet.project import Project
+from agentdiet.rewrite import anchors, patch
+from agentdiet.rewrite.proof import delivery
+from agentdiet.rewrite.proof.delivery import AgentText, Context, Delivery, State
+from agentdiet.rewrite.proof.tracing import Trace, Tracer, Verdict
+
+_A_LINE = 60  # characters; an import that adds a title or so to what was sent twice costs nothing
+_TWICE = "then be sent the same text twice"
+
+
+class Harm(NamedTuple):
+    agent: str  # "" if it is no one agent's
+    what: str  # completes "{agent} would ..."
+    path: str = ""  # the file whose own edits caused it, where no other fix had a part
+    cause: Deferral | None = None  # the text that was to move, if the harm is to that
+
+
+class Claims:
+    """What an edit does on purpose. It may do nothing else to any passage."""
+
+    def __init__(self, touched: Iterable[str] = ()) -> None:
+        self.touched = set(touched)
+        self.renames: dict[str, str] = {}
+        self.corrections: dict[str, list[Edit]] = {}  # the new words stand for the old
+        self.rescoped: dict[str, set[str]] = {}  # by file, the agents that may get it less often
+        self.deferrals: list[Deferral] = []
+        self.dropped: list[Deferral] = []  # text that the user has asked to delete
+        self.removes_copies = False  # and does nothing else
+        self.joins_texts = False  # so a passage may come below another version of a paragraph
+
+    @classmethod
+    def of(cls, before: Project, findings: Sequence[Finding]) -> "Claims":
+        claims = cls()
+        claims.removes_copies = all(finding.fix and finding.fix.trims for finding in findings)
+        for finding in findings:
+            assert finding.fix
+            claims.add(before, finding.fix, finding.agents)
+        return claims
+
+    def add(self, before: Project, fix: Fix, misreaders: Iterable[str]) -> None:
+        """`misreaders` are the agents for which a corrected header changes when a file loads."""
+        self.deferrals += fix.defers
+        self.renames.update(fix.renames)
+        self.touched.update(patch.existing(fix))
+        rescoped = [*fix.imports] * fix.rescopes
+        for edit in fix.edits:
+            if fix.corrects or fix.rescopes or edit in fix.rewordings:
+                known = self.corrections.get(edit.path, ())
+                self.corrections[edit.path] = sorted({*known, edit})
+                is_header = edit.start < before.store[edit.path].front.end
+                rescoped += [edit.path] * (
+                    is_header or (not edit.start and edit.text[:4] == "---\n")
+                )
+        for path in rescoped:
+            self.rescoped.setdefault(path, set()).update(misreaders)
+
+
+class Proof(NamedTuple):
+    before: Project
+    after: Project
+    claims: Claims
+    agents: Sequence[str]  # those that must come to no harm
+
+    def harms(self) -> list[Harm]:
+        """Here, and in a clone that lacks this one's untracked files."""
+        before, after, claims, agents = self
+        if found := _harms(*self):
+            return found
+        for link in anchors.broken(before, after, claims.touched):
+            return [Harm("", f"{link.description}, would be gone", link.path)]
+        read = {*before.store.documents, *after.store.documents, *before.snapshot.tree.links}
+        untracked = sorted(before.snapshot.tree.untracked.intersection(read) - claims.touched)
+        if not untracked:
+            return []
+        old, new = (variant(p, p.snapshot.overlay(dict.fromkeys(untracked))) for p in self[:2])
+        why = f" in every other clone, because git does not track {wording.listed(untracked, 3)}"
+        return [harm._replace(what=harm.what + why) for harm in _harms(old, new, claims, agents)]
+
+    def tracers(self) -> list[Tracer]:
+        """For each agent, started at the root."""
+        old = State(self.before, self.after, self.claims.corrections)
+        new = State(self.after, self.before)
+        return [Tracer(AgentText(old, agent), AgentText(new, agent)) for agent in self.agents]
+
+    def losers(self) -> list[str]:
+        """The other supported agents that would lose text."""
+        others = [agent for agent in AGENTS if agent not in self.agents]
+        found = _harms(self.before, self.after, self.claims, others)
+        return list(dict.fromkeys(harm.agent for harm in found if harm.what != _TWICE))
+
+
+def described(harms: Sequence[Harm]) -> str:
+    """A clause on the first harm, which names every agent that has one."""
+    if not harms[0].agent:
+        return harms[0].what
+    alike = [harm.agent for harm in harms if harm.what == harms[0].what]
+    said = f"{agent_titles(alike)} would {harms[0].what}"
+    others = list(dict.fromkeys(harm.agent for harm in harms if harm.agent not in alike))
+    return said + f"; {agent_titles(others)} would be worse off too" * bool(others)
+
+
+def _harms(before: Project, after: Project, claims: Claims, agents: Iterable[str]) -> list[Harm]:
+    """For each agent, started at the root or in the folder of a changed file."""
+    old, new = State(before, after, claims.corrections), State(after, before)
+    folders = {x.scope.folder for path in claims.touched for x in before.readers.get(path, ())}
+    # The edit changes these, so they cannot be left out to see what another clone gets.
+    personal = before.snapshot.tree.untracked & claims.touched
+    found: dict[object, Harm] = {}
+    for agent in agents:
+        for start in sorted({"", *folders}):
+            was = AgentText(old, agent, start)
+            if not start or not claims.touched.isdisjoint(was.by_path):
+                tracer = Tracer(was, AgentText(new, agent, start), claims.renames, personal)
+                for harm in _to_one(tracer, claims, f", when started in {start}," * bool(start)):
+                    found.setdefault((agent, harm.path, harm.cause), harm)
+        if claims.removes_copies:
+            had, has = (_sent_twice(project, agent) for project in (before, after))
+            if has - had > max(_A_LINE, had // 10):
+                found.setdefault(agent, Harm(agent, _TWICE))
+    return list(found.values())
+
+
+def _to_one(tracer: Tracer, claims: Claims, where: str) -> Iterator[Harm]:
+    for load in tracer.changed_loads():
+        by_cause: dict[Deferral | None, list[Trace]] = {}
+        for trace in (t for t in tracer.traces(load) if not _is_harmless(tracer, claims, t)):
+            cause = _allowance(tracer, claims.deferrals, load, trace.old.passage.span.start)
+            by_cause.setdefault(cause, []).append(trace)
+        for cause, lost in by_cause.items():
+            first = max(lost[:3], key=lambda trace: len(trace.old.text))
+            is_alone = not load.entry and not _is_in_other_edits(tracer, claims, lost[0])
+            yield Harm(load.agent, _what(first, len(lost) - 1, where), load.path * is_alone, cause)
+
+
+def _what(trace: Trace, others: int, where: str) -> str:
+    old, new = trace.old, trace.new
+    if old.load.entry:
+        return f"lose{where} the listing entry of {old.load.path}"
+    more = f" and {wording.counted(others, 'more passage')}" * bool(others)
+    written = passages.as_written(old.document, old.passage)
+    text = f'"{wording.shortened(written, 50)}"{more} of {old.load.path}'
+    if trace.verdict is Verdict.REGROUPED and new:
+        return f"get{where} {text} with another meaning: {new.difference(old)}"
+    return f"lose{where} {text}"
+
+
+def _is_harmless(tracer: Tracer, claims: Claims, trace: Trace) -> bool:
+    verdict, old, new = trace
+    load = old.load
+    if load.entry and load.path in {*claims.corrections, *claims.renames}:
+        loads = tracer.new.by_path.get(claims.renames.get(load.path, load.path), ())
+        return any(each.entry for each in loads)
+    if old.passage.span.end <= old.document.front.end and load.path in claims.rescoped:
+        return True  # a header that was sent as text, and now works
+    if verdict is Verdict.COVERED and new:
+        # Any paragraph above the copy may limit it, in words that we cannot judge.
+        return claims.joins_texts or new.passage.after in ("", old.passage.after)
+    if is_dropped(tracer, claims, old):
+        return True
+    deferral = _allowance(tracer, claims.deferrals, load, old.passage.span.start)
+    if verdict is Verdict.REGROUPED and new and deferral:
+        required = tuple(text for text in old.context.required if text not in deferral.headings)
+        loose = Context(required, old.context.optional.union(deferral.headings))
+        again = tracer.trace(old._replace(context=loose))
+        return again.verdict not in (Verdict.REGROUPED, Verdict.MISSING)
+    if verdict is not Verdict.DEFERRED or new is None:
+        return False
+    is_misread = load.agent in claims.rescoped.get(load.path, ())
+    return bool(deferral or is_misread or (load.path in claims.rescoped and new.load.scope.globs))
+
+
+def is_dropped(tracer: Tracer, claims: Claims, old: Delivery) -> bool:
+    return _allowance(tracer, claims.dropped, old.load, old.passage.span.start) is not None
+
+
+def _allowance(tracer: Tracer, among: list[Deferral], load: Load, offset: int) -> Deferral | None:
+    """The one that holds a place, or else the import that brings its file."""
+    shifted = tracer.old.state.offset
+    for each in among:
+        is_here = each.path == load.path and shifted(each.path, each.start) <= offset
+        if is_here and offset < shifted(each.path, each.end):
+            return each
+    importer = tracer.old.importer(load)
+    if importer is None or load.via_span is None:
+        return None
+    return _allowance(tracer, among, importer, shifted(load.via, load.via_span.start))
+
+
+def _is_in_other_edits(tracer: Tracer, claims: Claims, trace: Trace) -> bool:
+    """Whether another changed file had a text, so that another fix may have taken it away."""
+    others = claims.touched - {trace.old.load.path}
+    return any(tracer.old.index(path).copies(trace.old) for path in others)
+
+
+def _sent_twice(project: Project, agent: str) -> int:
+    """The characters of every turn that are in passages which were already sent."""
+    counts = Counter(
+        passage.text
+        for load in delivery.loads(project, agent)
+        if load.tier is Tier.ALWAYS
+        for span in load.spans
+        for passage in passages.within(project.store[load.path], *span)
+    )
+    return sum(len(text) * (count - 1) for text, count in counts.items())
