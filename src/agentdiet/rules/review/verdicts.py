@@ -4,9 +4,11 @@ import json
 from collections.abc import Iterator
 from functools import partial
 
-from agentdiet.findings import Finding, Related, Severity
+from agentdiet.documents.markdown import BlockKind
+from agentdiet.findings import Finding, Place, Related, Severity
 from agentdiet.project import Project
 from agentdiet.review import standing, stored
+from agentdiet.review.anchors import Occurrence
 from agentdiet.review.standing import Standing
 from agentdiet.rules.review import replacements
 from agentdiet.rules.rule import Example, Rule
@@ -41,9 +43,9 @@ def check(verdict: str, severity: Severity, project: Project) -> Iterator[Findin
 
 
 def _finding(project: Project, found: Standing) -> Finding:
-    answer, (document, span) = found.answer, found.at
+    answer = found.answer
     judgement, advice = _JUDGEMENTS[answer.verdict]
-    place, fix = document.ranges([span])[0], replacements.fix(project, found)
+    place, fix = _place(found.at), replacements.fix(project, found)
     if fix:
         advice = f"{fix.title}, if you agree; `agentdiet fix --select review` shows the change."
     is_approved = project.config.applies_replacements
@@ -59,6 +61,15 @@ def _finding(project: Project, found: Standing) -> Finding:
         fix=fix if is_approved else None,
         suggestion=None if is_approved else fix,
     )
+
+
+def _place(at: Occurrence) -> Place:
+    """Words may take in their heading so that it is deleted too, but the fault is below it."""
+    document, span = at
+    blocks = document.markdown.blocks_in(*span)
+    if len(blocks) > 1 and blocks[0].kind is BlockKind.HEADING and blocks[0].start == span.start:
+        span = span._replace(start=blocks[1].start)
+    return document.ranges([span])[0]
 
 
 def _rule(verdict: str, severity: Severity, summary: str, why: str, example: Example) -> Rule:
