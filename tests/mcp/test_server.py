@@ -12,6 +12,7 @@ from mcp import Client, StdioServerParameters
 
 from agentdiet import __version__, tokens
 from agentdiet.mcp import replies
+from agentdiet.usage.mcp_tools.tool_usage import Tool, definition_tokens
 from tests.helpers import ROOT
 from tests.review.samples import lines
 
@@ -48,13 +49,14 @@ def test_a_session(repo, home, mode):
                 "audit",
                 "check",
                 "fix_preview",
+                "plan",
                 "diff",
                 "review",
                 "home",
             ]
             assert all(tool.annotations.read_only_hint for tool in tools)
-            wire = [tool.model_dump(by_alias=True, exclude_none=True) for tool in tools]
-            assert tokens.count(json.dumps(wire) + (client.instructions or "")) < 500
+            shapes = [Tool(tool.name, tool.description, tool.input_schema) for tool in tools]
+            assert definition_tokens(shapes) + tokens.count(client.instructions or "") < 500
             assert "3 AGENTS.md" not in await call("audit")
             assert "12 AGENTS.md" in await call("audit", path="CLAUDE.md")
             assert "CLAUDE.md:1:6: warning [misconfigured/hidden-file]" in await call("check")

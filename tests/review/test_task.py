@@ -71,13 +71,15 @@ def test_text_that_a_tool_writes_gets_no_replacement():
     text = "<!-- BEGIN tool -->\n\nUse port 3000.\n<!-- END tool -->\n\nBe brief.\n"
     files = reviewed(FILES | {"AGENTS.md": text})
     assert "a tool writes lines 1-4" in task(files)
-    assert [found.suggestion for found in findings_in(files, "review")] == [None]
+    (found,) = findings_in(files, "review")
+    assert found.suggestion is None
+    assert "not offered, since a tool writes this text" in found.advice
 
 
 def test_it_gives_what_is_known_and_the_leads():
-    text = FILES["AGENTS.md"] + "\nSee [it](docs/gone.md).\n\nSee [a](#absent).\n"
-    config = {".agentdiet.toml": '[rules]\n"stale-reference/anchor" = "info"\n'}
-    known, _, leads = task(reviewed(FILES | config | {"AGENTS.md": text})).partition("\nLeads ")
+    text = FILES["AGENTS.md"] + "\nSee [it](docs/gone.md).\n\nRun `npm run env`.\n"
+    pnpm = {"package.json": '{"packageManager": "pnpm@10.0.0"}', "pnpm-lock.yaml": ""}
+    known, _, leads = task(reviewed(FILES | pnpm | {"AGENTS.md": text})).partition("\nLeads ")
     assert '"AGENTS.md":5 stale-reference/link "docs/gone.md"' in known
     assert '"AGENTS.md":3 review/false "port 3000"' in known
     assert '"AGENTS.md":7' in leads

@@ -59,7 +59,7 @@ def _input(name: str) -> str:
 def _submit(session: Session, text: str) -> int:
     project = session.project()
     checked = submission.check(project, text)
-    lines = [*review_rulings.lines(checked), review_rulings.tally(checked)]
+    lines = [*review_rulings.lines(project, checked), review_rulings.tally(checked)]
     if _store(session, project, checked.answers):
         cleared = f"; {checked.ended:,} that had ended went" * bool(checked.ended)
         lines.append(f"{stored.FILE} holds {counted(len(checked.answers), 'answer')}{cleared}.")

@@ -110,11 +110,14 @@ def review(path: str = ".", ref: str = "", part: int = 1, answers: str | None = 
     if answers is None:
         task = review_task.of(session, [session.repository.relative(path)], ref, part)
         return review_task.render(task, _SUBMIT, "`part: {}`")
-    checked = submission.check(session.project(), answers)
+    project = session.project()
+    checked = submission.check(project, answers)
     head = (
         f"{review_rulings.tally(checked)} Nothing was stored: `agentdiet review --submit` does so."
     )
-    return bounded([head, *review_rulings.lines(checked)], "answer", "Check fewer at once.")
+    return bounded(
+        [head, *review_rulings.lines(project, checked)], "answer", "Check fewer at once."
+    )
 
 
 def home() -> str:

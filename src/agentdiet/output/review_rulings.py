@@ -2,18 +2,21 @@
 
 from collections.abc import Iterator
 
+from agentdiet.project import Project
 from agentdiet.review.answers import literal
 from agentdiet.review.submission import Submission
+from agentdiet.rules.review import replacements
 from agentdiet.wording import counted, listed
 
 MAX_COPIES = 30
 
 
-def lines(submission: Submission) -> Iterator[str]:
+def lines(project: Project, submission: Submission) -> Iterator[str]:
     for line, accepted, rejection in submission.rulings:
         if accepted:
             where = f"{literal(accepted.at.document.path)}:{accepted.at.lines[0]}"
-            yield f"{line}: accepted: {where} {accepted.answer.verdict}"
+            note = replacements.why_not_offered(project, accepted)
+            yield f"{line}: accepted: {where} {accepted.answer.verdict}. {note}".rstrip()
         else:
             yield f"{line}: rejected: {rejection}."
     copies = dict.fromkeys(f"{literal(at.document.path)}:{at.lines[0]}" for at in submission.copies)

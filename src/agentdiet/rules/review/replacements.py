@@ -15,17 +15,25 @@ _LINE_OPENING = r"[ \t>]*(?:[-*+]|\d+[.)])?[ \t]*"
 
 
 def fix(project: Project, found: Standing) -> Fix | None:
-    new, (document, span) = found.answer.replacement, found.at
-    if new is None or generated.is_generated(project.store, document):
-        return None
-    if generated.is_managed(document, *span):
-        return None
-    if found.answer.verdict == "repeats" and not _is_said_elsewhere(project, found):
+    new = found.answer.replacement
+    if new is None or why_not_offered(project, found):
         return None
     if not new:
         return Fix("Delete these words", (_deletion(found.at),), corrects=True)
     title = f"Replace these words with “{shortened(new)}”"
     return Fix(title, (_substitution(found.at, found.answer.words, new),), corrects=True)
+
+
+def why_not_offered(project: Project, found: Standing) -> str:
+    """A sentence, or "" if there is no replacement or nothing against it."""
+    document, span = found.at
+    if found.answer.replacement is None:
+        return ""
+    if generated.is_generated(project.store, document) or generated.is_managed(document, *span):
+        return "The replacement is not offered, since a tool writes this text."
+    if found.answer.verdict == "repeats" and not _is_said_elsewhere(project, found):
+        return "The replacement is not offered, since some agent would be left with neither copy."
+    return ""
 
 
 def _is_said_elsewhere(project: Project, found: Standing) -> bool:

@@ -48,6 +48,7 @@ def _finding(project: Project, found: Standing) -> Finding:
     place, fix = _place(found.at), replacements.fix(project, found)
     if fix:
         advice = f"{fix.title}, if you agree; `agentdiet fix --select review` shows the change."
+    advice = f"{advice} {replacements.why_not_offered(project, found)}".rstrip()
     is_approved = project.config.applies_replacements
     return Finding(
         place,
