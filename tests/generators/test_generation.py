@@ -137,3 +137,15 @@ def test_a_broken_config_is_named(files):
     (gap,) = check(project_of(files)).gaps
     assert gap.path in files
     assert "cannot be parsed" in gap.reason
+
+
+@pytest.mark.parametrize(
+    ("line", "is_compared"),
+    [
+        ("Print `{{ $value }}` inside @if.\n", True),
+        ("@boostsnippet('A')\n@endboostsnippet\n", False),
+    ],
+)
+def test_boost_renders_no_blade_in_a_markdown_file(line, is_compared):
+    files = BOOST | {SOURCE: f"{RULES}{line}", "CLAUDE.md": block(RULES)}
+    assert places(files, "misconfigured/outdated-output") == [(SOURCE, 4)] * is_compared

@@ -101,3 +101,29 @@ def test_nested_folders(repo, generate):
         if load.path == "api/.ruler/AGENTS.md"
     )
     assert (load.name, load.scope.folder) == ("api/CLAUDE.md", "api")
+
+
+@pytest.mark.parametrize(
+    "names", [("GitHub Copilot", "Claude Code"), ("code",), ("OpenAI", "RooCode")]
+)
+def test_an_agent_is_selected_by_a_part_of_its_title(repo, generate, names):
+    repo.write(SOURCES | config(*names, rest=COMMITTED))
+    generate("ruler")
+    repo.commit()
+    assert places(repo.findings(), ("misconfigured/outdated", "misconfigured/leftover")) == []
+    assert len(assert_predicted(repo, ".ruler/").in_use) >= 2
+
+
+def test_only_symlinks_that_stay_among_the_rules_are_followed(repo, generate):
+    skipped = {
+        ".ruler/docs": "-> ../docs",
+        ".ruler/plan.md": "-> ../docs/plan.md",
+        ".ruler/skills/alias": "-> deploy",
+    }
+    followed = {".ruler/again.md": "-> style/names.md", ".ruler/more": "-> style"}
+    repo.write(SOURCES | skipped | followed | config("claude", rest=COMMITTED))
+    generate("ruler")
+    repo.commit()
+    assert "Ship it." not in (repo.root / "CLAUDE.md").read_text()
+    found = repo.findings("--select", "misconfigured")
+    assert [(one["path"], one["severity"]) for one in found] == [(path, "info") for path in skipped]

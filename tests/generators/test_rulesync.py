@@ -82,3 +82,68 @@ def test_a_new_source_a_dead_glob_and_a_removed_agent(repo, generate):
     assert places(found, "misconfigured/outdated") == [(new, 1)]
     assert places(found, "stale-reference/glob") == [(new, 2)]
     assert (".github/copilot-instructions.md", 1) in places(found, "misconfigured/leftover")
+
+
+MORE = {
+    ".rulesync/rules/local.md": "---\nlocalRoot: true\n---\nUse the sandbox till for trials.\n",
+    ".rulesync/rules/.curated/base.md": "---\nglobs: [src/**]\n---\nKeep prices in cents.\n",
+    ".rulesync/rules/.curated/one.md": "---\nroot: false\n---\nA rule of ours replaces this.\n",
+    ".rulesync/skills/.curated/label/SKILL.md": SKILL.replace("deploy", "label"),
+    ".rulesync/skills/.curated/deploy/SKILL.md": SKILL.replace("staging", "the moon"),
+}
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        config(*FOUR),
+        config("crush", "qwencode", "junie", "zed", "roo"),
+        {"rulesync.jsonc": '{"targets": {"codexcli": {"rules": {"includeLocalRoot": false}}}}'},
+    ],
+    ids=range(3),
+)
+def test_a_local_root_and_curated_sources(repo, generate, settings):
+    repo.write(SOURCES | MORE | settings)
+    generate("rulesync")
+    repo.commit()
+    assert places(repo.findings(), "misconfigured") == []
+    assert_predicted(repo, OWN)
+
+
+def test_a_local_root_is_where_it_is_expected_for_every_tool(repo, generate):
+    flat = {path.replace("web/", ""): text for path, text in SOURCES.items()}
+    repo.write(flat | MORE | config("*"))
+    generate("rulesync")
+    assert places(repo.findings(), ("misconfigured/outdated", "misconfigured/leftover")) == []
+
+
+@pytest.mark.parametrize("is_ignored", [False, True], ids=["committed", "git-ignored"])
+def test_fix_follows_a_renamed_file_in_every_kind_of_source(repo, generate, is_ignored):
+    sources = {
+        path: f"{text}\nFor task {number}, start in `src/main.py`.\n"
+        for number, (path, text) in enumerate(SOURCES.items())
+        if path.startswith(OWN)
+    }
+    repo.commit(SOURCES | sources | {"src/main.py": "print('main')\n"} | config(*FOUR))
+    generate("rulesync")
+    repo.commit({".gitignore": repo.git("ls-files", "-o")} if is_ignored else {})
+    repo.git("mv", "src/main.py", "src/start.py")
+    repo.commit()
+    done = repo.run("fix", "--write")
+    for path in sources:
+        assert "start in `src/start.py`" in (repo.root / path).read_text(), done.stderr
+    assert set(repo.git("diff", "--name-only").split()) == sources.keys()
+
+
+def test_an_output_is_still_known_when_a_fix_changes_its_only_line(repo, generate):
+    source = "---\nroot: true\n---\nStart in `src/main.py`.\n"
+    repo.write({ROOT: source, "src/main.py": "print('main')\n"} | config("claudecode", "codexcli"))
+    generate("rulesync")
+    repo.commit()
+    repo.git("mv", "src/main.py", "src/entry.py")
+    repo.commit()
+    done = repo.run("fix", "--write")
+    assert (repo.root / ROOT).read_text() == source.replace("main", "entry"), done.stderr
+    assert places(repo.findings(), "misconfigured/outdated") == [(ROOT, 4)]
+    repo.write(dict.fromkeys(("CLAUDE.md", "AGENTS.md"), "Written in src by hand.\n"))
+    assert places(repo.findings(), "misconfigured/outdated") == []

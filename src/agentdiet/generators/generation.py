@@ -13,6 +13,7 @@ from agentdiet.text import Text
 
 GENERATORS = (ruler.GENERATOR, rulesync.GENERATOR, laravel_boost.GENERATOR)
 MAX_LINES_BY_HAND = 20  # an output with more, and with more than it shares, is kept by hand
+MIN_LIKENESS = 0.6
 
 
 class Generated(NamedTuple):
@@ -102,7 +103,9 @@ def _is_recognised(output: Output) -> bool:
     drift = output.drift
     if output.target is Target.CONFIGURED and (output.group or drift.shared):
         return True
-    return drift.shared > len(drift.extra)
+    # One edit of a short source, such as a renamed folder, can change each of its lines.
+    is_edited = len(drift.extra) <= MAX_LINES_BY_HAND and output.likeness >= MIN_LIKENESS
+    return drift.shared > len(drift.extra) or is_edited
 
 
 class _GeneratedStore(DocumentStore):

@@ -26,6 +26,7 @@ _OPEN, _CLOSE = "<laravel-boost-guidelines>\n", "</laravel-boost-guidelines>"
 _SECTION = re.compile(r"(?m)^=== (\S+) rules ===$")
 _SUFFIX = re.compile(r"\.(?:blade\.php|md)$")
 _TEMPLATE = re.compile(r"\{\{|\{!!|(?<![\w`])@(?:if|php|for|unless|include|verbatim|boost|scoped)")
+_IN_ANY_FILE = re.compile(r"@(?:boostsnippet|scoped)\b")  # Boost's own directives
 _OMITTED = "the guidelines that Laravel Boost adds for each package"
 # Boost's name for an agent: our id, then today's file and those of earlier releases.
 _AGENTS = {
@@ -95,6 +96,11 @@ def _section(title: str, source: Document) -> list[TextPiece]:
     return [TextPiece(f"=== {title} rules ===\n\n"), trimmed(source), TextPiece("\n\n")]
 
 
+def _is_template(source: Document) -> bool:
+    marks = _TEMPLATE if source.path.endswith(".blade.php") else _IN_ANY_FILE
+    return bool(marks.search(source.content))
+
+
 def _updated(found: Document, sources: dict[str, Document]) -> Iterator[TextPiece]:
     """A template's section stays as it is, since only PHP can render it."""
     start = found.content.index(_OPEN) + len(_OPEN)
@@ -103,7 +109,7 @@ def _updated(found: Document, sources: dict[str, Document]) -> Iterator[TextPiec
     titles = {mark[1] for mark in marks}
     # A source in a subfolder may replace one of Boost's own guidelines, under that one's title.
     by_title = {key if key in titles else _title(key): source for key, source in sources.items()}
-    plain = {t: s for t, s in by_title.items() if not _TEMPLATE.search(s.content)}
+    plain = {t: s for t, s in by_title.items() if not _is_template(s)}
     yield copy_of(found, 0, marks[0].start() if marks else end)
     for title, source in plain.items():
         if title not in titles and paths.parent(source.path) == FOLDER:

@@ -79,6 +79,13 @@ class Output:
         spans = [Span(at.start, at.start + len(at.text)) for at in extra]
         return Drift(missing, spans, len(old) - len(extra))
 
+    @property
+    def likeness(self) -> float:
+        """From 0 to 1, how far the existing file has the words that would be written now."""
+        had = self.existing.content if self.existing else self.text
+        old, new = (set(re.findall(r"\w+", text)) for text in (had, self.text))
+        return 2 * len(old & new) / (len(old) + len(new) or 1)
+
     def keeps(self, offset: int) -> bool:
         """Whether this place in the existing file holds text that no source replaces."""
         own = (piece for piece in self.pieces if piece.path == self.path)

@@ -107,6 +107,14 @@ _TOOLS = {
         for tool in ("deepagents", "kimi-code", "rovodev")
     },
 }  # fmt: skip
+# The other tools, except Zed, get a `localRoot` rule at the end of their root rule.
+_LOCAL_FILES = {
+    **dict.fromkeys(("claudecode", "claudecode-legacy"), "CLAUDE.local.md"),
+    **dict.fromkeys(("devin", "roo", "rovodev"), "AGENTS.local.md"),
+    "crush": "CRUSH.local.md",
+    "qwencode": ".qwen/QWEN.local.md",
+}
+_CURATED = ".curated/"  # what `rulesync install` fetched
 _FLAT = ("devin", "antigravity-ide")  # these read no subfolders of rules
 _RETIRED = ("claudecode-legacy", "geminicli", "windsurf")  # "*" leaves them out today
 
@@ -121,7 +129,12 @@ def outputs(store: DocumentStore) -> Iterator[Output]:
     for tool, layout in _TOOLS.items():
         rules = _sources(store, "rules", tool)
         target = _target(settings, tool, "rules")
-        yield from _rule_outputs(store, tool, rules, target)
+        local = [rules.pop(name) for name, rule in list(rules.items()) if _is_local(rule)][:1]
+        if dig(_features(settings, tool), "rules", "includeLocalRoot") is False:
+            local = []
+        if local and tool in _LOCAL_FILES:
+            yield _output(store, _LOCAL_FILES[tool], [local.pop()], target)
+        yield from _rule_outputs(store, tool, rules, local, target)
         skills = " ".join(f"{folder}/*/SKILL.md" for folder in layout.skills.split())
         kinds = {"skills": skills, "commands": layout.commands, "subagents": layout.subagents}
         for feature, places in kinds.items():
@@ -141,27 +154,34 @@ def _settings(store: DocumentStore) -> dict[str, Any]:
 
 
 def _target(settings: dict[str, Any], tool: str, feature: str) -> Target:
-    tools, features = settings.get("targets"), settings.get("features", ["rules"])
+    tools = settings.get("targets")
     if tools is None:
         return Target.UNSTATED
-    if isinstance(tools, dict):
-        features = tools.get(tool)
-    elif tool not in strings(tools):
+    if not isinstance(tools, dict) and tool not in strings(tools):
         if "*" not in strings(tools):
             return Target.REMOVED
         if tool in _RETIRED:
             return Target.UNSTATED
-    elif isinstance(features, dict):
-        features = features.get(tool)
+    features = _features(settings, tool)
     names = [key for key, on in table(features).items() if on] or strings(features)
     return Target.CONFIGURED if {feature, "*"}.intersection(names) else Target.REMOVED
 
 
+def _features(settings: dict[str, Any], tool: str) -> Any:
+    """A list of names, or the options of each."""
+    tools, features = settings.get("targets"), settings.get("features", ["rules"])
+    if isinstance(tools, dict):
+        return tools.get(tool)
+    return features.get(tool) if isinstance(features, dict) and tool in strings(tools) else features
+
+
+def _is_local(rule: Document) -> bool:
+    return bool(rule.front.values.get("localRoot"))
+
+
 def _sources(store: DocumentStore, feature: str, tool: str) -> dict[str, Document]:
     def is_for_tool(source: Document) -> bool:
-        values = source.front.values
-        tools = strings(values.get("targets", "*"))
-        return not values.get("localRoot") and ("*" in tools or tool in tools)
+        return not {"*", tool}.isdisjoint(strings(source.front.values.get("targets", "*")))
 
     found = store.cached(_all_sources, feature)
     return {name: source for name, source in found.items() if is_for_tool(source)}
@@ -172,15 +192,26 @@ def _all_sources(store: DocumentStore, feature: str) -> dict[str, Document]:
     folder, end = f"{FOLDER}/{feature}/", "/SKILL.md" if feature == "skills" else ".md"
     names = (name for name in store.snapshot.walk(folder[:-1]) if name.endswith(end))
     found = {name.removeprefix(folder).removesuffix(end): store.get(name) for name in names}
+    if feature in ("rules", "skills"):
+        own = {name.lower() for name in found}
+        for name in [name for name in found if name.startswith(_CURATED)]:
+            source, plain = found.pop(name), name.removeprefix(_CURATED)
+            if plain.lower() not in own:
+                found[plain] = source
     return {name: source for name, source in found.items() if source}
 
 
 def _rule_outputs(
-    store: DocumentStore, tool: str, rules: dict[str, Document], target: Target
+    store: DocumentStore,
+    tool: str,
+    rules: dict[str, Document],
+    local: list[Document],
+    target: Target,
 ) -> Iterator[Output]:
     layout = _TOOLS[tool]
     roots = [rule for rule in rules.values() if rule.front.values.get("root") is True]
     others = {name: rule for name, rule in rules.items() if rule not in roots or not layout.root}
+    local = local if roots and tool != "zed" else []
     joins = layout.rules.startswith("+")
     for name, rule in list(others.items()) if layout.root == "AGENTS.md" else ():
         for folder in strings(dig(rule.front.values, "agentsmd", "subprojectPath"))[:1]:
@@ -192,9 +223,9 @@ def _rule_outputs(
         names = layout.root.split()
         for path in [name for name in names if existing(store, name)] or names[:1]:
             if joins and rules:
-                yield _output(store, path, [*roots, *others.values()], target)
+                yield _output(store, path, [*roots, *others.values(), *local], target)
             if roots and (not joins or existing(store, path)):
-                yield _output(store, path, roots, target)
+                yield _output(store, path, [*roots, *local], target)
     if tool in _FLAT:  # earlier releases put the root rule here too
         flat = {name.replace("/", "-"): rule for name, rule in rules.items()}
         kept = (name for name in flat if existing(store, layout.rules.replace("*", name)))

@@ -3,7 +3,8 @@ from collections.abc import Iterator
 from agentdiet.agents import unread_names
 from agentdiet.agents.model import ProblemKind
 from agentdiet.agents.registry import AGENTS
-from agentdiet.findings import Finding, Severity
+from agentdiet.findings import Finding, Place, Severity
+from agentdiet.generators import ruler
 from agentdiet.project import Project
 from agentdiet.rules import load_problems
 from agentdiet.rules.rule import Example, Rule
@@ -12,7 +13,7 @@ WHAT = """
 Finds a file with the wrong name, suffix, letter case or folder: a `.md` file in `.cursor/rules`,
 `agents.md` on Linux, `.codex/AGENTS.md`. Notes for people, such as a README, are left alone, and so
 is a file that the agent gets under another name. Where the intent is unclear, a file that other
-instructions refer to is `info` at most.
+instructions refer to is `info` at most. So is a symlink in `.ruler` that ruler skips.
 """
 WHY = "The agent skips the file without a warning, so its instructions never take effect."
 _STYLE = "---\nalwaysApply: true\n---\nUse tabs.\n"
@@ -29,6 +30,15 @@ def check(project: Project) -> Iterator[Finding]:
         if _is_lost(project, path, lookalike.meant_for):
             alike.setdefault(lookalike, []).append(_lookalike(project, path, lookalike))
     yield from map(load_problems.merged, alike.values())
+    for link in ruler.skipped_links(project.snapshot):
+        if not project.is_ignored(link):
+            yield Finding(
+                Place(link),
+                "ruler does not follow this symlink, so its text is not written for the agents.",
+                f"If it is meant for agents, put the real file in {ruler.FOLDER}.",
+                "a symlink that ruler skips",
+                severity=Severity.INFO,
+            )
 
 
 def _is_lost(project: Project, path: str, agent: str) -> bool:
