@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -13,9 +14,12 @@ from agentdiet.engine.check import check, open_project
 from agentdiet.engine.compare import compare
 from agentdiet.history import History
 from agentdiet.output import json_format
-from agentdiet.output.report_data import ReportData
+from agentdiet.output.html import page
+from agentdiet.output.report_data import ReportData, with_advice
 from agentdiet.repository import checkout
+from agentdiet.rewrite import planner
 
+_AT_REST = "body[data-state=failed], #later:not([data-state=pending])"
 _FLAGS = [
     "--disable-gpu",
     "--disable-quic",
@@ -43,10 +47,15 @@ def wait_for_first_sight(tab: Page) -> None:
 
 
 def wait_for_outcome(tab: Page) -> str:
-    """The failure's text, or "" if there is a complete report."""
+    """The failure's text, or "" once the last step is done. Agrees to read any number of files."""
     wait_for_first_sight(tab)
-    tab.wait_for_selector("#pending", state="detached")
-    return tab.inner_text("#failure") if tab.is_visible("#failure") else ""
+    while True:
+        tab.wait_for_selector(_AT_REST, state="attached")
+        if not tab.is_visible("#read-more"):
+            break
+        tab.click("#read-more")
+    failures = [part for part in ("#failure", "#later-failure") if tab.is_visible(part)]
+    return tab.inner_text(failures[0]) if failures else ""
 
 
 def start_over(tab: Page) -> None:
@@ -72,7 +81,8 @@ def download(tab: Page, selector: str) -> Path:
 
 
 def shown_report(tab: Page) -> dict[str, Any]:
-    return _comparable(download(tab, "#save-json").read_text("utf-8"))
+    saved = (download(tab, link).read_text("utf-8") for link in ("#save-json", "#save-page"))
+    return comparable(*saved)
 
 
 def native_report(folder: Path) -> dict[str, Any]:
@@ -81,10 +91,14 @@ def native_report(folder: Path) -> dict[str, Any]:
     snapshot.history = History()
     project = open_project(snapshot)
     outcome = compare(check(project), baseline.find(project))
-    report = ReportData(outcome, token_usage.usage(project))
-    return _comparable(json_format.dumps(json_format.report(report)))
+    plan = planner.plan(project, outcome.result.findings)
+    report = with_advice(ReportData(outcome, token_usage.usage(project)))
+    return comparable(json_format.dumps(json_format.report(report)), page.render(report, plan, ""))
 
 
-def _comparable(text: str) -> dict[str, Any]:
-    report = json.loads(text)
-    return {key: report[key] for key in ("headline", "agents", "files", "findings")}
+def comparable(report_json: str, html: str) -> dict[str, Any]:
+    """The figures and findings, and the advice: the patch, the plan, the savings and the route."""
+    report = json.loads(report_json)
+    advice = re.search(r'(?s)<ol class="steps">.*?</section>', html)
+    figures = {key: report[key] for key in ("headline", "agents", "files", "findings")}
+    return figures | {"advice": advice and advice[0]}

@@ -56,6 +56,11 @@ class ClonesServer(LoopbackServer):
         super().__init__(_ClonesHandler)
         self.hosts = Hosts(f"{self.url}/api/", f"{self.url}/raw/")
 
+    def answer(self, method: str, address: str) -> Reply:
+        """With the headers that say who may read it."""
+        reply = self.reply(unquote(urlsplit(address).path)) if method == "GET" else _NOT_FOUND
+        return reply._replace(headers={"access-control-allow-origin": self.origin})
+
     def reply(self, path: str) -> Reply:
         if match := re.fullmatch(f"/api/repos/{_REPOSITORY}/commits/(.+)", path):
             return self._commit(*match.groups())
@@ -89,7 +94,9 @@ class ClonesServer(LoopbackServer):
             sizes = {"size": int(size) if size.isdigit() else limits.FILE_BYTES + 1}
             entries.append(entry | sizes if kind == "blob" else entry)
         is_cut = len(entries) > MAX_TREE_ENTRIES
-        return Reply(200, {"sha": commit, "tree": entries[:MAX_TREE_ENTRIES], "truncated": is_cut})
+        url = f"{self.hosts.api}repos/{owner}/{name}/git/trees/{commit}"
+        tree = {"sha": commit, "url": url, "tree": entries[:MAX_TREE_ENTRIES], "truncated": is_cut}
+        return Reply(200, tree)
 
     def _clone(self, owner: str, name: str) -> Path | None:
         places = (self.folder / place for place in (f"{owner}/{name}", f"{owner}+{name}", name))
@@ -108,12 +115,10 @@ class _ClonesHandler(BaseHTTPRequestHandler):
     def do_GET(self) -> None:
         # The clones may be private, and another site could point a name of its own at this port.
         is_ours = f"http://{self.headers['host']}" == self.server.url
-        reply = self.server.reply(unquote(urlsplit(self.path).path)) if is_ours else _NOT_FOUND
+        reply = self.server.answer(self.command, self.path) if is_ours else _NOT_FOUND
         body = reply.body if isinstance(reply.body, bytes) else json.dumps(reply.body).encode()
         self.send_response(reply.status)
         headers = {
-            "access-control-allow-origin": self.server.origin,
-            "access-control-expose-headers": "retry-after,x-ratelimit-remaining,x-ratelimit-reset",
             "content-type": "text/plain; charset=utf-8",
             "x-content-type-options": "nosniff",
             "content-length": str(len(body)),
@@ -122,6 +127,8 @@ class _ClonesHandler(BaseHTTPRequestHandler):
             self.send_header(name, value)
         self.end_headers()
         self.wfile.write(body)
+
+    do_OPTIONS = do_GET
 
     def log_message(self, *_: Any) -> None:
         pass

@@ -33,15 +33,18 @@ def test_an_edition_matches_its_list_and_names_no_credential(folder):
     assert len(assert_is_an_edition(folder).rows) == 100
 
 
-def test_every_link_of_the_page_leads_somewhere(tmp_path):
-    editions.write(tmp_path / "state", "https://example.test/agentdiet")
-    text = (tmp_path / "state" / "index.html").read_text("utf-8")
-    assert f"Edition {EDITIONS[-1].name}." in text
+@pytest.mark.parametrize("source", ["", "https://example.test/agentdiet"])
+def test_every_link_of_the_pages_leads_somewhere(tmp_path, source):
+    editions.write(tmp_path / "state", source)
+    index = (tmp_path / "state" / "index.html").read_text("utf-8")
+    assert f"Edition {EDITIONS[-1].name}." in index
+    assert '<a href="accuracy.html">the accuracy page</a>' in index
+    assert len(re.findall(r'"\.\./\?repo=[\w-]+/[\w.-]+@[0-9a-f]{40}"', index)) == 100
+    text = "".join(page.read_text("utf-8") for page in tmp_path.glob("state/*.html"))
+    assert "<a>" not in text
     links = [urlsplit(link) for link in re.findall(r'<a href="([^"]*)"', text)]
-    in_source = [
-        link.path.split("/blob/HEAD/")[1] for link in links if link.netloc == "example.test"
-    ]
-    assert "docs/accuracy.md" in in_source
+    in_source = [x.path.split("/blob/HEAD/")[1] for x in links if x.netloc == "example.test"]
+    assert bool(in_source) == bool(source)
     assert all((ROOT / path).exists() for path in in_source)
     assert all((tmp_path / "state" / link.path).exists() for link in links if not link.netloc)
 

@@ -1,99 +1,27 @@
 """The built site in Chromium, with a loopback server in GitHub's place."""
 
-import os
-import shutil
+import json
 import threading
 import time
 import urllib.error
 import urllib.request
-from types import SimpleNamespace
 
 import pytest
 
+from agentdiet import limits
 from tests.helpers import Repo
+from tests.web.github import LIMIT
+from tests.web.shop import COPIED_SECTION, LONG, MARKUP, PATCH, report, text_of, warnings_on
 from web import driver, servers
-from web.build import HERE, build, download_size
+from web.build import download_size
 from web.servers import ClonesServer, Reply, serve_site
 
-MARKUP = '"><img src=x onerror=alert(1)><script>alert(2)</script>'
-STEPS = "".join(f"Run step {n} of the build, then read its log.\n" for n in range(30))
-FILES = {
-    "AGENTS.md": f"# Guide\n\nSee [this](gone.md) and [that](GEMINI.md).\n\n## {MARKUP}\n\n{STEPS}",
-    "CLAUDE.md": f"@AGENTS.md\n@docs/a#1%.md\n@docs/über.md\n\n{STEPS}",
-    "GEMINI.md": "-> AGENTS.md",
-    "docs/über.md": "Écris les messages en français. 日本語も使えます。\n\n@deeper.md\n",
-    "docs/deeper.md": "Logs go to `out/build.log`.\n",
-    ".claude/rules/<img src=x> #1%?.md": "Name each test for what it shows.\n",
-    ".claude/skills/ship/SKILL.md": "---\nname: ship\ndescription:\tUse when: [a\n b\n---\nShip.\n",
-    ".gitignore": "out/\n",
-    "src/secret.py": "# No rule reads this file.\n",
-}
-
-
-class WatchedGitHub(ClonesServer):
-    """Records each path. `interfere` may give a reply in place of the true one."""
-
-    def reply(self, path):
-        self.paths.append(path)
-        return self.interfere(path) or super().reply(path)
-
-    def handle_error(self, *_):
-        pass  # a dropped connection is part of some tests
-
-
-@pytest.fixture(scope="module")
-def site(tmp_path_factory):
-    chromium = shutil.which("chromium")
-    if not (chromium and (HERE / "node_modules").exists()):
-        missing = pytest.fail if os.environ.get("AGENTDIET_NO_SKIPS") else pytest.skip
-        missing("Chromium or Pyodide is not installed; see .ci/setup")
-    out = tmp_path_factory.mktemp("site")
-    with (
-        serve_site(out) as server,
-        WatchedGitHub(out, server.url) as github,
-        driver.chromium_tab(chromium) as tab,
-    ):
-        build(out, github.hosts)
-        seen = SimpleNamespace(out=out, url=server.url, github=github, tab=tab, alarms=[], urls=[])
-        tab.on("dialog", lambda dialog: (seen.alarms.append(dialog.message), dialog.dismiss()))
-        tab.on("pageerror", lambda error: seen.alarms.append(error))
-        tab.on("console", lambda m: "Security Policy" in m.text and seen.alarms.append(m.text))
-        tab.context.on("request", lambda request: seen.urls.append(request.url))
-        tab.goto(server.url)
-        yield seen
-
 
 @pytest.fixture
-def github(site, tmp_path):
-    site.github.folder, site.github.paths, site.github.interfere = tmp_path, [], lambda _: None
-    return site.github
-
-
-@pytest.fixture
-def tab(site, github):
-    driver.start_over(site.tab)
-    site.alarms.clear()
-    yield site.tab
-    assert site.alarms == []
-    assert [
-        url for url in site.urls if not url.removeprefix("blob:").startswith((site.url, github.url))
-    ] == []
-
-
-@pytest.fixture
-def shop(tmp_path):
+def copied(tmp_path):
     repo = Repo(tmp_path / "acme" / "shop")
-    repo.commit(FILES)
+    repo.commit(COPIED_SECTION)
     return repo
-
-
-def report(tab):
-    assert driver.wait_for_outcome(tab) == ""
-    return driver.shown_report(tab)
-
-
-def warnings_in(shown):
-    return {f["fingerprint"] for f in shown["findings"] if f["severity"] != "info"}
 
 
 def test_the_download_is_under_ten_megabytes(site):
@@ -115,8 +43,8 @@ def test_a_repository_on_github(tab, github, shop):
     assert MARKUP in tab.text_content(".sent")
     assert tab.locator("#report :is(img, script)").count() == 0
     assert "agentdiet report for" in driver.download(tab, "#save-page").read_text("utf-8")
-    shop.git("apply", str(driver.download(tab, "[download='fix.patch']")))
-    assert "step 7" not in (shop.root / "CLAUDE.md").read_text("utf-8")
+    shop.git("apply", str(driver.download(tab, PATCH)))
+    assert shop.git("status", "--short")
 
 
 @pytest.mark.parametrize(
@@ -148,54 +76,111 @@ def test_a_link_opens_its_report_and_back_returns_to_the_start(site, tab, shop):
     assert tab.is_visible("#findings")
 
 
-@pytest.mark.parametrize("way", ["drop", "pick"])
-def test_a_folder_with_symlinks_and_ignored_files(tab, github, shop, way):
-    shop.write(
-        {"out/AGENTS.md": "Ignored.\n", "out/CLAUDE.md": "Tracked.\n", "src/AGENTS.md": "New.\n"}
-    )
-    shop.git("add", "-f", "out/CLAUDE.md")
-    if way == "drop":
-        driver.drop(tab, shop.root)
-    else:
-        with tab.expect_file_chooser() as chooser:
-            tab.click("#pick")
-        chooser.value.set_files(shop.root)
+def test_a_renamed_repository(tab, github, shop):
+    github.renamed["acme/old"] = "acme/shop"
+    driver.type_repository(tab, "acme/old")
     assert report(tab) == driver.native_report(shop.root)
-    assert github.paths == []
+    assert (tab.inner_text(".title strong"), github.used) == ("acme/shop", 3)
+    assert tab.url.endswith("/?repo=acme/shop")
 
 
-def test_hidden_symlinks_raise_no_warning_in_a_folder_without_git(tab, shop):
-    shutil.rmtree(shop.root / ".git")
-    driver.drop(tab, shop.root)
-    assert set() < warnings_in(report(tab)) <= warnings_in(driver.native_report(shop.root))
-    assert "hides the symlinks" in tab.inner_text(".summary")
+def test_back_leaves_a_link_that_the_page_spells_differently(site, tab, shop):
+    tab.goto(f"{site.url}/?repo=https://github.com/acme/shop")
+    assert driver.wait_for_outcome(tab) == ""
+    tab.go_back()
+    assert tab.url == f"{site.url}/"
 
 
-@pytest.mark.parametrize("way", ["paste", "drop"])
-def test_one_file_gets_no_stale_references(tab, github, shop, way):
-    text = f"See [this](gone.md) and `src/gone.py`.\n\n@gone.md\n\n{STEPS}\n# Again\n\n{STEPS}"
-    if way == "drop":
-        driver.drop(tab, shop.write({"CLAUDE.md": text}).root / "CLAUDE.md")
-    else:
-        tab.click("#open-paste")
-        tab.fill("#text", text)
-        tab.select_option("#name", "CLAUDE.md")
-        tab.click("#paste button")
-    assert [found["rule"] for found in report(tab)["findings"]] == ["duplicate/within-file"]
-    assert github.paths == []
+def test_the_worst_finding_and_the_largest_saving_are_on_a_phones_first_screen(tab, repo):
+    links = "".join(f"See [the {name} guide](docs/{name}.md).\n\n" for name in "abcde")
+    repo.commit({"AGENTS.md": f"# Guide\n\n{links}## Stock\n\n{LONG}"})
+    tab.set_viewport_size({"width": 390, "height": 740})
+    driver.type_repository(tab, "any/repo")
+    assert '"Stock"' in text_of(tab, "#savings")
+    for first in ("#worst li", "#savings li"):
+        box = tab.locator(first).first.bounding_box()
+        assert box["y"] + box["height"] < 740
+    tab.click("#savings a")
+    assert tab.is_visible("article.info:target")
+
+
+def test_the_plan_is_one_that_slim_takes(tab, repo):
+    repo.commit({"AGENTS.md": f"# Guide\n\nBe brief.\n\n## Stock\n\n{LONG}"})
+    driver.type_repository(tab, "any/repo")
+    assert "agentdiet review" in text_of(tab, "#next")
+    plan = driver.download(tab, "[download='plan.toml']")
+    assert plan.read_text("utf-8") == repo.run("slim", "--plan").stdout
+    assert repo.run("slim", "--apply", plan).returncode == 0
+
+
+@pytest.fixture
+def reviewed(repo):
+    repo.commit({"AGENTS.md": "It listens on port 3000.\n", "src/server.py": "PORT = 4100\n"})
+    answer = {"path": "AGENTS.md", "line": 1, "verdict": "false", "words": "port 3000"}
+    answer |= {"reason": "It is 4100.", "evidence": [{"absent": "3000", "in": "src/**"}]}
+    assert repo.run("review", "--submit", "-", given=json.dumps(answer)).returncode == 0
+    repo.commit()
+    return repo
+
+
+def test_a_stored_review(tab, reviewed):
+    driver.type_repository(tab, "any/repo")
+    assert report(tab) == driver.native_report(reviewed.root)
+    assert "has 1 answer. Still standing: 1." in tab.inner_text("#review")
+    assert "It is 4100." in tab.inner_text("#review")
+
+
+def test_a_review_that_could_not_be_checked_leaves_no_all_clear(tab, github, reviewed):
+    github.interfere = lambda path: path.endswith("server.py") and Reply(429, b"")
+    driver.type_repository(tab, "any/repo")
+    assert "rate limit" in driver.wait_for_outcome(tab)
+    assert "The stored review is not checked" in tab.inner_text(".summary")
+    assert "The check is incomplete" in tab.inner_text("#next")
+
+
+def test_a_failure_in_a_later_step_keeps_the_report_and_can_be_retried(tab, github, copied):
+    github.interfere = lambda path: path.endswith("start.md") and Reply(429, b"")
+    driver.type_repository(tab, "acme/shop")
+    assert "rate limit" in driver.wait_for_outcome(tab)
+    assert tab.is_visible(".scale")
+    assert not tab.is_visible(PATCH)
+    assert driver.shown_report(tab)["findings"] == driver.native_report(copied.root)["findings"]
+    tab.click("#map0 summary:has-text('is sent')")
+    github.reset(github.folder)
+    tab.click("#resume")
+    assert report(tab) == driver.native_report(copied.root)
+    assert [path.rpartition("/")[2] for path in github.paths] == ["start.md"]
+    assert tab.locator(".sent:visible").count() == 1
+    copied.git("apply", str(driver.download(tab, PATCH)))
+    assert "../AGENTS.md#build" in (copied.root / "manual/start.md").read_text("utf-8")
+
+
+def test_many_files_are_read_only_if_the_visitor_agrees(tab, github, copied):
+    copied.commit({f"manual/{n}.md": "A page.\n" for n in range(200)})
+    driver.type_repository(tab, "acme/shop")
+    assert tab.wait_for_selector("#read-more").inner_text() == "Read 201 more files from GitHub"
+    assert tab.is_visible(".scale")
+    assert len(github.paths) < 10
+    assert report(tab) == driver.native_report(copied.root)
+
+
+def test_no_patch_rests_on_a_file_that_is_too_large_to_read(tab, copied):
+    copied.commit({"manual/large.md": "x" * (limits.FILE_BYTES + 1)})
+    driver.type_repository(tab, "acme/shop")
+    assert "would rest on manual/large.md" in text_of(tab, "#next")
+    assert not tab.is_visible(PATCH)
 
 
 def test_the_example_by_keyboard_and_on_a_phone(tab, github):
     for key in ("Tab", "Tab", "Tab", "Tab", "Enter"):
         tab.keyboard.press(key)
-    assert len(warnings_in(report(tab))) >= 5
+    assert len(warnings_on(tab)) >= 5
     assert github.paths == []
     assert "Reach grade A" in tab.inner_text("#route")
     assert " saves " in " ".join(tab.locator(".advice").all_text_contents())
     tab.set_viewport_size({"width": 360, "height": 740})
     tab.evaluate("document.querySelectorAll('details').forEach((each) => { each.open = true; })")
     width = tab.evaluate("document.documentElement.scrollWidth")
-    tab.set_viewport_size({"width": 1280, "height": 720})
     assert width == 360
 
 
@@ -203,16 +188,19 @@ def hang_up():
     raise ConnectionResetError
 
 
-def spent():
-    headers = {"x-ratelimit-remaining": "0", "x-ratelimit-reset": str(int(time.time()) + 1790)}
-    return Reply(403, {"message": "API rate limit exceeded"}, headers)
+def test_the_rate_limit_says_when_it_ends(tab, github, shop):
+    github.used, github.resets_at = LIMIT - 1, int(time.time()) + 1790
+    driver.type_repository(tab, "acme/shop")
+    assert "Try again in 30 minutes" in driver.wait_for_outcome(tab)
+    assert len(github.paths) == 2
 
 
 @pytest.mark.parametrize(
     ("where", "reply", "message"),
     [
-        ("/commits/", spent, "Try again in 30 minutes"),
         ("/trees/", lambda: Reply(403, {}, {"retry-after": "60"}), "Try again in a minute"),
+        ("/commits/", lambda: Reply(429, {}, {"retry-after": "300"}), "Try again in 5 minutes"),
+        ("/trees/", lambda: Reply(403, {"message": "A secondary rate limit"}), "in a minute"),
         ("/deeper.md", lambda: Reply(429, b""), "rate limit was reached"),
         ("/deeper.md", lambda: Reply(404, b""), "error 404"),
         ("/trees/", lambda: Reply(502, b""), "error 502"),
@@ -276,9 +264,21 @@ def test_a_file_that_a_local_clone_lacks_is_named_and_not_asked_for(tab, github,
 def test_the_survey_is_a_click_away(site, tab):
     tab.click(".top a:text('Survey')")
     assert tab.locator("#repositories tbody tr").count() == 100
+    tab.click("text=the accuracy page")
+    tab.click("text=Back to State")
     tab.click("text=Check your own repository")
     driver.wait_until_ready(tab)
     assert tab.url == f"{site.url}/"
+
+
+def test_a_row_of_the_survey_leads_to_its_report(site, tab, github):
+    tab.click(".top a:text('Survey')")
+    name = tab.inner_text("#repositories tbody a >> nth=0")
+    tab.click("#repositories tbody a >> nth=0")
+    assert f"no public repository named {name}" in driver.wait_for_outcome(tab)
+    [asked] = github.paths
+    listed = max(site.out.glob("state/*/repositories.txt")).read_text("utf-8")
+    assert f"github.com/{name} {asked.rpartition('/')[2]}\n" in listed
 
 
 def test_cancelling(tab, github, shop):
@@ -320,9 +320,10 @@ def test_the_policy_binds_the_worker_too(site, tab):
     site.urls.clear()
 
 
-def test_local_clones_are_served_to_the_page_alone(site, github, shop):
-    address = f"{github.hosts.api}repos/acme/shop/commits/HEAD"
-    with urllib.request.urlopen(address) as answer:
-        assert answer.headers["access-control-allow-origin"] == site.url
-    with pytest.raises(urllib.error.HTTPError, match="404"):
-        urllib.request.urlopen(urllib.request.Request(address, headers={"host": "other.test"}))
+def test_local_clones_are_served_to_the_page_alone(tmp_path, shop):
+    with ClonesServer(tmp_path, "http://127.0.0.1:8000") as clones:
+        address = f"{clones.hosts.api}repos/acme/shop/commits/HEAD"
+        with urllib.request.urlopen(address) as answer:
+            assert answer.headers["access-control-allow-origin"] == clones.origin
+        with pytest.raises(urllib.error.HTTPError, match="404"):
+            urllib.request.urlopen(urllib.request.Request(address, headers={"host": "other.test"}))

@@ -1,42 +1,39 @@
-"""From a visitor's choice to the finished report."""
+"""From a visitor's choice to the finished report, which is shown after each step."""
 
 import json
-from collections.abc import Awaitable, Callable
+from collections import ChainMap
+from collections.abc import Awaitable, Callable, MutableMapping
 from typing import Any
 
 from agentdiet.documents.document import Document
 from agentdiet.engine import baseline, token_usage
-from agentdiet.engine.check import check, open_project
+from agentdiet.engine.check import check
 from agentdiet.engine.compare import compare
-from agentdiet.errors import Unreadable, UserError
-from agentdiet.findings import Severity, selects
+from agentdiet.errors import UserError
 from agentdiet.output import json_format
 from agentdiet.output.html import page as html
-from agentdiet.output.report_data import ReportData, with_advice
-from agentdiet.project import Project
-from agentdiet.repository.submodules import SubmoduleSource, with_needed_files
-from agentdiet.rewrite import planner
-from agentdiet.rules import RULES
-from agentdiet.snapshot import Snapshot
-from agentdiet.text import ConvertedToCrlf
-from web.browser import folder, sources
+from agentdiet.output.html.model import Caveats, Remedies
+from agentdiet.output.report_data import ReportData
+from agentdiet.review import stored
+from agentdiet.snapshot import Gap
+from web.browser import folder, lone_file, remedies, sight, sources
 from web.browser.files import Files, Page, Source
-from web.browser.git_entries import blob_id
+from web.browser.remedies import Draft
 
-_SUBMODULE = "it is a submodule or a link that this page cannot open; use the command line"
+_UNCHECKED_REVIEW = Gap("", "The stored review is not checked yet.")
 
 
 async def analyse(choice: str, ask: Callable[[str], Awaitable[Any]]) -> str:
-    """The worker's entry point. The choice and the result are JSON."""
+    """The worker's entry point. It takes JSON, and gives JSON on why there is no report."""
     request, page = json.loads(choice), Page(ask)
     files = Files(page)
     try:
-        run = _Run(await _source(request, page, files), files, request["name"])
-        while not await run.is_complete(page):
-            await files.fetch(files.missed)
+        await _Run(await _source(request, page, files), files, page, request["name"]).finish()
+    except lone_file.UnknownKind:
+        return json.dumps({"needsKind": True})
     except UserError as error:
         return json.dumps({"error": str(error)})
-    return json.dumps(run.result)
+    return "{}"
 
 
 async def _source(request: dict[str, Any], page: Page, files: Files) -> Source:
@@ -46,73 +43,86 @@ async def _source(request: dict[str, Any], page: Page, files: Files) -> Source:
         case "folder":
             return await folder.dropped(page, files)
         case "file":
-            return await sources.one_file(request["name"], files)
+            return await lone_file.source(request["name"], files)
     return sources.example(files)
 
 
 class _Run:
-    def __init__(self, source: Source, files: Files, name: str) -> None:
-        self.source, self.files, self.name = source, files, name
-        self.documents: dict[str, Document] = {}  # parsed in an earlier attempt
-        self.result: dict[str, str] = {}
+    def __init__(self, source: Source, files: Files, page: Page, name: str) -> None:
+        self.source, self.files, self.page, self.name = source, files, page, name
+        # Its evidence can lie in thousands of files, so the report does not wait for it.
+        self.defers_review = stored.FILE in source.tree.files
+        self.documents: MutableMapping[str, Document] = {}  # parsed in an earlier attempt
+        self.checked: tuple[ReportData, Caveats] | None = None
+        self.draft: Draft | None = None
 
-    async def is_complete(self, page: Page) -> bool:
-        """Run up to the first step that misses a file. Only a run that misses none counts."""
+    async def finish(self) -> None:
+        """The steps that need the fewest files come first."""
+        await self._take("Checking the instructions", remedies.with_slim_plan)
+        if self.defers_review:
+            self.defers_review, self.checked = False, None
+            await self._take("Checking the stored review", lambda draft: draft)
+        await self._take("Proving the fixes", self._if_all_is_seen(remedies.with_fixes))
+        await self._take("Working out the savings", self._if_all_is_seen(remedies.with_savings))
+
+    def _if_all_is_seen(self, step: Callable[[Draft], Draft]) -> Callable[[Draft], Draft]:
+        """A proof passes over what it cannot read, so it holds only if there was no such file."""
+
+        def guarded(draft: Draft) -> Draft:
+            done = draft if self._why_unproven(draft) else step(draft)
+            if cause := self._why_unproven(draft):
+                return remedies.withheld(draft, cause)
+            return done
+
+        return guarded
+
+    def _why_unproven(self, draft: Draft) -> str:
+        return sight.why_unproven(self.source, draft.report, draft.caveats, self.files.refused)
+
+    async def _take(self, title: str, step: Callable[[Draft], Draft]) -> None:
+        """Repeat a step until it misses no file, and show its result."""
+        await self.page.progress(title)
+        while not (shown := self._attempt(step)):
+            self.checked = None  # it remembers the missed files as unreadable
+            await self.files.fetch(self.files.missed)
+            await self.page.progress(title)
+        await self.page.show(shown)
+
+    def _attempt(self, step: Callable[[Draft], Draft]) -> dict[str, str] | None:
+        """None as soon as a file was missed. Whatever was done without it counts for nothing."""
         try:
-            await self._attempt(page)
-        except UserError:
-            if not self.files.missed:
-                raise
-        return not self.files.missed
+            self.checked = self.checked or self._check()
+            draft = step(self._draft(*self.checked))
+            self.files.stop_if_missed()
+            shown = self._shown(draft)
+            self.files.stop_if_missed()
+        except Exception:
+            if self.files.missed:
+                return None
+            raise
+        self.draft = draft
+        return shown
 
-    async def _attempt(self, page: Page) -> None:
-        missed, notes = self.files.missed, self.source.notes
-        snapshot = Snapshot(self.source.tree, self._read)
-        snapshot = with_needed_files(SubmoduleSource(snapshot, lambda _: (None, _SUBMODULE)))
-        project = self._within_sight(open_project(snapshot, known=self.documents))
-        before = baseline.find(project)
-        usage = token_usage.usage(project)
-        self.documents |= project.store.documents
-        if missed:
-            return
-        await page.progress("Checking the instructions")
-        outcome = compare(check(project), before)
-        self.documents |= project.store.documents
-        if missed:
-            return
-        await page.progress("Proving the fixes")
-        certain = [f for f in outcome.result.findings if not self._is_doubtful(f.rule)]
-        plan = planner.plan(project, certain)
-        report = ReportData(outcome, usage, plan=plan)
-        content = html.content(report, plan, self.name, notes)
-        if missed:
-            return
-        await page.preview(content)
-        content = html.content(with_advice(report), plan, self.name, notes)
-        self.result = {
-            "content": content,
-            "page": html.document(content, self.name),
-            "json": json_format.dumps(json_format.report(report)),
-        }
+    def _check(self) -> tuple[ReportData, Caveats]:
+        ignored = ("review",) * self.defers_review
+        project, caveats = sight.project(self.source, self.files, self.documents, ignored)
+        self.documents = ChainMap(project.store.documents, self.documents)
+        before, usage = baseline.find(project), token_usage.usage(project)
+        self.files.stop_if_missed()
+        result = sight.with_doubts(check(project), self.source, caveats)
+        self.files.stop_if_missed()
+        result = result._replace(gaps=result.gaps + (_UNCHECKED_REVIEW,) * self.defers_review)
+        return ReportData(compare(result, before), usage), caveats
 
-    def _read(self, path: str) -> bytes:
-        if path not in self.source.tree.files:
-            raise Unreadable("does not exist")
-        data = self.files.read(path)
-        stored = (self.source.checksums or {}).get(path)
-        if stored and b"\r\n" in data and blob_id(data.replace(b"\r\n", b"\n")) == stored:
-            return ConvertedToCrlf(data)
-        return data
+    def _draft(self, report: ReportData, caveats: Caveats) -> Draft:
+        """What the earlier steps found, on top of the latest check."""
+        if not self.draft:
+            return Draft(report, caveats, Remedies(is_lone_file=self.source.is_lone_file))
+        return self.draft._replace(report=self.draft.report._replace(outcome=report.outcome))
 
-    def _is_doubtful(self, rule: str) -> bool:
-        return any(selects(name, rule) for name in self.source.doubtful_rules)
-
-    def _within_sight(self, project: Project) -> Project:
-        """The project, without the warnings that rest on what a browser cannot see."""
-        config, source = project.config, self.source
-        doubtful = {
-            rule: Severity.INFO for rule in RULES if config.runs(rule) and self._is_doubtful(rule)
-        }
-        ignore = (*config.ignore, *source.ignored_rules)
-        config = config._replace(ignore=ignore, severities={**config.severities, **doubtful})
-        return Project(project.store, config)
+    def _shown(self, draft: Draft) -> dict[str, str]:
+        content = html.content(draft.report, draft.remedies, self.name, draft.caveats)
+        shown = {"content": content, "page": html.document(content, self.name)}
+        if not draft.caveats.unknown_agents:  # the JSON has a figure for every agent
+            shown["json"] = json_format.dumps(json_format.report(draft.report))
+        return shown

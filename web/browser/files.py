@@ -1,7 +1,7 @@
 """Files that arrive later than the engine asks for them."""
 
 import json
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from agentdiet import limits
@@ -18,9 +18,9 @@ class Page:
     async def progress(self, text: str) -> None:
         await self._ask(json.dumps(["progress", text]))
 
-    async def preview(self, content: str) -> None:
-        """Show the report while its last part is still being worked out."""
-        await self._ask(json.dumps(["preview", content]))
+    async def show(self, report: dict[str, str]) -> None:
+        """The report so far: its `content`, and the `page` and `json` to save."""
+        await self._ask(json.dumps(["show", report]))
 
     async def list_folders(self, folders: list[str]) -> list[dict[str, bool]]:
         """The names in each folder, each with whether it is a folder too."""
@@ -40,14 +40,18 @@ class Files:
         self._page = page
         self.known: dict[str, bytes | str] = {}  # the content, or why it cannot be read
         self.missed: set[str] = set()
+        self.refused: set[str] = set()  # asked for, and known to be unreadable
 
     def read(self, path: str) -> bytes:
-        if path not in self.known:
-            self.missed.add(path)
         data = self.known.get(path, "has not arrived")
         if isinstance(data, str):
+            (self.refused if path in self.known else self.missed).add(path)
             raise Unreadable(data)
         return data
+
+    def stop_if_missed(self) -> None:
+        if self.missed:
+            raise Unreadable("has not arrived")
 
     async def fetch(self, paths: Iterable[str]) -> None:
         if wanted := sorted(set(paths) - self.known.keys()):
@@ -62,6 +66,8 @@ class Source(NamedTuple):
 
     tree: Tree
     notes: tuple[str, ...]
-    ignored_rules: tuple[str, ...] = ()
-    doubtful_rules: tuple[str, ...] = ()  # their findings are only `info`
-    checksums: dict[str, str] | None = None  # git's id of each file, if a disk may differ from it
+    lists_links: bool = True  # if not, any path that is missing may be a symlink
+    hidden: Collection[str] = ()  # git tracks them, and the browser does not show them
+    hidden_markdown: Collection[str] = ()
+    checksums: Mapping[str, str] = {}  # git's id of each file, if a disk may differ from it
+    is_lone_file: bool = False

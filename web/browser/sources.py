@@ -1,4 +1,4 @@
-"""The ways in: a repository on GitHub, one pasted file, and the example."""
+"""Two of the ways in: a repository on GitHub, and the example."""
 
 import tomllib
 from importlib import resources
@@ -9,10 +9,7 @@ from agentdiet.snapshot import Tree
 from web.browser.files import Files, Source
 from web.browser.git_entries import FOLDER, LINK, SUBMODULE, GitEntry, link_targets
 
-NO_HISTORY = (
-    "A browser cannot see git history, so stale references that only history can prove are "
-    "missing or shown as info. The command line finds them."
-)
+NO_HISTORY = "A browser cannot see git history, so the command line finds more stale references."
 
 
 async def on_github(listing: list[dict[str, Any]], files: Files) -> Source:
@@ -27,15 +24,6 @@ async def on_github(listing: list[dict[str, Any]], files: Files) -> Source:
     blobs = [entry.path for entry in entries if entry.mode not in (FOLDER, SUBMODULE)]
     submodules = [entry.path for entry in entries if entry.mode == SUBMODULE]
     return Source(Tree(blobs, links, submodules), (NO_HISTORY,))
-
-
-async def one_file(path: str, files: Files) -> Source:
-    await files.fetch([path])
-    note = (
-        "This is one file without its repository, so the paths, commands and imports that it "
-        "names were not checked, and imported files are not counted."
-    )
-    return Source(Tree([path], {}), (note,), ignored_rules=("stale-reference",))
 
 
 def example(files: Files) -> Source:

@@ -3,11 +3,18 @@ import { Engine } from "./engine.js";
 import { Failure } from "./failure.js";
 import { onGitHub } from "./github.js";
 import { dropped, oneFile, pickedFolder } from "./local.js";
+import { askKind, pasted } from "./paste.js";
+import { clearReport, updateReport } from "./report.js";
 
 const $ = (id) => document.getElementById(id);
+const later = $("later"); // the state of the steps after the first. It moves into each report
 const TITLE = document.title;
+const MAX_FILES_UNASKED = 200; // from GitHub, once there is a report to read
+const LOCAL = "?local";
 let running = new AbortController();
 let retry;
+let lastLocal; // opens the folder or file again, after Back and Forward
+let isFromAddress = false;
 let loading = 0;
 let isWaitingForEngine = false;
 
@@ -23,7 +30,7 @@ function showLoading() {
 }
 
 function progress(text, share) {
-  $("step").textContent = text;
+  $("step").textContent = $("later-step").textContent = text;
   if (share === undefined) $("bar").removeAttribute("value");
   else $("bar").value = share;
 }
@@ -31,7 +38,8 @@ function progress(text, share) {
 function show(state, focused) {
   document.body.dataset.state = state;
   if (state !== "report") {
-    $("report").replaceChildren();
+    $("report").before(later);
+    clearReport();
     document.title = TITLE;
   }
   $(focused)?.focus({ preventScroll: state === "report" });
@@ -39,12 +47,25 @@ function show(state, focused) {
 
 function setAddress(query) {
   const address = location.pathname + query;
-  if (location.search !== query) history.pushState(null, "", address);
+  // A link that only needs respelling keeps its entry, or Back would lead to it again.
+  if (location.search !== query) {
+    history[isFromAddress ? "replaceState" : "pushState"](null, "", address);
+  }
+  isFromAddress = false;
   shownQuery = location.search;
 }
 
+const hasReport = () => document.body.dataset.state === "report";
+
 /** `open` gives the source. Starting a check stops the one before. */
-async function check(open) {
+function check(open) {
+  $("kind-question").textContent = "";
+  isFromAddress = false;
+  show("working", "cancel");
+  run(open);
+}
+
+async function run(open) {
   running.abort();
   const controller = new AbortController();
   const { signal } = controller;
@@ -56,18 +77,22 @@ async function check(open) {
     progress(...values);
   };
   tell("Starting");
-  show("working", "cancel");
+  later.dataset.state = "pending";
   try {
     const source = await open(signal, tell);
     signal.throwIfAborted();
     isWaitingForEngine = true;
     showLoading();
-    const preview = (content) => showReport(source, content);
-    const result = await engine.analyse({ ...source, preview, progress: tell }, signal);
-    if (result.error) {
-      throw new Failure("This repository cannot be checked as it is", result.error);
-    }
-    completeReport(result);
+    const answers = {
+      ...source,
+      progress: tell,
+      read: (paths, most) => source.read(paths, most, { signal, progress: tell, askFirst }),
+      show(report) {
+        showReport(source, report);
+        retry = () => run(() => source); // the report stays, and so do the files that were read
+      },
+    };
+    await finish(source, await engine.analyse(answers, signal));
   } catch (error) {
     if (!signal.aborted) showFailure(error);
   } finally {
@@ -75,15 +100,34 @@ async function check(open) {
   }
 }
 
-function showReport(source, content) {
-  if (document.body.dataset.state === "report") return;
-  // The engine escapes all text from the repository, and the policy allows no inline script.
-  $("report").innerHTML = content;
-  $("next").append($("pending-template").content.cloneNode(true));
-  $("save-page").hidden = $("save-json").hidden = true;
-  const repo = source.link && encodeURIComponent(source.link).replaceAll("%2F", "/");
-  setAddress(repo ? `?repo=${repo}` : source.request.kind === "example" ? "?example" : "");
-  $("share").hidden = !location.search;
+async function finish(source, { error, needsKind }) {
+  if (error) throw new Failure("This cannot be checked as it is", error);
+  later.dataset.state = "done";
+  if (needsKind) {
+    await askKind(source.request.name, source.blob);
+    show("start", "name");
+  }
+}
+
+/** So many requests could use up what GitHub allows the visitor, so that is their choice. */
+async function askFirst(count) {
+  if (count <= MAX_FILES_UNASKED || !hasReport()) return;
+  $("read-more").textContent = `Read ${count.toLocaleString("en")} more files from GitHub`;
+  later.dataset.state = "asking";
+  await new Promise((resolve) => {
+    $("read-more").onclick = resolve;
+  });
+  later.dataset.state = "pending";
+}
+
+function showReport(source, { content, page, json }) {
+  updateReport(content);
+  $("next").append(later);
+  offer("save-page", page, "text/html");
+  offer("save-json", json, "application/json");
+  if (hasReport()) return;
+  setAddress(addressOf(source));
+  $("share").hidden = location.search === LOCAL;
   $("commit").textContent = source.commit ? `At commit ${source.commit.slice(0, 7)}` : "";
   document.title = `${source.request.name}: agentdiet`;
   show("report", "report");
@@ -91,36 +135,33 @@ function showReport(source, content) {
   $(location.hash.slice(1))?.scrollIntoView();
 }
 
-/** Adds the proven savings and the route, and leaves what the visitor has opened as it is. */
-function completeReport(result) {
-  const complete = document.createElement("template");
-  complete.innerHTML = result.content;
-  const advice = complete.content.querySelectorAll(".advice");
-  for (const [index, shown] of $("report").querySelectorAll(".advice").entries()) {
-    shown.replaceWith(advice[index]);
-  }
-  $("report")
-    .querySelector(".steps")
-    .append(...complete.content.querySelectorAll("#route"));
-  $("pending").remove();
-  offer("save-page", result.page, "text/html");
-  offer("save-json", result.json, "application/json");
+function addressOf({ link, request }) {
+  if (link) return `?repo=${encodeURIComponent(link).replace(/%2F|%40/g, decodeURIComponent)}`;
+  return request.kind === "example" ? "?example" : LOCAL;
 }
 
 function offer(id, text, type) {
-  $(id).hidden = false;
+  $(id).hidden = !text;
   URL.revokeObjectURL($(id).href);
   $(id).href = URL.createObjectURL(new Blob([text], { type }));
 }
 
+/** A report that is already shown stays. */
 function showFailure(error) {
   const isKnown = error instanceof Failure;
   if (!isKnown) console.error(error);
   const cause = error.message.trim().split("\n").at(-1);
-  $("failure-title").textContent = isKnown ? error.message : "The check stopped unexpectedly";
-  $("failure-advice").textContent = isKnown
+  const title = isKnown ? error.message : "The check stopped unexpectedly";
+  const advice = isKnown
     ? error.advice
     : `Try again, or use the command line. The cause was: ${cause}`;
+  if (hasReport()) {
+    $("later-failure").textContent = `${title}. ${advice}`;
+    later.dataset.state = "stopped";
+    return;
+  }
+  $("failure-title").textContent = title;
+  $("failure-advice").textContent = advice;
   $("retry").hidden = isKnown && !error.canRetry;
   show("failed", "failure");
 }
@@ -130,9 +171,19 @@ function checkRepository(text) {
   check((signal, tell) => onGitHub(text, signal, tell));
 }
 
-const checkExample = () => check(() => ({ request: { kind: "example", name: "plant-shop" } }));
+function checkLocal(open) {
+  $("repo").value = "";
+  lastLocal = open;
+  check(open);
+}
+
+function checkExample() {
+  $("repo").value = "";
+  check(() => ({ request: { kind: "example", name: "plant-shop" } }));
+}
 
 function reset() {
+  isFromAddress = false;
   running.abort();
   setAddress("");
   show("start", "repo");
@@ -145,10 +196,14 @@ function followAddress() {
   const query = new URLSearchParams(location.search);
   if (query.get("repo")) checkRepository(query.get("repo"));
   else if (query.has("example")) checkExample();
+  else if (query.has("local") && lastLocal) checkLocal(lastLocal);
   else {
     running.abort();
+    if (query.has("local")) history.replaceState(null, "", location.pathname);
+    shownQuery = location.search;
     show("start");
   }
+  isFromAddress = Boolean(location.search);
 }
 
 async function copy(button, text) {
@@ -170,22 +225,18 @@ $("github").onsubmit = (event) => {
 };
 $("paste").onsubmit = (event) => {
   event.preventDefault();
-  check(() => oneFile($("name").value, new Blob([$("text").value])));
-};
-$("open-paste").onclick = () => {
-  $("paste").hidden = !$("paste").hidden;
-  $("open-paste").ariaExpanded = String(!$("paste").hidden);
-  $("text").focus();
+  const file = pasted();
+  checkLocal(() => oneFile(...file));
 };
 $("pick").onclick = $("pick-instead").onclick = () => $("folder").click();
 $("folder").onchange = () => {
   const files = [...$("folder").files];
   $("folder").value = ""; // so that the same folder can be picked again
-  if (files.length) check(() => pickedFolder(files));
+  if (files.length) checkLocal(() => pickedFolder(files));
 };
 $("example").onclick = checkExample;
 $("cancel").onclick = $("again").onclick = reset;
-$("retry").onclick = () => retry();
+$("retry").onclick = $("resume").onclick = () => retry();
 $("share").onclick = () => copy($("share"), location.href);
 for (const button of document.querySelectorAll(".copy")) {
   button.onclick = () => copy(button, button.previousElementSibling.textContent);
@@ -203,7 +254,7 @@ document.ondrop = (event) => {
   const entries = items.map((item) => item.webkitGetAsEntry()).filter(Boolean);
   if (!entries.length) return;
   event.preventDefault();
-  check(() => dropped(entries));
+  checkLocal(() => dropped(entries));
 };
 window.onpopstate = followAddress;
 followAddress();

@@ -27,28 +27,28 @@ function parse(text) {
 const encodePath = (path) => path.split("/").map(encodeURIComponent).join("/");
 
 export async function onGitHub(text, signal, progress) {
-  const { repo, refs } = parse(text);
-  progress(`Asking GitHub for the files of ${repo}`);
-  const { ref, commit } = await findCommit(repo, refs, signal);
-  const listing = await get(`${api}repos/${repo}/git/trees/${commit}?recursive=1`, signal);
-  const { tree, truncated } = JSON.parse(decode(bodyOf(listing)));
+  const { repo: typed, refs } = parse(text);
+  progress(`Asking GitHub for the files of ${typed}`);
+  const { ref, commit, base } = await findCommit(typed, refs, signal);
+  const listing = await get(`${base}/git/trees/${commit}?recursive=1`, signal);
+  const { tree, truncated, url } = JSON.parse(decode(bodyOf(listing)));
   if (truncated) {
     throw new Failure(
       "This repository is too large to read from GitHub",
       `GitHub lists only some of its files, and the others would look missing. ${WAY_ON}`,
     );
   }
-  const name = ref === "HEAD" ? repo : `${repo}@${decodeURIComponent(ref)}`;
-  const readOne = async (path) =>
-    bodyOf(await get(`${raw}${repo}/${commit}/${encodePath(path)}`, signal));
+  const repo = /\/repos\/([\w-]+\/[\w.-]+)\/git\//.exec(url)?.[1] ?? typed; // its name today
+  const link = ref === "HEAD" ? repo : `${repo}@${decodeURIComponent(ref)}`;
   return {
-    request: { kind: "github", name, tree },
-    link: name,
+    request: { kind: "github", name: link.replace(/(@[0-9a-f]{7})[0-9a-f]{33}$/, "$1"), tree },
+    link,
     commit,
-    read: (paths) => readAll(paths, readOne, progress),
+    read: reader(`${raw}${repo}/${commit}/`),
   };
 }
 
+/** Also the repository's address in the API. Each redirect from an old name costs a request. */
 async function findCommit(repo, refs, signal) {
   for (const ref of refs) {
     const headers = { accept: "application/vnd.github.sha" };
@@ -62,7 +62,10 @@ async function findCommit(repo, refs, signal) {
     if (reply.status === 409) {
       throw new Failure(`${repo} is empty`, "It has no commits yet. Try another repository.");
     }
-    if (reply.status !== 422) return { ref, commit: decode(bodyOf(reply)).trim() };
+    if (reply.status !== 422) {
+      const base = /^.*?\/(?:repositories\/\d+|repos\/[^/]+\/[^/]+)/.exec(reply.url)[0];
+      return { ref, commit: decode(bodyOf(reply)).trim(), base };
+    }
   }
   throw new Failure(
     `${repo} has no branch, tag or commit named ${refs[0]}`,
@@ -70,19 +73,24 @@ async function findCommit(repo, refs, signal) {
   );
 }
 
-async function readAll(paths, readOne, progress) {
-  const contents = [];
-  const waiting = paths.entries(); // shared, so that each path is taken once
-  let done = 0;
-  const work = async () => {
-    for (const [index, path] of waiting) {
-      progress(`Reading from GitHub: ${done} of ${paths.length} files`, done / paths.length);
-      contents[index] = await readOne(path);
-      done++;
-    }
+/** Keeps what it has read, so that a second try asks only for the rest. */
+function reader(folder) {
+  const contents = new Map();
+  return async (paths, _most, { signal, progress, askFirst }) => {
+    const wanted = paths.filter((path) => !contents.has(path));
+    await askFirst(wanted.length);
+    const waiting = wanted.values(); // shared, so that each path is taken once
+    let done = 0;
+    const work = async () => {
+      for (const path of waiting) {
+        progress(`Reading from GitHub: ${done} of ${wanted.length} files`, done / wanted.length);
+        contents.set(path, bodyOf(await get(folder + encodePath(path), signal)));
+        done++;
+      }
+    };
+    await Promise.all(Array.from({ length: AT_ONCE }, work));
+    return paths.map((path) => contents.get(path));
   };
-  await Promise.all(Array.from({ length: AT_ONCE }, work));
-  return contents;
 }
 
 async function get(url, signal, headers = {}) {
@@ -93,7 +101,7 @@ async function get(url, signal, headers = {}) {
       signal: AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)]),
     });
     const body = new Uint8Array(await response.arrayBuffer());
-    return { status: response.status, headers: response.headers, body };
+    return { status: response.status, headers: response.headers, url: response.url, body };
   } catch {
     throw new Failure(
       "The connection to GitHub was lost",
@@ -112,7 +120,7 @@ function bodyOf({ status, headers, body }) {
   if (status === 429 || (status === 403 && (isSpent || wait || /rate limit/i.test(decode(body))))) {
     const reset = isSpent ? Number(headers.get("x-ratelimit-reset")) - Date.now() / 1000 : 0;
     const minutes = Math.ceil((wait || reset) / 60);
-    const when = minutes > 1 ? `in ${minutes} minutes` : minutes ? "in a minute" : "later";
+    const when = minutes > 1 ? `in ${minutes} minutes` : "in a minute";
     throw new Failure(
       "GitHub's rate limit was reached",
       `GitHub allows few requests to visitors who are not signed in. Try again ${when}. ${WAY_ON}`,

@@ -14,7 +14,7 @@ const reader = (open) => (paths, most) =>
   );
 
 export function oneFile(name, blob) {
-  return { request: { kind: "file", name }, read: reader(() => blob) };
+  return { request: { kind: "file", name }, blob, read: reader(() => blob) };
 }
 
 /** The files of an `<input webkitdirectory>`. */

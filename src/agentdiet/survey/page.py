@@ -19,10 +19,17 @@ MAX_BARS = 6
 # The upper ends of the histogram's columns: two for each grade.
 _STEPS = (750, 1500, 2500, 4000, 6000, 8000, 12000, 16000, 32000)
 _COLUMNS = ("Repository", ">Tokens", "Grade", ">Saving", ">Findings", "By family", "Agents in use")
+_ON_GITHUB = re.compile(r"https://github\.com/([\w-]+/[\w.-]+?)(?:\.git)?/?")
+_ABOUT_REPORTS = (
+    " A name opens the report for the same commit. That is made by today's agentdiet and without "
+    "git history, so its figures can differ."
+)
 
 
-def render(survey: Survey, title: str, lead: Content = None, end: Content = None) -> str:
-    """`lead` goes below the title, and `end` after the figures."""
+def render(
+    survey: Survey, title: str, lead: Content = None, end: Content = None, site: str = ""
+) -> str:
+    """`lead` goes below the title, and `end` after the figures. Rows link to the page at `site`."""
     totals = summary.of(survey.rows)
     script, style = (
         resources.files(__package__).joinpath(name).read_text("utf-8")
@@ -31,7 +38,7 @@ def render(survey: Survey, title: str, lead: Content = None, end: Content = None
     content = (
         _header(survey, totals, title, lead),
         _charts(survey.rows, totals) if totals.with_instructions else None,
-        _repositories(survey.rows),
+        _repositories(survey.rows, site),
         end,
         tag("footer.note", (tag("p", prose(note)) for note in summary.notes(survey))),
         tag("script", Markup(script)),
@@ -122,7 +129,7 @@ def _bars(counts: Mapping[str, int], whole: int) -> Iterator[Markup]:
         yield tag("p", "None.")
 
 
-def _repositories(rows: Sequence[Row]) -> Markup:
+def _repositories(rows: Sequence[Row], site: str) -> Markup:
     head = (
         tag(
             "th" + ".number" * title.startswith(">"),
@@ -132,11 +139,11 @@ def _repositories(rows: Sequence[Row]) -> Markup:
         )
         for title in _COLUMNS
     )
-    body = tag("tbody", map(_row, formats.largest_first(rows)))
+    body = tag("tbody", (_row(row, site) for row in formats.largest_first(rows)))
     hint = "Filter by name, family or agent"
     return section(
         "Repositories",
-        "Choose a column's title to sort by it.",
+        "Choose a column's title to sort by it." + _ABOUT_REPORTS * bool(site),
         tag("input", type="search", id="filter", placeholder=hint, aria_label=hint),
         tag("span.note", id="shown", role="status"),
         tags.scrolling("Repositories", tag("table", tag("thead", tag("tr", head)), body)),
@@ -144,10 +151,17 @@ def _repositories(rows: Sequence[Row]) -> Markup:
     )
 
 
-def _row(row: Row) -> Markup:
-    name: Content = tags.breakable(row.name)
+def _name(row: Row, site: str) -> Markup:
+    name = tags.breakable(row.name)
+    if site and row.commit and (repo := _ON_GITHUB.fullmatch(row.address)):
+        return tag("a", name, href=f"{site}?repo={repo[1]}@{row.commit}")
     if re.fullmatch(r"https://[\w.:/~-]+", row.address):
-        name = tag("a", name, href=row.address, title=row.commit, rel="noreferrer")
+        return tag("a", name, href=row.address, title=row.commit, rel="noreferrer")
+    return name
+
+
+def _row(row: Row, site: str) -> Markup:
+    name = _name(row, site)
     if row.error:
         reason = tag("td.over", "Not surveyed: ", row.error, colspan=str(len(_COLUMNS) - 1))
         return tag("tr.failed", tag("th", name, scope="row"), reason)

@@ -1,130 +1,106 @@
-"""What to do next: the patch, the worst findings, and the route to a better grade."""
+"""What to do next: first the worst findings and the largest savings, then the remedies."""
 
-import base64
-from collections.abc import Collection, Iterator
+from collections.abc import Mapping, Sequence
 
-from agentdiet.agents.registry import agent_titles
 from agentdiet.engine.check import by_weight
-from agentdiet.findings import Finding, Fix, Severity
-from agentdiet.output import route_text
-from agentdiet.output.html import findings
-from agentdiet.output.html.tags import Content, Markup, path, prose, scrolling, section, tag
+from agentdiet.findings import Finding, Severity
+from agentdiet.output.html import downloads, findings
+from agentdiet.output.html.model import Caveats, Remedies
+from agentdiet.output.html.tags import Markup, path, prose, section, step, tag
 from agentdiet.output.report_data import ReportData
-from agentdiet.rewrite import git_patch
-from agentdiet.rewrite.planner import Plan
-from agentdiet.rewrite.route import Route, RouteStep
+from agentdiet.review import standing, stored
+from agentdiet.rewrite.route import MIN_SAVING
 from agentdiet.wording import counted
 
-MAX_NAMED_FINDINGS = 3
-MAX_NAMED_CHANGES = 4
-MAX_DIFF_LINES = 2_000
-_DIFF_STYLES = {"+": "added", "-": "removed", "@": "note", "d": "head"}
+MAX_NAMED = 3
+_WHAT_REVIEW_ADDS = (
+    "`agentdiet review` has your own coding agent check each statement against the code, and so "
+    "finds false ones that no rule can."
+)
 
 
-def render(report: ReportData, plan: Plan, fixed: Collection[str]) -> Markup:
-    left = [
-        found
-        for found in by_weight(report.outcome.findings)
-        if found.severity > Severity.INFO and found.fingerprint not in fixed
-    ]
-    steps = list(filter(None, (_patch(plan), _by_hand(left, bool(plan.applied)))))
+def render(report: ReportData, remedies: Remedies, caveats: Caveats) -> Markup:
+    problems = [f for f in by_weight(report.outcome.findings) if f.severity > Severity.INFO]
+    savings, fixes = largest_savings(report), remedies.fixes
+    worst = [found for found in problems if found not in savings]
+    steps = (
+        _worst(worst) if worst else None,
+        step("The largest savings", _named(savings, report.offers), id="savings")
+        if savings
+        else None,
+        downloads.patch(fixes, remedies.is_lone_file) if fixes and fixes.applied else None,
+        downloads.slimming(report.route, remedies.slim_plan),
+        _review(report),
+    )
     return section(
         "What to do next",
         "",
-        None if steps else tag("p", _why_nothing(report)),
-        tag("ol.steps", steps, _route(report.route) if report.route else None),
+        None if problems else tag("p", _why_no_problems(report, caveats)),
+        tag("ol.steps", steps),
+        (tag("p.note.caveat", prose(sentence)) for sentence in remedies.left_out),
         id="next",
     )
 
 
-def _why_nothing(report: ReportData) -> str:
+def largest_savings(report: ReportData) -> list[Finding]:
+    """Whatever their severity: a large saving is often `info`, since it takes a choice."""
+    agents = set(report.outcome.project.counted_agents)
+    found = (f for f in report.outcome.findings if agents.intersection(f.agents))
+    large = (finding for finding in found if finding.saving >= MIN_SAVING)
+    return sorted(large, key=lambda finding: -finding.saving)[:MAX_NAMED]
+
+
+def _why_no_problems(report: ReportData, caveats: Caveats) -> str:
     result = report.outcome.result
-    if result.gaps or result.crashes:
-        return "The check is incomplete. What could be checked has no errors or warnings."
-    if not report.usage.files:
+    if result.gaps or result.crashes or caveats.unknown_agents:
+        return "The check is incomplete, so there may be faults that it could not find."
+    if not any(row.tokens for row in report.usage.files):
         return "No instruction files were found. Most agents read an AGENTS.md at the root."
     return f"There are no {'new ' * bool(report.outcome.before)}errors or warnings to fix."
 
 
-def _step(title: str, *content: Content, id: str | None = None) -> Markup:
-    return tag("li", tag("h3", title), content, id=id)
+def _worst(worst: list[Finding]) -> Markup:
+    rest = (
+        tag("p.all", tag("a", f"See all {len(worst):,}", href="#findings")) if worst[1:] else None
+    )
+    return step("The worst findings", _named(worst[:MAX_NAMED], {}), rest, id="worst")
 
 
-def _patch(plan: Plan) -> Markup | None:
-    if not plan.applied:
+def _review(report: ReportData) -> Markup | None:
+    project = report.outcome.project
+    if stored.FILE not in project.snapshot.tree.files:
+        title = "Have the statements reviewed"
+        return step(title, tag("p", prose(_WHAT_REVIEW_ADDS))) if project.documents else None
+    if not project.config.runs("review/false"):
         return None
-    saved = f" and saves up to {counted(plan.saved, 'token')} a turn" * bool(plan.saved)
-    diff = git_patch.render(plan)
-    data = base64.b64encode(diff.encode(errors="surrogateescape")).decode()
-    href = f"data:text/x-diff;base64,{data}"
-    items = list(dict.fromkeys(_change(f.place.path, f.fix) for f in plan.applied if f.fix))
-    if more := items[MAX_NAMED_CHANGES:]:
-        items[MAX_NAMED_CHANGES:] = [tag("li", f"And {len(more):,} more.")]
-    return _step(
-        f"Apply the patch: it fixes {counted(len(plan.applied), 'finding')}{saved}",
-        tag("p.note", "It is proven to lose no instruction for any agent."),
-        tag(
-            "p.action",
-            tag("a.button", "Download fix.patch", href=href, download="fix.patch"),
-            tag("span", prose("Run `git apply fix.patch`, or `agentdiet fix --write`.")),
-        ),
-        tag("ul.changes", items),
-        tag("details", tag("summary", "Show the diff"), _preview(diff)),
-        id="fixes",
+    review = standing.of(project)
+    found = [f for f in by_weight(report.outcome.findings) if f.family == "review"]
+    counts = (len(review.standing), review.ended, len(review.undecided))
+    states = ("Still standing", "Corrected or outdated", "Not checked")
+    tally = " ".join(f"{state}: {n:,}." for state, n in zip(states, counts, strict=True) if n)
+    summary = f"`{stored.FILE}` has {counted(sum(counts), 'answer')}. {tally}"
+    is_damaged = any(gap.path == stored.FILE for gap in review.gaps)
+    return step(
+        "The stored review",
+        tag("p", prose(f"`{stored.FILE}` could not be read." if is_damaged else summary)),
+        _named(found[:MAX_NAMED], {}),
+        tag("p.note", prose(_WHAT_REVIEW_ADDS)),
+        id="review",
     )
 
 
-def _change(file: str, fix: Fix) -> Markup:
-    return tag("li", path(file), ": ", prose(f"{fix.title}. {fix.caveat}"))
+def _named(named: Sequence[Finding], offers: Mapping[str, str]) -> Markup:
+    return tag("ul.named", (_item(found, offers.get(found.fingerprint)) for found in named))
 
 
-def _preview(diff: str) -> Markup:
-    lines = [line.removesuffix("\r") for line in diff.removesuffix("\n").split("\n")]
-    shown = [tag(f"span.{_DIFF_STYLES.get(x[:1], '')}", x) for x in lines[:MAX_DIFF_LINES]]
-    if more := lines[MAX_DIFF_LINES:]:
-        shown.append(tag("span.note", f"and {counted(len(more), 'more line')}"))
-    return scrolling("The diff", tag("pre.diff", shown))
-
-
-def _by_hand(left: list[Finding], has_patch: bool) -> Markup | None:
-    if not left:
-        return None
-    title = f"Fix {counted(len(left), 'more ' * has_patch + 'problem')} by hand"
-    more = left[MAX_NAMED_FINDINGS:]
-    rest = tag("p", tag("a", f"And {len(more):,} more", href="#findings")) if more else None
-    return _step(title, tag("ul.worst", _named(left[:MAX_NAMED_FINDINGS])), rest)
-
-
-def _named(worst: list[Finding]) -> Iterator[Markup]:
-    for found in worst:
-        where = path(f"{found.place.path}:{found.place.line}")
-        link = tag("a", where, href=f"#{findings.anchor(found, 'finding')}")
-        label = found.severity.label
-        yield tag(
-            f"li.{label}", tag("span.level", label), " ", link, tag("p", prose(found.message))
-        )
-
-
-def _route(route: Route) -> Markup:
-    title = f"{'Reach' if route.is_reached else 'Work towards'} {route_text.goal(route)}"
-    how = "Each command prints its diff, and applies it if you add `--write`."
-    return _step(
-        title,
-        tag("p", prose(route_text.verdict(route))),
-        (tag("ol.route", map(_route_step, route.steps)), tag("p.note", prose(how)))
-        if route.steps
-        else None,
-        id="route",
-    )
-
-
-def _route_step(step: RouteStep) -> Markup:
-    alike: dict[int, list[str]] = {}
-    for change in step.effects:
-        alike.setdefault(change.growth, []).append(change.name)
-    effects = "; ".join(f"{n:+,} tokens for {agent_titles(alike[n])}" for n in sorted(alike))
+def _item(found: Finding, offer: str | None) -> Markup:
+    where = path(f"{found.place.path}:{found.place.line}")
     return tag(
-        "li",
-        tag("pre.source.command", step.command),
-        tag("p.note", tag("strong", f"{effects}."), " ", prose(step.reason)),
+        f"li.{found.severity.label}",
+        tag("span.level", found.severity.label),
+        tag("a", where, href=f"#{findings.anchor(found, 'finding')}"),
+        tag("p", prose(found.message)),
+        tag("details", tag("summary", "What a command can do"), tag("p", prose(offer)))
+        if offer
+        else None,
     )

@@ -1,18 +1,21 @@
 """The page, from top to bottom."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from importlib import resources
 
 from agentdiet import __version__
 from agentdiet.agents.model import Tier
 from agentdiet.agents.registry import AGENTS
-from agentdiet.engine.token_usage import GRADES, grade
-from agentdiet.output import context
+from agentdiet.engine.token_usage import grade
+from agentdiet.output import context, plan_text
 from agentdiet.output.findings_text import coverage
-from agentdiet.output.html import findings, next_steps, tags, treemap
+from agentdiet.output.html import findings, next_steps, summary, tags, treemap
+from agentdiet.output.html.model import Caveats, Remedies
 from agentdiet.output.html.tags import Content, Markup, path, prose, scrolling, section, table, tag
 from agentdiet.output.report_data import AgentGroup, ReportData
+from agentdiet.rewrite import offers, route
+from agentdiet.rewrite.plan import drafting
 from agentdiet.rewrite.planner import Plan
 from agentdiet.wording import counted, listed
 
@@ -23,7 +26,24 @@ MAX_SENT_CHARACTERS = 200_000
 
 
 def render(report: ReportData, plan: Plan, name: str) -> str:
-    return document(content(report, plan, name), name)
+    remedies = Remedies(plan, slim_plan=slim_plan(report))
+    return document(content(with_savings(report), remedies, name, Caveats()), name)
+
+
+def slim_plan(report: ReportData) -> str:
+    """The text of `slim --plan`, or "" where there is no better grade to reach."""
+    project = report.outcome.project
+    if report.why_no_grade or not route.next_target(project):
+        return ""
+    return plan_text.render(project, drafting.steps(project, reads_scripts=False))
+
+
+def with_savings(report: ReportData) -> ReportData:
+    """With what a command does about each of the largest savings, which takes a proof."""
+    waiting = (f for f in next_steps.largest_savings(report) if f.fingerprint not in report.offers)
+    return report._replace(
+        offers={**report.offers, **offers.texts(report.outcome.project, waiting)}
+    )
 
 
 def stylesheet() -> str:
@@ -48,69 +68,46 @@ def document(content: Markup, name: str, style: str = "", script_hash: str = "")
     return f"<!doctype html>\n{tag('html', head, tag('body', tag('main', content)), lang='en')}\n"
 
 
-def content(report: ReportData, plan: Plan, name: str, caveats: Sequence[str] = ()) -> Markup:
-    """The report without a page around it. `caveats` say what the check could not see."""
-    groups = report.agent_groups()
-    fixed = {found.fingerprint for found in plan.applied}
+def content(report: ReportData, remedies: Remedies, name: str, caveats: Caveats) -> Markup:
+    """The report without a page around it."""
+    groups = _known_groups(report, caveats)
+    has_totals = len(caveats.unknown_agents) < len(AGENTS)
+    has_agents = has_totals and (report.usage.files or report.extras)
     parts = (
-        _header(report, name, caveats),
-        next_steps.render(report, plan, fixed),
-        _agents(report, groups) if report.usage.files or report.extras else None,
+        summary.render(report, name, caveats),
+        next_steps.render(report, remedies, caveats),
+        _agents(report, groups, caveats) if has_agents else None,
         _changes(report),
         map(tags.table_section, report.extra_tables),
-        _findings(report, fixed),
-        _readers(report, groups),
-        tag("footer.note", _footnotes(report)),
+        _findings(report, remedies.fixed, caveats),
+        _readers(report, groups) if has_totals else _sizes(report),
+        tag("footer.note", _footnotes(report, caveats)),
     )
     return tags.joined(parts)
 
 
-def _header(report: ReportData, name: str, caveats: Sequence[str]) -> Markup:
-    places = {"findings": f"Findings: {report.findings_tally or 'none'}"}
-    places |= {"agents": "Agents", "readers": "Who reads what"} if report.usage.files else {}
-    letter = "" if report.why_no_grade else grade(report.usage.headline)
-    tokens, whose = report.headline
-    return tag(
-        "header.summary",
-        tag(f"p.badge.{letter or 'note'}", tag("small", "Grade" if letter else "No grade"), letter),
-        tag("p.note.title", "agentdiet report for ", tag("strong", tags.breakable(name))),
-        tag("h1", tokens, tag("span", whose)),
-        _scale(letter) if letter else None,
-        tag(
-            "div.remarks",
-            (tag("p.over", prose(gap.message)) for gap in report.outcome.result.gaps),
-            tag("p.note", report.notes[1]),
-            (tag("p.note.caveat", caveat) for caveat in caveats),
-        ),
-        tag("nav", (tag("a", title, href=f"#{place}") for place, title in places.items())),
-    )
+def _known_groups(report: ReportData, caveats: Caveats) -> list[AgentGroup]:
+    """The agents in use, without those that get no figure."""
+    rows = [row for row in report.usage.agents if row.agent not in caveats.unknown_agents]
+    return report._replace(usage=report.usage._replace(agents=rows)).agent_groups()
 
 
-def _scale(reached: str) -> Markup:
-    limits = {letter: f"≤ {most:,}" for most, letter in GRADES} | {"F": "more"}
-    steps = (
-        tag(f"span.{letter}" + ".reached" * (letter == reached), tag("b", letter), f" {limit}")
-        for letter, limit in limits.items()
-    )
-    return tag("div.scale", steps, role="img", aria_label=f"Grade {reached} on a scale from A to F")
-
-
-def _grade(report: ReportData, tokens: int) -> Markup:
-    if report.why_no_grade:
-        return tag("span.note", "no grade", title=report.why_no_grade)
+def _grade(tokens: int, is_graded: bool) -> Markup:
     letter = grade(tokens)
-    return tag(f"span.grade.{letter}", letter, title=f"Grade {letter}")
+    mark = tag(f"span.grade.{letter}", letter, title=f"Grade {letter}")
+    return mark if is_graded else tag("span.note", "no grade")
 
 
 def _titles(agents: list[str], most: int = 3) -> str:
     return listed((AGENTS[agent].title for agent in agents), most)
 
 
-def _agents(report: ReportData, groups: list[AgentGroup]) -> Markup:
+def _agents(report: ReportData, groups: list[AgentGroup], caveats: Caveats) -> Markup:
     choices: list[Content] = []
     maps = []
+    is_graded = summary.is_graded(report, caveats)
     for index, group in enumerate(groups):
-        names, card = _titles(group.agents, 99), _card(report, group, groups[0].usage.always)
+        names, card = _titles(group.agents, 99), _card(group, groups[0].usage.always, is_graded)
         choices += [
             tag("input", type="radio", name="agent", id=f"pick{index}", checked=not index),
             tag("label", card, for_=f"pick{index}", title=names),
@@ -142,11 +139,11 @@ def _sent(report: ReportData, agent: str) -> Markup:
     )
 
 
-def _card(report: ReportData, group: AgentGroup, largest: int) -> Iterator[Markup]:
+def _card(group: AgentGroup, largest: int, is_graded: bool) -> Iterator[Markup]:
     row = group.usage
     share = row.always / max(largest, 1)
     yield tag("strong", _titles(group.agents))
-    yield tag("span.figure", f"{row.always:,} ", _grade(report, row.always))
+    yield tag("span.figure", f"{row.always:,} ", _grade(row.always, is_graded))
     yield tag("span.bar", tag(f"span.{grade(row.always)}", style=f"width:{share:.1%}"))
     more = group.extra_columns | {"scoped": row.scoped, "on demand": row.on_demand}
     yield from (tag("span.note", f"{tokens:,} {what}") for what, tokens in more.items())
@@ -166,12 +163,13 @@ def _changes(report: ReportData) -> Markup | None:
     return section(f"Change since {before.name}", "", grid)
 
 
-def _findings(report: ReportData, fixed: set[str]) -> Iterator[Markup]:
+def _findings(report: ReportData, fixed: set[str], caveats: Caveats) -> Iterator[Markup]:
     outcome = report.outcome
-    covered = coverage(outcome.project)
+    is_whole = not (outcome.result.gaps or caveats.unknown_agents)
+    covered = "" if caveats.unknown_agents else coverage(outcome.project)
     yield section(
         report.findings_title,
-        f"{report.findings_tally or 'None'}.",
+        f"{report.findings_tally or 'None' + ' in what could be read' * (not is_whole)}.",
         (tag("p.over", crash) for crash in outcome.result.crashes),
         findings.listing(outcome.project, outcome.findings, "finding", fixed, report.offers),
         tag("p.note", tags.prose(covered)) if covered else None,
@@ -202,6 +200,19 @@ def _readers(report: ReportData, groups: list[AgentGroup]) -> Markup | None:
     return section("Who reads what", subtitle, grid, rest, id="readers")
 
 
+def _sizes(report: ReportData) -> Markup:
+    """What holds whoever reads them."""
+    project = report.outcome.project
+    files = {row.path for row in report.usage.files if row.tier is not Tier.CONFIG}
+    sizes = {
+        p: project.tokens_in(project.store[p], [project.store[p].whole]) for p in sorted(files)
+    }
+    largest = sorted(sizes, key=lambda file: -sizes[file])[:MAX_FILES]
+    grid = table("Files", ("File", ">Tokens"), ((path(p), f"{sizes[p]:,}") for p in largest))
+    subtitle = "The largest instruction files that could be seen." if sizes else "None was seen."
+    return section("Files", subtitle, grid if sizes else None, id="files")
+
+
 def _reading(report: ReportData, file: str, agent: str) -> Markup:
     project = report.outcome.project
     sent: Counter[tuple[Tier, bool]] = Counter()
@@ -216,12 +227,14 @@ def _reading(report: ReportData, file: str, agent: str) -> Markup:
     return tags.joined(chips or tag("span.note", "not read", title=why_not))
 
 
-def _footnotes(report: ReportData) -> Iterator[Markup]:
+def _footnotes(report: ReportData, caveats: Caveats) -> Iterator[Markup]:
     project = report.outcome.project
     servers = sorted({server.name for server in project.servers if server.enabled})
     if servers and not report.counts_mcp_tools:
         yield tag("p", f"MCP servers, whose tools --mcp counts: {listed(servers, 20)}.")
     if project.left_out:
         yield tag("p", f"{counted(len(project.left_out), 'file')} left out by .agentdietignore.")
-    yield tag("p", " ".join(report.notes[::2]))
+    yield tag(
+        "p", " ".join(report.notes if summary.is_graded(report, caveats) else report.notes[2:])
+    )
     yield tag("p", f"Made by agentdiet {__version__}. Git-ignored files are not included.")

@@ -59,6 +59,10 @@ def section(title: str, subtitle: str, *content: Content, id: str | None = None)
     return tag("section", tag("h2", title), note, content, id=id)
 
 
+def step(title: str, *content: Content, id: str | None = None) -> Markup:
+    return tag("li", tag("h3", title), content, id=id)
+
+
 def scrolling(label: str, *content: Content) -> Markup:
     """For what may be wider than a phone. It takes the focus, so that arrow keys scroll it."""
     return tag("div.scroll", content, role="region", aria_label=label, tabindex="0")
