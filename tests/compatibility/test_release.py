@@ -27,7 +27,9 @@ def identities(findings):
 
 
 def stored(name):
-    return json.loads((RELEASE / name).read_text(encoding="utf-8"))["findings"]
+    """Without the doubtful contradictions, which are now leads for `review`."""
+    found = json.loads((RELEASE / name).read_text(encoding="utf-8"))["findings"]
+    return [f for f in found if f["severity"] != "info" or "contradiction/" not in f["rule"]]
 
 
 @pytest.mark.parametrize("command", INTERFACE["flags"])

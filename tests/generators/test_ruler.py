@@ -85,7 +85,7 @@ def test_edits_by_hand_and_files_of_removed_agents(repo, generate):
 
 
 def test_an_agent_that_reads_two_outputs_pays_twice(repo, generate):
-    repo.write(SOURCES | config("claude", "copilot"))
+    repo.write(SOURCES | config("claude", "copilot", rest=COMMITTED))
     generate("ruler")
     (found,) = repo.findings("--select", "duplicate")
     assert "AGENTS.md and CLAUDE.md, so Copilot pays" in found["message"]

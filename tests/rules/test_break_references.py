@@ -11,6 +11,8 @@ Run `npm run lint` first.
 The pages use React 18.
 
 Read `checklist.txt` if it exists.
+
+Keep `notes.txt` short.
 """
 
 
@@ -22,6 +24,8 @@ def test_each_kind_is_broken_and_counted_with_and_without_history(tmp_path, caps
             "src/ferry/main.py": "print()\n",
             "src/ferry/mail.py": "class MailQueue:\n    pass\n",
             "checklist.txt": "Ropes\n",
+            "notes.txt": "Tides\n",
+            "notes.txt.example": "",
             "package.json": '{"scripts": {"lint": "eslint"}, "dependencies": {"react": "^18.2.0"}}',
         }
     )
@@ -29,9 +33,9 @@ def test_each_kind_is_broken_and_counted_with_and_without_history(tmp_path, caps
     break_references.main([str(tmp_path / "clones"), "--misses"])
 
     lines = capsys.readouterr().out.splitlines()
-    assert lines[0] == "missed ferry AGENTS.md:9 checklist.txt"
+    assert lines[0] == "missed ferry AGENTS.md:11 notes.txt"
     assert lines[3:] == [
-        "| path | 2 | 1 (50%) | 1 (50%) |",
+        "| path | 3 | 2 (67%) | 1 (33%) |",
         "| identifier | 1 | 1 (100%) | 0 (0%) |",
         "| script | 1 | 1 (100%) | 1 (100%) |",
         "| version | 1 | 1 (100%) | 1 (100%) |",

@@ -69,3 +69,17 @@ def test_the_lines_of_a_generated_file_are_not_said_of_its_source():
     config = {".ruler/ruler.toml": 'default_agents = ["claude"]\n', ".gitignore": "CLAUDE.md\n"}
     [found] = findings_in(sources | config, "size-limit/long-file")
     assert found.message.startswith("The generated CLAUDE.md has 2")
+
+
+@pytest.mark.parametrize(("lines", "severity"), [(20, "info"), (120, "warning")])
+def test_a_large_copy_is_a_warning_although_each_agent_has_its_own_file(lines, severity):
+    text = "".join(RULES.splitlines(keepends=True)[:lines])
+    files = {"CLAUDE.md": text, ".github/copilot-instructions.md": f"Be brief.\n\n{text}"}
+    [found] = findings_in(files, "duplicate/across-files")
+    assert found.severity.label == severity
+
+
+def test_copies_among_a_generators_ignored_outputs_are_not_reported():
+    config = 'default_agents = ["claude", "copilot", "codex"]\n'
+    files = {".ruler/a.md": RULES, ".ruler/ruler.toml": config}
+    assert findings_in(files | {".gitignore": "CLAUDE.md\nAGENTS.md\n"}, "duplicate") == []

@@ -27,8 +27,8 @@ def test_a_copy_that_a_tool_writes_is_no_warning(notice, count):
 
 
 @pytest.mark.parametrize(("source", "count"), [("AGENTS.md", 1), ("CLAUDE.md", 0)])
-def test_an_agents_own_copy_of_claude_codes_file_is_no_warning(source, count):
-    files = {source: LONG[:4300], ".github/copilot-instructions.md": LONG[:4300]}
+def test_an_agents_own_short_copy_of_claude_codes_file_is_no_warning(source, count):
+    files = {source: LONG[:1640], ".github/copilot-instructions.md": LONG[:1640]}
     found = findings_in(files, "duplicate/across-files")
     assert (len(found), len(loud(found))) == (1, count)
 
@@ -57,8 +57,8 @@ def test_a_tools_block_does_not_make_a_repeat_large(own, count):
 
 
 @pytest.mark.parametrize(("folder", "count"), [(".cursor", 1), (".windsurf", 0)])
-def test_rules_that_are_mirrored_for_another_editor_are_no_warning(folder, count):
-    rule = f"---\nalwaysApply: true\ntrigger: always_on\n---\n{LONG[:4300]}"
+def test_short_rules_that_are_mirrored_for_another_editor_are_no_warning(folder, count):
+    rule = f"---\nalwaysApply: true\ntrigger: always_on\n---\n{LONG[:1640]}"
     copy = f"{folder}/rules/copy.{'mdc' if count else 'md'}"
     found = findings_in({".cursor/rules/a.mdc": rule, copy: rule}, "duplicate/across-files")
     assert (len(found), len(loud(found))) == (1, count)

@@ -170,7 +170,9 @@ def _findings(result: Result, part: Part) -> Iterator[str]:
         if is_here(at.document.path, at.lines[0])
     ]
     yield from _list("Found already, so these need no answer. The rest of their lines may:", known)
-    doubts = (each for each in leads(result.project) if is_here(*each.place[:2]))
+    lowered = [each for each in result.findings if each.row and each.severity is Severity.INFO]
+    by_place = {each.place: each for each in (*leads(result.project), *lowered)}
+    doubts = (by_place[place] for place in sorted(by_place) if is_here(*place[:2]))
     yield from _list(
         "Leads that `agentdiet check` could not settle. Many are harmless; answer the real ones:",
         [f"{_at(*each.place[:2])} {literal(each.message)}" for each in doubts],

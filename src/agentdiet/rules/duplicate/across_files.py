@@ -18,11 +18,12 @@ Finds text that appears in several instruction files, even with different bullet
 levels or line wrapping. It is a warning when one agent is sent both copies on every turn, from
 200 tokens up, or when a file both imports and copies another.
 
-It is `info` for a smaller repeat, for a file or a block that a tool writes, for copies that are
-kept for different agents (unless `AGENTS.md` alone would serve them), for a file that is at least
-60% contained in another, for text that a scoped file repeats from one that is loaded with it, and
-for passages that two always-loaded files share. Where the copies differ, the finding shows the
-lines that only one of them has.
+It is `info` for a smaller repeat, for a file or a block that a tool writes, for copies below 500
+tokens that are kept for different agents (unless `AGENTS.md` alone would serve them), for a file
+that is at least 60% contained in another, for text that a scoped file repeats from one that is
+loaded with it, and for passages that two always-loaded files share. Where the copies differ, the
+finding shows the lines that only one of them has. Copies among a generator's git-ignored outputs
+are not reported.
 
 There is one finding for each file that repeats others, and one for a whole group where the copies
 are many or no fix applies. A symlink, an import and a pointer are not copies, nor are headings,
@@ -46,6 +47,7 @@ EXAMPLE = Example(
     corrected={"CLAUDE.md": "@AGENTS.md\n"},
 )
 MIN_FILES_TO_GROUP = 5  # so many files with the same repeated text are one finding
+MIN_MIRRORED_TOKENS = 500
 _SHOWN_DIFFERENCES = 4
 
 
@@ -120,9 +122,9 @@ def _cost(project: Project, found: list[Pair], lines: list[Line]) -> Finding:
     is_left_over = first.overlap.is_copy and any(x.via == document.path for x in first.source.used)
     # A tool would write its own block, or its own file, again.
     own = [line for line in lines if not generated.is_managed(document, line.start, line.end)]
-    is_large = matching.tokens_of(document, own) >= matching.MIN_WARNING_TOKENS
-    is_removable = not trimming.is_generated(project, first)
-    is_warning = (is_large and is_removable and not all(map(_is_mirror, paying))) or is_left_over
+    least = MIN_MIRRORED_TOKENS if all(map(_is_mirror, paying)) else matching.MIN_WARNING_TOKENS
+    is_large = matching.tokens_of(document, own) >= least
+    is_warning = (is_large and not trimming.is_generated(project, first)) or is_left_over
     return Finding(
         _place(document, lines),
         f"{wording.counted(tokens, 'token')} here{_share(first)} also appear in {sources}, so "

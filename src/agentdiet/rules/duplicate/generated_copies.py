@@ -24,7 +24,9 @@ def findings(project: Project) -> Iterator[Finding]:
             outputs = [made.outputs.get(load.name) for load in loads]
             # Outputs with text of their own are compared as any two files are.
             is_compared = all(output and output.keeps(0) for output in outputs)
-            if loads[1:] and any(outputs) and not is_compared:
+            # Each person generates ignored outputs, and only for the agents that they use.
+            is_personal = all(project.snapshot.is_ignored(load.name) for load in loads)
+            if loads[1:] and any(outputs) and not (is_compared or is_personal):
                 places = ((o and o.group) or x.name for o, x in zip(outputs, loads, strict=True))
                 repeats = sorted(loads, key=project.tokens)[:-1]
                 groups.setdefault(tuple(sorted(places)), {}).setdefault(agent, []).extend(repeats)
