@@ -18,6 +18,7 @@ from tests.review.samples import lines
 
 PLUGIN = ROOT / "plugins/claude-code"
 FILES = {"CLAUDE.md": "Read AGENTS.md first.\n", "AGENTS.md": "Run the tests.\n" * 3}
+PLAN = 'version = 1\n[[step]]\ntext = "AGENTS.md"\naction = "doc"\nto = "docs/tests.md"\n'
 
 
 def state(*folders):
@@ -63,6 +64,9 @@ def test_a_session(repo, home, mode):
             assert "hidden-file" not in await call("check", rule="budget")
             assert "hidden-file" not in await call("check", path=".mcp.json")
             assert "\n+@AGENTS.md" in await call("fix_preview")
+            assert 'text = "AGENTS.md"' in await call("plan")
+            assert "\n+++ b/docs/tests.md" in await call("plan", toml=PLAN)
+            assert "step 1 (GONE.md)" in await call("plan", toml=PLAN.replace("AGENTS", "GONE"))
             assert "no commit named" in await call("diff", fails=True, ref="--absent")
             assert '"AGENTS.md": lines 1-3' in await call("review")
             assert "nothing to review" in await call("review", ref="HEAD")

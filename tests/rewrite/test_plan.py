@@ -59,7 +59,7 @@ def test_a_step_that_structure_shows_is_filled_in_and_applies():
     (step,) = tomllib.loads(text := printed(files))["step"]
     assert (step["action"], step["stays"]) == ("doc", ["Never skip one"])
     after = applying.applied(project_of(FILES | files), "plan.toml", text).plan.after
-    assert after.store["AGENTS.md"].content.endswith(".md`.\n\nNever `skip` one.\n")
+    assert after.store["AGENTS.md"].content.endswith("here.\n\nNever `skip` one.\n")
 
 
 def test_a_step_shows_the_closest_text_and_what_refers_to_its_heading():
@@ -90,7 +90,8 @@ def test_the_repositorys_text_stays_text_in_a_plan():
 def test_neighbours_share_a_doc_and_a_pointer():
     _, changes = applied({}, {"text": "AGENTS.md#Tides", **SEA}, {"text": "AGENTS.md#Crew", **SEA})
     assert changes == {
-        "AGENTS.md": f"{TOP}\n## Tides\n\nBefore you sail, read `docs/sea.md`.\n\n{STYLE}",
+        "AGENTS.md": f"{TOP}\n## Tides\n\nBefore you sail, read `docs/sea.md`. "
+        f'It also covers "Crew".\n\n{STYLE}',
         "docs/sea.md": f"{MARK}\n\n# Sea\n\n{TIDES}\n{CREW}",
     }
 
@@ -106,7 +107,7 @@ def test_neighbours_share_a_doc_and_a_pointer():
 )
 def test_a_line_stays_whole_and_with_what_introduces_it(heading, line, rest):
     _, changes = applied({}, {"text": f"AGENTS.md#{heading}", **SEA, "stays": [line]})
-    assert f"read `docs/sea.md`.\n\n{rest}\n## " in changes["AGENTS.md"]
+    assert f"Some of its lines are repeated here.\n\n{rest}\n## " in changes["AGENTS.md"]
 
 
 def test_twin_sections_go_to_one_doc_once():
@@ -121,6 +122,21 @@ def test_a_merge_joins_a_section_of_another_name_and_brings_the_import():
         twin, {"text": "CLAUDE.md#Layout", "action": "merge", "to": "AGENTS.md#Style"}
     )
     assert changes == {"AGENTS.md": f"{TEXT}- Wrap at 80.\n", "CLAUDE.md": "@AGENTS.md\n"}
+
+
+def test_a_file_that_is_merged_whole_gets_the_import_that_its_agent_needs():
+    _, changes = applied(
+        {"CLAUDE.md": STYLE}, {"text": "CLAUDE.md", "action": "merge", "to": "AGENTS.md"}
+    )
+    assert changes == {"CLAUDE.md": "@AGENTS.md\n"}
+
+
+def test_a_pointer_in_another_language_is_used_as_written_and_a_row_can_stay():
+    table = "| Ort | Regel |\n|---|---|\n| `a/` | frei |\n| `b/` | gesperrt |\n"
+    when = "Lies `docs/sea.md`, bevor du segelst."
+    step = {"text": "AGENTS.md#See", **SEA, "when": when, "stays": ["| `b/` | gesperrt |"]}
+    _, changes = applied({"AGENTS.md": f"## See\n\n{table}"}, step)
+    assert changes["AGENTS.md"] == f"## See\n\n{when}\n\n" + table.replace("| `a/` | frei |\n", "")
 
 
 def test_a_rule_that_is_merged_whole_is_deleted():
@@ -149,7 +165,10 @@ def test_a_drop_quotes_each_line_with_the_agents_that_lose_it():
     result, changes = applied({"CLAUDE.md": f"@AGENTS.md\n\n{CREW}- Sailing tired.\n"}, step)
     assert changes == {"CLAUDE.md": "@AGENTS.md\n"}
     summary = plan_text.summary(result, False)
-    assert "would no longer reach Claude Code:\n      9 | - Sailing tired.\n\n" in summary
+    assert (
+        "would no longer reach Claude Code in these words:\n      9 | - Sailing tired.\n\n"
+        in summary
+    )
 
 
 def test_a_heading_goes_with_the_last_of_its_sections():

@@ -113,8 +113,8 @@ def test_a_procedure_goes_to_one_doc_under_a_pointer():
     doc = "docs/agents/releasing.md"
     assert changes.keys() == {"AGENTS.md", doc}
     assert changes["AGENTS.md"] == (
-        f'{TOP}\n## Releasing\n\nWhen a task involves "Releasing", read `{doc}`.\n\n'
-        "Never ship at night.\n\n## Style\n\nBe brief.\n"
+        f'{TOP}\n## Releasing\n\nWhen a task involves "Releasing", read `{doc}`. '
+        "Some of its lines are repeated here.\n\nNever ship at night.\n\n## Style\n\nBe brief.\n"
     )
     assert RELEASING[1:] in changes[doc]
 

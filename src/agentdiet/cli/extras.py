@@ -21,16 +21,7 @@ def added_to(report: ReportData, args: argparse.Namespace, root: str) -> ReportD
     """The first model also sets the window and the price."""
     outcome, project, today = report.outcome, report.outcome.project, date.today()
     vendors = ["anthropic"] * args.claude_api + ["google"] * args.gemini_api
-    if args.translate and not args.claude_api:
-        raise UserError("--translate needs --claude-api")
-    if args.format == "github" and args.mcp:
-        raise UserError("the github format cannot show what --mcp counts; choose another")
-    if args.format in ("github", "badge") and vendors:
-        raise UserError(f"the {args.format} format cannot show a vendor's count; choose another")
-    if args.mcp:
-        mcp_extra.require("--mcp")
-    if args.prices and not (args.models or vendors):
-        raise UserError("--prices needs --model; `agentdiet models --prices FILE` lists them")
+    _refuse_clashes(args, vendors)
     models = price_table.choose(price_table.load(args.prices), args.models or [], vendors)
 
     def ask(servers: list[tuple[str, Launch]]) -> Mapping[ServerTarget, tool_usage.Answer]:
@@ -61,3 +52,16 @@ def added_to(report: ReportData, args: argparse.Namespace, root: str) -> ReportD
         )
         report = report._replace(window=models[0].window, price=models[0].price(today).input)
     return report._replace(extras=sections)
+
+
+def _refuse_clashes(args: argparse.Namespace, vendors: list[str]) -> None:
+    if args.translate and not args.claude_api:
+        raise UserError("--translate needs --claude-api")
+    if args.format == "github" and args.mcp:
+        raise UserError("the github format cannot show what --mcp counts; choose another")
+    if args.format in ("github", "badge") and vendors:
+        raise UserError(f"the {args.format} format cannot show a vendor's count; choose another")
+    if args.mcp:
+        mcp_extra.require("--mcp")
+    if args.prices and not (args.models or vendors):
+        raise UserError("--prices needs --model; `agentdiet models --prices FILE` lists them")

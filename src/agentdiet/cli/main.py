@@ -17,7 +17,7 @@ _SUMMARIES = {
     "check": "find problems in the instruction files",
     "review": "have your coding agent check the instructions against the code",
     "fix": "print the safe fixes as a diff, or apply them",
-    "slim": "cut what every turn is sent, by a plan that you or your agent fills in",
+    "slim": "cut what every turn is sent, by a plan for you or your agent",
     "move": "move a section to a doc, a folder, a scoped rule or a skill",
     "unify": "merge CLAUDE.md, .cursorrules and their like into AGENTS.md",
     "diff": "show the text that agents lost or gained since a commit",

@@ -23,7 +23,7 @@ _NUMBER = re.compile(r"\s*(\d{1,9})[.)]")
 _MAX_LEAD_INS = 50
 
 
-class Step(NamedTuple):
+class NumberedStep(NamedTuple):
     """A place in a numbered list."""
 
     texts: list[str]  # of the whole list
@@ -33,7 +33,7 @@ class Step(NamedTuple):
     def neighbours(self) -> tuple[str, ...]:
         return *self.texts[max(self.at - 1, 0) : self.at], "", *self.texts[self.at + 1 :][:1]
 
-    def keeps_order(self, new: "Step") -> bool:
+    def keeps_order(self, new: "NumberedStep") -> bool:
         """Whether the steps before and after it still are, of those that the new list has."""
         if self.neighbours == new.neighbours:
             return True
@@ -48,7 +48,7 @@ class Passage(NamedTuple):
     block: Block | None = None  # None for front matter and for definitions of links and footnotes
     context: tuple[str, ...] = ()  # the headings, tags, labels and lead-ins over it
     needs: tuple[int, ...] = ()  # where each of those starts
-    step: Step | None = None
+    step: NumberedStep | None = None
     after: str = ""  # the nearest paragraph above it in its section, which may limit it too
 
     @property
@@ -248,7 +248,7 @@ class _PassageReader:
         is_item = block.kind is BlockKind.ITEM
         return _NUMBER.match(self.document.content, block.start) if is_item else None
 
-    def _step(self, block: Block) -> Step | None:
+    def _step(self, block: Block) -> NumberedStep | None:
         """A list goes on past the paragraphs and code between its steps, until it starts again."""
         if not (found := self._number(block)):
             return None
@@ -258,7 +258,7 @@ class _PassageReader:
         texts = [] if number < last else texts
         texts.append(self.texts[block])
         self.lists[outer] = number, texts
-        return Step(texts, len(texts) - 1)
+        return NumberedStep(texts, len(texts) - 1)
 
     def _follow_tags(self, block: Block) -> None:
         content = self.document.content

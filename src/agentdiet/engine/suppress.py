@@ -29,21 +29,27 @@ def apply(project: Project, findings: list[Finding]) -> tuple[list[Finding], lis
     """The findings that remain, and the suppressions that matched nothing."""
     marked = (document for document in project.documents if MARK in document.content)
     in_files = {document.path: document.cached(_comments) for document in marked}
+    is_any = in_files or project.config.suppressions
+    covered = _covered(project, in_files, parts.of(findings)) if is_any else {}
+    hidden = {id(finding) for found in covered.values() for finding in found}
+    kept = parts.where(findings, lambda finding: id(finding) not in hidden)
+    every = [*project.config.suppressions, *(s for found in in_files.values() for s in found)]
+    return kept, [s for s in every if s not in covered and _could_have_matched(project, s)]
+
+
+def _covered(
+    project: Project, in_files: dict[str, list[Suppression]], findings: list[Finding]
+) -> dict[Suppression, list[Finding]]:
     in_force = partial(_in_force, project, in_files)
-    single = parts.of(findings)
     covered: dict[Suppression, list[Finding]] = {}
     at_other_end: dict[Suppression, list[Finding]] = {}
-    for finding in single if in_files or project.config.suppressions else ():
+    for finding in findings:
         for suppression in in_force(finding, finding.place):
             covered.setdefault(suppression, []).append(finding)
         for suppression in {s for end in _other_ends(finding) for s in in_force(finding, end)}:
             at_other_end.setdefault(suppression, []).append(finding)
     # Of several findings, it cannot be told which one the suppression was written for.
-    covered = {s: found for s, found in at_other_end.items() if s.rules and not found[1:]} | covered
-    hidden = {id(finding) for found in covered.values() for finding in found}
-    kept = parts.where(findings, lambda finding: id(finding) not in hidden)
-    every = [*project.config.suppressions, *(s for found in in_files.values() for s in found)]
-    return kept, [s for s in every if s not in covered and _could_have_matched(project, s)]
+    return {s: found for s, found in at_other_end.items() if s.rules and not found[1:]} | covered
 
 
 def _in_force(

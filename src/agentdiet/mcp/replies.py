@@ -13,7 +13,14 @@ from agentdiet.engine.grouping import single
 from agentdiet.engine.session import Session
 from agentdiet.errors import UserError
 from agentdiet.findings import Severity, selects
-from agentdiet.output import diff_text, findings_text, plan_text, review_rulings, review_task
+from agentdiet.output import (
+    diff_text,
+    findings_text,
+    plan_summary,
+    plan_text,
+    review_rulings,
+    review_task,
+)
 from agentdiet.output.report_data import ReportData
 from agentdiet.output.table import TextTable
 from agentdiet.output.terminal import Paint, printable
@@ -74,7 +81,8 @@ def fix_preview(path: str = ".", rule: str = "") -> str:
         f"Nothing was changed. Fixes that are proven: {len(plan.applied):,}, saving "
         f"{counted(plan.saved, 'token')} a turn. `agentdiet fix --write` applies them.\n"
     )
-    return bounded([head, *_patch_lines(plan)], "line", _NARROW)
+    losers = plan_summary.losers(plan.losers())
+    return bounded([head, *losers, *_patch_lines(plan)], "line", _NARROW)
 
 
 def plan(path: str = ".", toml: str = "") -> str:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from agentdiet.rewrite.diff.model import ChangeKind, Comparison, Quote
+from agentdiet.rewrite.diff.model import ChangeKind, Comparison, Quotation
 
 VERSION = 1
 
@@ -33,7 +33,7 @@ def document(comparison: Comparison) -> dict[str, Any]:
     }
 
 
-def _quote(quote: Quote) -> dict[str, Any]:
+def _quote(quote: Quotation) -> dict[str, Any]:
     return {
         "path": quote.path,
         "line": quote.line,

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from agentdiet import paths
 from agentdiet.output import diff_text, markup
-from agentdiet.rewrite.diff.model import ChangeKind, Comparison, Quote, TextChange
+from agentdiet.rewrite.diff.model import ChangeKind, Comparison, Quotation, TextChange
 from agentdiet.wording import counted
 
 
@@ -40,7 +40,7 @@ def _verdict(comparison: Comparison) -> str:
 
 
 def _change(comparison: Comparison, change: TextChange, prefix: str, is_full: bool) -> str:
-    def where(quote: Quote) -> str:
+    def where(quote: Quotation) -> str:
         return markup.code(diff_text.place(quote._replace(path=paths.join(prefix, quote.path))))
 
     lines = "\n".join(diff_text.quoted(change, is_full))

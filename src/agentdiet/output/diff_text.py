@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from agentdiet.agents.model import Tier
 from agentdiet.agents.registry import agent_titles
 from agentdiet.output.terminal import Paint, no_command, printable
-from agentdiet.rewrite.diff.model import ChangeKind, Comparison, Quote, TextChange
+from agentdiet.rewrite.diff.model import ChangeKind, Comparison, Quotation, TextChange
 from agentdiet.wording import counted, listed, shortened
 
 COLUMNS = ("Before", "Now", *(kind.value.capitalize() for kind in ChangeKind))
@@ -89,7 +89,7 @@ def verdict(comparison: Comparison, text: Callable[[str], str] = printable) -> s
     return said
 
 
-def place(quote: Quote) -> str:
+def place(quote: Quotation) -> str:
     end = f"-{quote.end_line}" * (quote.end_line > quote.line)
     return f"{quote.path}:{quote.line}{end}"
 
@@ -97,7 +97,7 @@ def place(quote: Quote) -> str:
 def label(
     comparison: Comparison,
     change: TextChange,
-    where: Callable[[Quote], str],
+    where: Callable[[Quotation], str],
     text: Callable[[str], str],
 ) -> str:
     """Where the text was and is, for whom, and why. `text` escapes the repository's words."""
@@ -136,7 +136,7 @@ def quoted(change: TextChange, is_full: bool) -> list[str]:
     ]
 
 
-def _lines(quote: Quote) -> list[str]:
+def _lines(quote: Quotation) -> list[str]:
     """Without bullets, which would read as the signs of a patch."""
     texts = (text[2:] if text[:2] in ("- ", "* ", "+ ") else text for text in quote.texts)
     return [line for text in texts for line in text.split("\n") if line.strip()]
@@ -168,7 +168,7 @@ def _shown(
     return shown + [f"  And {counted(len(lines) - most, 'more line')}."] * (len(lines) > most)
 
 
-def _when(quote: Quote) -> str:
+def _when(quote: Quotation) -> str:
     scope = quote.scope
     if quote.tier is not Tier.SCOPED:
         return quote.tier.label

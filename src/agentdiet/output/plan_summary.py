@@ -65,7 +65,6 @@ def _totals(plan: Plan) -> Iterator[str]:
     cut = (
         problem.kind is ProblemKind.CUT
         for row in rows
-        if row.growth >= 0
         for problem in plan.before.loaders[row.name].problems
     )
     if any(cut):

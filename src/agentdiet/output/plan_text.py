@@ -10,6 +10,7 @@ from agentdiet.findings import Action, Fix
 from agentdiet.output import plan_summary
 from agentdiet.output.terminal import line_start, printable
 from agentdiet.project import Project
+from agentdiet.rewrite.plan import referrers
 from agentdiet.rewrite.plan.applying import AppliedPlan, Dropped, PlanError
 from agentdiet.rewrite.plan.drafting import DraftStep
 from agentdiet.rewrite.plan.neighbours import Neighbour
@@ -31,12 +32,12 @@ What to do
 Actions
   keep   Nothing changes. Deleting a step does the same.
   doc    The text goes to the Markdown file `to`, new or not, and leaves a pointer that opens with
-         `when`. One copy serves every agent, so prefer this to scope and skill.
+         `when`. One copy serves every agent. Choose a folder that is not a published site.
   link   An imported file is not touched, and its import becomes a pointer that opens with `when`.
-  scope  It loads for work in the folder `to`, or on the globs `to`. A whole rule only gets a new
-         header. A section may need a copy for each agent.
+  scope  It loads for work in the folder `to`, or on the globs `to`, with commas between them. A
+         whole rule only gets a new header. A section may need a copy for each agent: prefer doc.
   skill  It is listed, and opened on request. A whole rule only gets a new header, where its agent
-         allows. Otherwise it becomes the skill named `to`, perhaps with a copy for each agent.
+         allows. A section becomes the skill named `to`, perhaps once for each agent: prefer doc.
   merge  It joins `to`, an instruction file or a section of one, without what that has word for
          word. The file that it leaves imports that one, or points to it, where an agent needs that.
   drop   It is deleted. Give `same_as`, the place that says the same, or `why`. Of an imported
@@ -47,16 +48,19 @@ Actions
   action = "doc"
   to = "docs/agents/release.md"
   when = "Before you make a release"   # the pointer goes on: ", read `docs/agents/release.md`."
-  stays = ["Never bump a version by hand."]   # optional: its lines that remain loaded too
+  stays = ["Never bump a version by hand."]   # with doc, scope or skill: lines that remain too
+
+  In another language, write the whole pointer as `when`, with the file's path in backticks.
 
 How to choose
 - Take imports first: one `link` often saves the most. Never edit an imported README or skill.
-- What every task needs stays: how to build, test and lint, a short map of the code, conventions
-  for all code, and what is forbidden. An agent may fail to open a pointer, so where a text that
-  moves has such a line, list it in `stays`.
-- Move what only some tasks need: reference, samples, procedures, one subsystem's details.
-- Group it into a few docs, one for each kind of task. Neighbouring steps with the same `to` and
-  `when` share one pointer. Make `when` a moment that an agent will recognise. Under about 100
+- What every task needs stays: how to build, test and lint, a short map of the code, and conventions
+  for all code. Move what only some tasks need: reference, samples, procedures, and the details and
+  conventions of one subsystem or language. You may name smaller sections than those listed.
+- An agent may fail to open a pointer. Where a text that moves forbids something that could do
+  damage, or that any task might do, list that line in `stays`.
+- Group what moves into a few docs, one for each kind of task. Neighbouring steps with the same `to`
+  and `when` share one pointer. Make `when` a moment that an agent will recognise. Under about 100
   tokens, a text is not worth a pointer of its own.
 - Where two files say the same, keep one version: `merge` what is alike word for word, and `drop` a
   paraphrase once you have checked that the other has every fact. Drop nothing else that is true.
@@ -73,9 +77,19 @@ def render(project: Project, steps: Sequence[DraftStep], flags: Sequence[str] = 
 def _totals(project: Project) -> str:
     agents = sorted(project.counted_agents, key=project.total, reverse=True)
     figures = listed((f"{agent} {project.total(agent):,}" for agent in agents), 8)
-    limits = ", ".join(f"{letter} up to {most:,}" for most, letter in GRADES[:3])
+    limits = ", ".join(f"{letter} up to {most:,}" for most, letter in GRADES)
     now = grade(token_usage.headline(project)[0])
-    return f"Tokens now: {figures}.\nThe largest gives grade {now} ({limits})."
+    lines = [f"Tokens now: {figures}.", f"The largest gives grade {now} ({limits})."]
+    return "\n".join([*lines, *dict.fromkeys(n for a in agents for n in _sent_twice(project, a))])
+
+
+def _sent_twice(project: Project, agent: str) -> Iterator[str]:
+    names: dict[str, list[str]] = {}
+    for load in (load for load in project.always(agent) if load.spans and not load.via):
+        names.setdefault(load.path, []).append(load.name)
+    for path, found in names.items():
+        if found[1:] and any(name in project.snapshot.tree.links for name in found):
+            yield f"{agent} is sent {path} as {listed(found)}, so what leaves it counts for each."
 
 
 def _step(project: Project, step: DraftStep) -> Iterator[str]:
@@ -150,7 +164,15 @@ def summary(result: AppliedPlan, is_written: bool) -> str:
     done += (f"  {line_start(_done(step, fix))}" for step, fix in result.steps.values())
     done += (f"  {line_start(p)} is deleted." for p, data in plan.changes.items() if data is None)
     warnings = plan_summary.new_warnings(plan)
-    return plan_summary.render(plan, is_written, done, _dropped(result.dropped), warnings)
+    return plan_summary.render(
+        plan,
+        is_written,
+        done,
+        _dropped(result.dropped, is_written),
+        _versions(result),
+        _dependents(result),
+        warnings,
+    )
 
 
 def _done(step: PlanStep, fix: Fix) -> str:
@@ -163,14 +185,34 @@ def _done(step: PlanStep, fix: Fix) -> str:
     return f"{move.address}: {what}. {fix.caveat}".strip()
 
 
-def _dropped(dropped: Sequence[Dropped]) -> Iterator[str]:
+def _versions(result: AppliedPlan) -> Iterator[str]:
+    sources: dict[tuple[str, str], list[str]] = {}
+    for step, fix in result.steps.values():
+        for home in fix.moves_to[:1] if step.target is None else ():
+            sources.setdefault((home, step.excerpt.title), []).append(step.excerpt.text.strip())
+    for (home, title), texts in sources.items():
+        if len(set(texts)) > 1:
+            yield printable(f'{home} gets two versions of "{title}", woven together. Read it over.')
+
+
+def _dependents(result: AppliedPlan) -> Iterator[str]:
+    project = result.plan.before
+    for path in dict.fromkeys(step.move.path for step, _ in result.steps.values()):
+        if path in result.plan.changes and (scripts := referrers.scripts_naming(project, path)):
+            yield printable(
+                f"{path} is named in {listed(scripts)}. See whether those need its text."
+            )
+
+
+def _dropped(dropped: Sequence[Dropped], is_written: bool) -> Iterator[str]:
     if not dropped:
         yield "Every line still reaches each agent in use, some of them behind a pointer."
-    last = None
+    last, verb = None, "will" if is_written else "would"
     for path, line, text, agents in dropped:
         if (path, agents) != last:
             who = agent_titles(agents) if agents else "any agent"
-            yield printable(f"These lines of {path} would no longer reach {who}:")
+            said = f"These lines of {path} {verb} no longer reach {who} in these words:"
+            yield printable(said)
         last = path, agents
         yield from (
             f"  {n:>5} | {printable(each)}" for n, each in enumerate(text.split("\n"), line)

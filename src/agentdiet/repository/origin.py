@@ -59,12 +59,7 @@ def chosen(address: str | None, rev: str | None) -> Origin | None:
     if rev is not None and not re.fullmatch(_PLAIN_WORD, rev):
         raise UserError(f"--rev {rev!r} is not the name of a tag or a commit")
     if address and not is_remote(address):
-        folder = local_path(address)
-        found = of_clone(folder, rev or "HEAD") if os.path.isdir(folder) else None
-        if found is None:
-            wanted = rev or "a commit"
-            raise UserError(f"--source {address}: no git repository with {wanted} is there")
-        return found
+        return _local(address, rev)
     own = installed()
     rev = rev and in_full(rev)
     if address is None:
@@ -76,6 +71,14 @@ def chosen(address: str | None, rev: str | None) -> Origin | None:
     if not (rev := rev or (own.rev if own else "")):
         raise UserError("this copy was not installed from git, so --source needs --rev")
     return Origin(address, rev)
+
+
+def _local(address: str, rev: str | None) -> Origin:
+    folder = local_path(address)
+    found = of_clone(folder, rev or "HEAD") if os.path.isdir(folder) else None
+    if found is None:
+        raise UserError(f"--source {address}: no git repository with {rev or 'a commit'} is there")
+    return found
 
 
 def in_full(rev: str) -> str:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from agentdiet import mentions, paths
 from agentdiet.documents import generated
+from agentdiet.documents.document import Document
 from agentdiet.engine.check import variant
 from agentdiet.errors import Unreadable
 from agentdiet.findings import Edit, Fix
@@ -181,7 +182,10 @@ def _against_changing(project: Project, fix: Fix, path: str) -> str:
         for link in sorted(snapshot.tree.links):
             if snapshot.resolve(link) == path:
                 return f"is the target of the symlink {link}"
-    edits: list[Edit] = sorted({edit for edit in fix.edits if edit.path == path})
+    return _against_edits(document, sorted({edit for edit in fix.edits if edit.path == path}))
+
+
+def _against_edits(document: Document, edits: list[Edit]) -> str:
     if any(generated.is_managed(document, edit.start, edit.end) for edit in edits):
         return "has that text between the marks of a tool that writes it"
     if any(first.end > second.start for first, second in pairwise(edits)):

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from agentdiet import paths, wording
 from agentdiet.agents.model import Load
-from agentdiet.documents import passages, pieces
+from agentdiet.documents import generated, passages, pieces
 from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import Block, Section
 from agentdiet.errors import UserError
@@ -31,7 +31,10 @@ class Excerpt(NamedTuple):
         """To its last words, without a closing thematic break or the file's closing import."""
         section = self.section
         whole = Span(section.start, section.end) if section else self.document.body
-        return self.document.cached(pieces.trimmed, whole)
+        # A tool's opening mark belongs to what follows it.
+        marks = self.document.cached(generated.managed_parts) if section else ()
+        end = next((a for a, b in marks if whole.start < a < whole.end < b), whole.end)
+        return self.document.cached(pieces.trimmed, Span(whole.start, end))
 
     @property
     def text(self) -> str:

@@ -13,7 +13,12 @@ from agentdiet.rules import sections
 from agentdiet.rules.excerpts import Excerpt
 
 _SHARED = "AGENTS.md"
-_DOC_FOLDERS = ("docs/agents", "agent-docs")  # the second, where git ignores the first
+_DOC_FOLDERS = ("docs/agents", ".agents/docs", "agent-docs")
+# With one of these, what lies in docs/ is published.
+_SITE_FILES = (
+    "mkdocs.yml", "docs/.vitepress", "docs/conf.py", "docs/_config.yml", "docs/package.json",
+    "docs/docs.json", "docs/book.toml",
+)  # fmt: skip
 
 
 class Home(NamedTuple):
@@ -30,7 +35,9 @@ class Home(NamedTuple):
 
 
 def default_doc(project: Project, excerpt: Excerpt) -> str:
-    choices = [f"{folder}/{excerpt.name}.md" for folder in _DOC_FOLDERS]
+    """In the first folder that is neither published nor ignored by git."""
+    is_published = any(map(project.snapshot.exists, _SITE_FILES))
+    choices = [f"{folder}/{excerpt.name}.md" for folder in _DOC_FOLDERS[is_published:]]
     return next((path for path in choices if not project.snapshot.is_ignored(path)), choices[0])
 
 

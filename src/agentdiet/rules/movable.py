@@ -21,7 +21,7 @@ MIN_IMPORT_TOKENS = 1000
 MIN_STEPS = 4
 MIN_PATHS, MIN_PATHS_IF_NAMED = 5, 2  # in a section's folder; fewer if its heading has that name
 MAX_CHARACTERS_PER_PATH = 300  # one path in a long section says little about the rest of it
-MAX_SHARE_OF_FILES = 0.5
+MAX_SHARE, MAX_SHARE_IF_NAMED = 0.5, 0.9  # of the files
 _RARE_TASK = re.compile(
     r"(?i)\b(?:releas(?:e|es|ing)|deploy(?:ing|ments?)?|set(?:ting)?[ -]?up)\b(?!-)"
 )
@@ -111,7 +111,7 @@ def own_globs(project: Project, excerpt: Excerpt) -> tuple[str, ...]:
     keys = () if excerpt.section else ("globs", "fileMatchPattern")
     written = [glob for key in keys for glob in headers.patterns(document, key)]
     matched = {path for glob in written for path in project.snapshot.glob(anchored(glob))}
-    if not 0 < len(matched) < len(tree.files) * MAX_SHARE_OF_FILES:
+    if not 0 < len(matched) < len(tree.files) * MAX_SHARE:
         return ()
     named = [path for path in _named(project, excerpt) if path in tree.files]
     is_confirmed = sum(path in matched for path in named) >= 4 * sum(
@@ -137,22 +137,32 @@ def folder(project: Project, excerpt: Excerpt) -> str:
     """The one that holds every path that a section names, if it is a small part of the code."""
     tree = project.snapshot.tree
     named = [path for path in _named(project, excerpt) if "/" in path or path in tree.folders]
-    prose = sum(b.end - b.start for b in excerpt.blocks() if not b.is_code and not b.level)
-    is_table = all(block.kind is BlockKind.ROW or block.level for block in excerpt.blocks())
-    if not named or is_table or prose > len(named) * MAX_CHARACTERS_PER_PATH:
+    if not named or not _is_about_its_paths(project, excerpt, len(named)):
         return ""
-    if any(_named(project, part) == _named(project, excerpt) for part in excerpt.parts()):
-        return ""  # the rest of it may be about anything
     common = posixpath.commonpath([p if p in tree.folders else paths.parent(p) for p in named])
-    words = set(sections.slug(excerpt.title).split("-"))
-    called = [
-        f for f in paths.lineage(common)[1:] if {*sections.slug(paths.name(f)).split("-")} <= words
-    ]
-    found = called[-1] if called else common
-    is_enough = len(named) >= (MIN_PATHS_IF_NAMED if called else MIN_PATHS)
-    is_small = len(tree.below(found)) < len(tree.files) * (0.9 if called else MAX_SHARE_OF_FILES)
+    called = _called(excerpt, common)
+    found = called or common
+    least, most = (MIN_PATHS_IF_NAMED, MAX_SHARE_IF_NAMED) if called else (MIN_PATHS, MAX_SHARE)
     is_code = "/." not in f"/{found}" and project.store.is_searched(found)
-    return found if is_enough and is_small and is_code and prose * 2 > len(excerpt.text) else ""
+    is_small = len(tree.below(found)) < len(tree.files) * most
+    return found if len(named) >= least and is_small and is_code else ""
+
+
+def _is_about_its_paths(project: Project, excerpt: Excerpt, count: int) -> bool:
+    """It is mostly prose, which names them throughout and not in just one section."""
+    texts = (b for b in excerpt.blocks() if b.kind in (BlockKind.PARAGRAPH, BlockKind.ITEM))
+    prose = sum(block.end - block.start for block in texts)
+    is_dense = len(excerpt.text) / 2 < prose <= count * MAX_CHARACTERS_PER_PATH
+    return is_dense and _named(project, excerpt) not in (
+        _named(project, p) for p in excerpt.parts()
+    )
+
+
+def _called(excerpt: Excerpt, folder: str) -> str:
+    """The innermost of a folder and those above it whose name is in the heading."""
+    words = set(sections.slug(excerpt.title).split("-"))
+    outward = reversed(paths.lineage(folder)[1:])
+    return next((f for f in outward if {*sections.slug(paths.name(f)).split("-")} <= words), "")
 
 
 def _named(project: Project, excerpt: Excerpt) -> list[str]:
@@ -167,7 +177,8 @@ def _named(project: Project, excerpt: Excerpt) -> list[str]:
 def _is_side_import(project: Project, excerpt: Excerpt) -> bool:
     """A whole file that is imported beside an agent's instructions, and is not those themselves."""
     loads = project.readers[excerpt.document.path]
-    if excerpt.section or any(load.role in (Role.INSTRUCTIONS, Role.RULE) for load in loads):
+    is_rule = any(load.role is Role.RULE for load in loads)
+    if excerpt.section or is_rule or sections.is_main(project, excerpt.document):
         return False
     importers = [
         project.store[x.via] for x in excerpt.loads(project) if x.tier is Tier.ALWAYS and x.via

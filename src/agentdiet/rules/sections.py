@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from agentdiet import by_content, paths
-from agentdiet.agents.model import Load, Role
+from agentdiet.agents.model import Load, Role, Tier
 from agentdiet.documents import passages, pieces
 from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import Section
@@ -100,6 +100,12 @@ def _measured(document: Document) -> list[tuple[Section, str, int]]:
 def is_for_people(path: str) -> bool:
     """A file that an agent only borrows, and that must stay complete for its other readers."""
     return paths.stem(path).lower() in _FOR_PEOPLE
+
+
+def is_main(project: Project, document: Document) -> bool:
+    """Whether some agent looks for a file by its name, and sends it on every turn."""
+    loads = project.readers.get(document.path, ())
+    return any(load.role is Role.INSTRUCTIONS and load.tier is Tier.ALWAYS for load in loads)
 
 
 def is_run_alone(document: Document, loads: list[Load]) -> bool:

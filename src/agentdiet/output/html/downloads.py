@@ -32,7 +32,7 @@ def patch(plan: Plan, is_lone_file: bool) -> Markup:
     title = "Take the corrected file" if is_lone_file else "Apply the patch"
     return step(
         f"{title}: it fixes {counted(len(plan.applied), 'finding')}{saved}",
-        tag("p.note", "It is proven to lose no instruction for any agent."),
+        tag("p.note", "It is proven to lose no instruction for any agent in use."),
         action,
         tag("ul.changes", items),
         tag("details", tag("summary", "Show the diff"), _preview(diff)),

@@ -15,7 +15,7 @@ from agentdiet.project import Project
 from agentdiet.repository import refs
 from agentdiet.rewrite import anchors
 from agentdiet.rewrite.diff.explaining import Explainer, PassageChange, heading_of
-from agentdiet.rewrite.diff.model import ChangeKind, Comparison, Quote, TextChange
+from agentdiet.rewrite.diff.model import ChangeKind, Comparison, Quotation, TextChange
 from agentdiet.rewrite.proof.delivery import AgentText, Delivery, State
 from agentdiet.rewrite.proof.tracing import Tracer
 
@@ -101,7 +101,7 @@ def _continues(last: PassageChange, change: PassageChange) -> bool:
     return change.kind is ChangeKind.MOVED or bool(change.note) or len(headings) == 1
 
 
-def _quote(run: Iterable[Delivery | None]) -> Quote | None:
+def _quote(run: Iterable[Delivery | None]) -> Quotation | None:
     found = list({delivery.place: delivery for delivery in run if delivery}.values())
     if not found:
         return None
@@ -113,7 +113,7 @@ def _quote(run: Iterable[Delivery | None]) -> Quote | None:
     heading = headings.pop() if len(headings) == 1 else ""
     texts = tuple(passages.as_written(each.document, each.passage) for each in found)
     scope = load.scope._replace(key="")
-    return Quote(load.path, text.position(start)[0], last, heading, load.tier, scope, texts)
+    return Quotation(load.path, text.position(start)[0], last, heading, load.tier, scope, texts)
 
 
 def _broken_links(
@@ -122,7 +122,7 @@ def _broken_links(
     for found in anchors.broken(before, after, changed):
         holder, span = found.holder, found.link.span
         line, texts = holder.text.position(span.start)[0], (holder.content[slice(*span)],)
-        quote = Quote(holder.path, line, line, "", Tier.ALWAYS, Scope(), texts)
+        quote = Quotation(holder.path, line, line, "", Tier.ALWAYS, Scope(), texts)
         readers = (a for a in agents if any(x.path == found.path for x in before.loaders[a].loads))
         note = f"this link no longer leads to a heading of {found.path}"
         yield TextChange(ChangeKind.LOST, quote, None, note, agents=tuple(readers))

@@ -11,7 +11,7 @@ from agentdiet.documents.document import Document
 from agentdiet.rewrite import similarity
 from agentdiet.rewrite.diff.model import ChangeKind
 from agentdiet.rewrite.proof.delivery import Delivery
-from agentdiet.rewrite.proof.tracing import Trace, Tracer, Verdict
+from agentdiet.rewrite.proof.tracing import Trace, TraceKind, Tracer
 
 MIN_LIKENESS_SHOWN = 0.3
 _MAX_WORDS_IN_A_TOPIC = 4  # a longer heading may be an instruction itself
@@ -39,16 +39,16 @@ class Explainer:
     def __init__(self, forward: Tracer, backward: Tracer, ignored: set[str]) -> None:
         self.tracer, self.new = forward, forward.new
         self.traces, arrivals = (_traces(tracer, ignored) for tracer in (forward, backward))
-        known = (Verdict.KEPT, Verdict.COVERED)
+        known = (TraceKind.KEPT, TraceKind.COVERED)
         found = {trace.new.place for trace in self.traces if trace.new}
-        fresh = (t.old for t in arrivals if t.verdict not in known and not t.old.unsent)
+        fresh = (t.old for t in arrivals if t.kind not in known and not t.old.unsent)
         self.fresh = [delivery for delivery in fresh if delivery.place not in found]
 
     def changes(self) -> list[PassageChange]:
         found: list[PassageChange] = []
         edited: list[Delivery] = []
         for trace in (trace for trace in self.traces if not _is_topic(trace.old)):
-            if trace.verdict is not Verdict.MISSING:
+            if trace.kind is not TraceKind.MISSING:
                 found.append(self._of_survivor(trace))
             elif cause := self._why_unsent(trace):
                 found.append(PassageChange(ChangeKind.LOST, trace.old, None, cause))
@@ -60,9 +60,9 @@ class Explainer:
         return [*_without_echoes(found), *(PassageChange(ChangeKind.ADDED, None, n) for n in added)]
 
     def _of_survivor(self, trace: Trace) -> PassageChange:
-        verdict, old, new = trace
+        kind, old, new = trace
         assert new
-        if verdict is Verdict.REGROUPED:
+        if kind is TraceKind.REGROUPED:
             return PassageChange(ChangeKind.REWORDED, old, new, new.difference(old), True)
         notes = [new.load.why] * (new.load not in self.new.by_path.get(new.load.path, ()))
         if new.load.path in self.new.project.snapshot.tree.untracked:

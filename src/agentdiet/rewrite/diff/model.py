@@ -15,7 +15,7 @@ class ChangeKind(enum.Enum):
     ADDED = "added"
 
 
-class Quote(NamedTuple):
+class Quotation(NamedTuple):
     """Passages that follow one another in a file, and when an agent is sent them."""
 
     path: str
@@ -29,15 +29,15 @@ class Quote(NamedTuple):
 
 class TextChange(NamedTuple):
     kind: ChangeKind
-    before: Quote | None
-    after: Quote | None
+    before: Quotation | None
+    after: Quotation | None
     note: str = ""  # a clause: why the text is lost, or what else is different about it
     is_regrouped: bool = False  # reworded only in what stands over it, or in its order
-    closest: tuple[Quote, ...] = ()  # of lost text, what remains that is most like it
+    closest: tuple[Quotation, ...] = ()  # of lost text, what remains that is most like it
     agents: tuple[str, ...] = ()
 
     @property
-    def quote(self) -> Quote:
+    def quote(self) -> Quotation:
         found = self.before or self.after
         assert found
         return found

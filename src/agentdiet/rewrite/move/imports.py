@@ -28,7 +28,7 @@ def to_pointers(project: Project, excerpt: Excerpt, move: Move) -> Iterator[Edit
     path, when = excerpt.document.path, stubs.occasion(excerpt, move)
     inline = f"`{path}`" + f" (read it {when[0].lower()}{when[1:]})" * bool(move.when)
     for importer, span, is_alone in _imports(project, path):
-        yield Edit(importer.path, *span, f"{when}, read `{path}`." if is_alone else inline)
+        yield Edit(importer.path, *span, stubs.pointer(excerpt, move, path) if is_alone else inline)
 
 
 def removed(project: Project, excerpt: Excerpt) -> Iterator[Edit]:

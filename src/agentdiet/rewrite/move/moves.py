@@ -154,8 +154,9 @@ class _Mover:
         """Returns the edits of the links that follow its headings."""
         cuts, following = self.cuts.setdefault(document, []), list[Edit]()
         own = [entry for entry in self.leaving if entry[0].document is document]
-        for last, (excerpt, move, homes) in zip([None, *own], own, strict=False):
-            cuts.append(_stub(excerpt, move, homes, last))
+        for group in _neighbours(own):
+            homes = group[0][2]
+            cuts.append(_stub([excerpt for excerpt, *_ in group], *group[0][1:]))
             start, end, stub = cuts[-1]
             gone = (s for s in document.markdown.sections if start <= s.start < end)
             spans = [Span(s.start, s.body.start) for s in gone if f"# {s.title}\n" not in stub]
@@ -192,14 +193,36 @@ class _Mover:
             self.cuts.setdefault(there, []).append(Cut(size, size, line))
 
 
-def _stub(excerpt: Excerpt, move: Move, homes: list[Home], last: _Leaving | None) -> Cut:
-    """The heading stays, over a pointer. Neighbours that go for one occasion share the first's."""
-    document, (start, end), heading = excerpt.document, excerpt.span, excerpt.heading
-    remaining = stubs.remaining(excerpt, move)
-    if last and move.when and (last[1].when, last[2]) == (move.when, homes) and not remaining:
-        is_next = not document.content[last[0].span.end : start].strip("-*_ \n")
-        if is_next and heading and last[0].heading and heading.heading is last[0].heading.heading:
-            return Cut(last[0].span.end, end)
+def _neighbours(leaving: list[_Leaving]) -> list[list[_Leaving]]:
+    """Sections in a row that go to one place for one occasion share a pointer."""
+    groups: list[list[_Leaving]] = []
+    for entry in leaving:
+        if groups and _follows(groups[-1][-1], entry):
+            groups[-1].append(entry)
+        else:
+            groups.append([entry])
+    return groups
+
+
+def _follows(first: _Leaving, second: _Leaving) -> bool:
+    (one, move, homes), (other, next_move, next_homes) = first, second
+    if not (move.when and one.section and other.section and one.outer_titles == other.outer_titles):
+        return False
+    is_next = not one.document.content[one.span.end : other.span.start].strip("-*_ \n")
+    is_alike = (move.when, homes) == (next_move.when, next_homes)
+    return is_next and is_alike and not stubs.remaining(other, next_move)
+
+
+def _stub(group: list[Excerpt], move: Move, homes: list[Home]) -> Cut:
+    """The first heading stays, over a pointer that names the others."""
+    (first, *others), start = group, group[0].span.start
+    document, heading = first.document, first.heading
     if heading and not document.content[start : heading.start].strip():
         start = pieces.after_text(document, heading.start, heading.end)
-    return Cut(start, end, f"{stubs.pointer(excerpt, move, homes[0].path)}\n\n{remaining}".strip())
+    text = stubs.pointer(first, move, homes[0].path)
+    is_ours = homes[0].path not in move.when  # the user's own sentence may not be in English
+    if others and is_ours:
+        text += f" It also covers {wording.listed((other.label for other in others), 6)}."
+    if remaining := stubs.remaining(first, move):
+        text += " Some of its lines are repeated here." * is_ours + f"\n\n{remaining}"
+    return Cut(start, group[-1].span.end, text)

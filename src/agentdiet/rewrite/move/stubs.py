@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator
 
 from agentdiet import wording
-from agentdiet.documents import markup, passages, pieces, sentences
+from agentdiet.documents import lead_ins, markup, passages, pieces, sentences
+from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import BlockKind
 from agentdiet.documents.passages import Passage
 from agentdiet.errors import UserError
-from agentdiet.findings import Move
+from agentdiet.findings import Action, Move
 from agentdiet.rewrite import links
 from agentdiet.rules.excerpts import Excerpt
 from agentdiet.text import Span
@@ -39,16 +40,20 @@ def occasion(excerpt: Excerpt, move: Move) -> str:
 
 
 def description(excerpt: Excerpt, move: Move) -> str:
-    """For a listing. A file's own description is kept unless the user has given the words."""
-    own = "" if excerpt.section or move.when else excerpt.document.front.text("description")
+    """For a listing. A file's own description is kept."""
+    own = "" if excerpt.section else excerpt.document.front.text("description")
     when = occasion(excerpt, move)
-    made = f"{excerpt.title}. Use it {when[0].lower()}{when[1:]}."
-    return " ".join((move.description or own or re.sub("[<>]", "", made)).split())
+    use = f" Use it {when[0].lower()}{when[1:]}." * bool(move.when or not own)
+    made = re.sub("[<>]", "", f"{(own or excerpt.title).rstrip('.')}.{use}") if use else own
+    return " ".join((move.description or made).split())
 
 
 def pointer(excerpt: Excerpt, move: Move, home: str) -> str:
     name = home.removesuffix("/SKILL.md").rpartition("/")[2]
-    what = f"the `{name}` skill, " * home.endswith("/SKILL.md") + f"`{home}`"
+    is_skill = home.endswith("/SKILL.md") and move.action is not Action.LINK
+    what = f"the `{name}` skill, " * is_skill + f"`{home}`"
+    if f"`{home}`" in move.when:  # the user has written all of it, perhaps in another language
+        return " ".join(move.when.split())
     if move.description and not move.when:
         return f"{description(excerpt, move).rstrip('.')}: read {what}."
     return f"{occasion(excerpt, move)}, read {what}."
@@ -64,10 +69,11 @@ def remaining(excerpt: Excerpt, move: Move) -> str:
         texts[passage.span.start] = f"{texts.get(passage.span.start, '')} {part}".strip() * bool(
             part
         )
+    over = {at for passage in own if passage.span.start in texts for at in passage.needs}
+    texts |= {p.span.start: "" for p in own if p.span.start in over and _introduces(document, p)}
     # A closing paragraph may introduce the next section.
-    staying = [p for p in own if p.span.start in texts]
-    staying += passages.within(document, excerpt.span.end, len(document.content))[:1]
-    texts |= {at: "" for passage in staying for at in passage.needs}
+    following = passages.within(document, excerpt.span.end, len(document.content))[:1]
+    texts |= {at: "" for passage in following for at in passage.needs}
     kept = [passage for passage in own if passage.span.start in texts]
     rest = Span(0, excerpt.span.start), Span(excerpt.span.end, len(document.content))
     needed = links.definitions_for(document, *rest, *(passage.span for passage in kept))
@@ -75,10 +81,17 @@ def remaining(excerpt: Excerpt, move: Move) -> str:
     return "\n\n".join(filter(None, ["".join(_lines(excerpt, kept, texts)).rstrip(), notes]))
 
 
+def _introduces(document: Document, passage: Passage) -> bool:
+    """Of what may stand over a line that stays, all but paragraphs that are complete alone."""
+    is_paragraph = passage.block and passage.block.kind is BlockKind.PARAGRAPH
+    is_label = lead_ins.is_label(passages.as_written(document, passage))
+    return not is_paragraph or is_label or passage.text.endswith((":", "："))
+
+
 def _find(own: list[Passage], line: str) -> tuple[Passage, str]:
     """The passage that has a line, and the sentences of it that are meant; "" for all."""
     wanted = markup.prose(re.sub(r"^\s*(?:[-*+>]|\d+[.)]) ", "", line))
-    holders = [passage for passage in own if wanted and wanted in " ".join(passage.text.split())]
+    holders = [p for p in own if _bare(wanted) and _bare(wanted) in _bare(p.text)]
     if not holders:
         guess = wording.nearest(wanted, (passage.text[:200] for passage in own))
         hint = f'; did you mean "{wording.shortened(guess)}"?' if guess else "; copy it exactly"
@@ -86,6 +99,10 @@ def _find(own: list[Passage], line: str) -> tuple[Passage, str]:
     passage = min(holders, key=lambda each: each.text != wanted)
     is_prose = passage.block and passage.block.kind in (BlockKind.PARAGRAPH, BlockKind.ITEM)
     return passage, wanted * bool(is_prose and passage.text != wanted)
+
+
+def _bare(text: str) -> str:
+    return " ".join(text.replace("|", " ").split())
 
 
 def _lines(excerpt: Excerpt, kept: list[Passage], parts: dict[int, str]) -> Iterator[str]:

@@ -19,7 +19,7 @@ from agentdiet.rewrite.planner import Plan
 from agentdiet.rewrite.proof import harms
 from agentdiet.rewrite.proof.delivery import State
 from agentdiet.rewrite.proof.harms import Claims, Harm, Proof
-from agentdiet.rewrite.proof.tracing import Verdict
+from agentdiet.rewrite.proof.tracing import TraceKind
 from agentdiet.text import Span
 
 _REMOVING = (Action.MERGE, Action.DROP)
@@ -187,8 +187,8 @@ def _dropped(proof: Proof) -> list[Dropped]:
     for tracer in proof.tracers() if proof.claims.dropped else ():
         for load in tracer.changed_loads():
             sent.update(delivery.place for delivery in tracer.old.deliveries(load))
-            for verdict, old, _ in tracer.traces(load):
-                is_gone = verdict in (Verdict.MISSING, Verdict.REGROUPED) and not load.entry
+            for kind, old, _ in tracer.traces(load):
+                is_gone = kind is TraceKind.MISSING and not load.entry
                 if is_gone and harms.is_dropped(tracer, proof.claims, old):
                     losers.setdefault(old.place, []).append(load.agent)
     for path, start, end, _ in proof.claims.dropped:

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from agentdiet.agents.model import Role, Tier
+from agentdiet.agents.model import Tier
 from agentdiet.documents import generated, passages, pieces
 from agentdiet.project import Project
 from agentdiet.rewrite.move import stubs
+from agentdiet.rewrite.plan import referrers
 from agentdiet.rewrite.plan.neighbours import Neighbour, Neighbourhood
 from agentdiet.rules import movable, sections
 from agentdiet.rules.excerpts import Excerpt
@@ -43,6 +44,8 @@ def _step(
     tokens, proposal = excerpt.tokens(project), movable.of(project, excerpt)
     is_procedure = proposal and proposal.move.keeps_essentials
     orders = stubs.prohibitions(excerpt) if is_procedure else []
+    if 3 * sum(len(order.text) for order in orders) > len(excerpt.text):
+        proposal, orders = None, []  # too much of it would stay
     parts = excerpt.parts() if tokens > MIN_TOKENS_WITH_PARTS else []
     return DraftStep(
         excerpt,
@@ -53,7 +56,7 @@ def _step(
         proposal,
         [order.text for order in orders],
         near.closest(excerpt),
-        tuple(dict.fromkeys(near.referrers(excerpt))) if reads_scripts else (),
+        tuple(dict.fromkeys(referrers.of_heading(project, excerpt))) if reads_scripts else (),
         _why_fixed(project, excerpt),
     )
 
@@ -62,9 +65,8 @@ def _excerpts(project: Project) -> Iterator[Excerpt]:
     loads = (x for agent in project.counted_agents for x in project.always(agent) if x.spans)
     wholes = [Excerpt(project.store[path]) for path in dict.fromkeys(x.path for x in loads)]
     for whole in sorted(wholes, key=lambda excerpt: -excerpt.tokens(project)):
-        roles = {load.role for load in project.readers[whole.document.path]}
-        is_main = Role.INSTRUCTIONS in roles and pieces.is_markdown(whole.document)
-        if is_main and whole.parts():
+        is_main = sections.is_main(project, whole.document) and pieces.is_markdown(whole.document)
+        if is_main and whole.parts() and not sections.is_for_people(whole.document.path):
             yield from _parts(project, whole)
         elif not all(
             passages.is_pointer(p.text) or p.is_heading for p in passages.of(whole.document)
@@ -92,5 +94,9 @@ def _why_fixed(project: Project, excerpt: Excerpt) -> str:
     if sections.is_for_people(document.path) or sections.is_run_alone(
         document, excerpt.loads(project)
     ):
-        return "it has other readers"
+        names = {load.name for load in excerpt.loads(project)} & project.snapshot.tree.links.keys()
+        remedy = (
+            f". To send less, replace the symlink {min(names)} with a file by hand" if names else ""
+        )
+        return f"it has other readers{remedy}"
     return "" if pieces.is_markdown(document) else "it is not Markdown"

@@ -1,16 +1,12 @@
-"""What a reader needs to know about a text before choosing: what is like it, and what names it."""
+"""The texts that are most like another, among which a reader finds what to merge or drop."""
 
 from collections import Counter
-from collections.abc import Iterator
-from functools import cached_property
 from typing import NamedTuple
 
-from agentdiet import limits, mentions, paths
+from agentdiet import mentions, paths
 from agentdiet.documents import passages, pieces
 from agentdiet.documents.document import Document
-from agentdiet.errors import Unreadable
 from agentdiet.project import Project
-from agentdiet.rewrite import anchors
 from agentdiet.rules.excerpts import Excerpt, letters
 
 MAX_SHOWN = 2
@@ -18,7 +14,6 @@ MIN_SHARE = 0.2  # of its text, word for word
 MIN_CODE_SPANS = 3
 _MAX_HOLDERS = 40  # of a feature; what is in more sections tells nothing
 _MAX_DOCS = 200
-_SCRIPTS = (".sh", ".bash", ".ps1", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".yml", ".yaml", "")
 _Feature = tuple[str, str]
 
 
@@ -74,36 +69,6 @@ class Neighbourhood:
             if each.has_its_heading or each.share >= MIN_SHARE or is_dense:
                 best.setdefault(each.excerpt.document, each)
         return list(best.values())[:MAX_SHOWN]
-
-    def referrers(self, excerpt: Excerpt) -> Iterator[str]:
-        """The tracked files that link to its headings, or name its file and quote its heading."""
-        document, own = excerpt.document, anchors.of(excerpt.document, excerpt.span)
-        links = self.project.cached(anchors.links_to, document.path)
-        yield from (link.holder.path for link in links if letters(link.anchor) in own)
-        title = excerpt.section.title if excerpt.section else ""
-        quoted = [f"# {title}", *(f"{a}{title}{b}" for a, b in ('""', "''", "“”", "``"))]
-        for path, text in self._naming.items() if title else ():
-            is_copy = path.endswith(".md") and f"# {title}\n" in text
-            if paths.name(document.path) in text and path != document.path and not is_copy:
-                yield from [path] * any(each in text for each in quoted)
-
-    @cached_property
-    def _naming(self) -> dict[str, str]:
-        """The scripts and docs that name an always-loaded file, with their text."""
-        snapshot, project = self.project.snapshot, self.project
-        names = {
-            paths.name(x.path).encode() for a in project.counted_agents for x in project.always(a)
-        }
-        found = {}
-        for path in snapshot.tree.ordered:
-            if paths.suffix(path) in (*_SCRIPTS, ".md") and path not in snapshot.tree.links:
-                try:
-                    data = snapshot.read(path)
-                except Unreadable:
-                    continue
-                if len(data) <= limits.SEARCHED_FILE_BYTES and any(name in data for name in names):
-                    found[path] = data.decode(errors="replace")
-        return found
 
 
 def _features(excerpt: Excerpt) -> dict[_Feature, int]:

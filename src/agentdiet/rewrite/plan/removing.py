@@ -1,20 +1,20 @@
 """The steps that take a text out of its file for good: `merge` and `drop`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from agentdiet import paths
 from agentdiet.agents import coverage, probes
-from agentdiet.agents.model import Role
 from agentdiet.documents import passages, pieces
 from agentdiet.documents.document import Document, parsed
 from agentdiet.documents.markdown import Section
 from agentdiet.findings import Action, Edit, Fix
 from agentdiet.project import Project
-from agentdiet.rewrite import anchors, links, merging, splice
+from agentdiet.rewrite import anchors, links, merging, patch, splice
 from agentdiet.rewrite.move import imports, moves, stubs
+from agentdiet.rewrite.patch import Patch
 from agentdiet.rewrite.plan.steps import PlanStep
 from agentdiet.rewrite.splice import Cut
-from agentdiet.rules import titles
+from agentdiet.rules import sections, titles
 from agentdiet.rules.excerpts import Excerpt
 from agentdiet.text import Span
 
@@ -26,7 +26,7 @@ def fix(project: Project, steps: Sequence[PlanStep]) -> Fix:
     rewordings: list[Edit] = []
     for step in steps:
         excerpt, document = step.excerpt, step.excerpt.document
-        if imports.is_imported(project, excerpt) and not _is_main(project, document):
+        if imports.is_imported(project, excerpt) and not sections.is_main(project, document):
             rewordings += imports.removed(project, excerpt)
             if step.move.action is Action.DROP:
                 continue  # the file is somebody else's too
@@ -107,21 +107,31 @@ def rewired(before: Project, after: Project, steps: Sequence[PlanStep]) -> dict[
     """The files that text has left: each leads its readers to that text, or goes if it is empty."""
     texts: dict[str, str | None] = {}
     for path in dict.fromkeys(step.move.path for step in steps):
-        old, new = before.store[path], after.store[path]
         homes = (s.target for s in steps if s.move.path == path and s.move.action is Action.MERGE)
-        targets = list(dict.fromkeys(t.document.path for t in homes if t and t.document is not old))
-        rest = passages.within(new, new.front.end, len(new.content))
-        is_empty = new.content != old.content and all(passage.is_heading for passage in rest)
-        stays = is_empty and _is_main(before, old)
-        lines = [line for home in targets if (line := _way(before, after, path, home, stays))]
-        if lines:
-            title = new.cached(passages.sole_title)
-            at = title.end if title and titles.neutral(after, new) else new.front.end
-            end = len(new.content) if is_empty else at
-            texts[path] = splice.applied(new, [Cut(at, end, "\n\n".join(lines))])
-        elif is_empty and not (stays and targets):
-            texts[path] = None
-    return texts
+        targets = dict.fromkeys(target.document.path for target in homes if target)
+        texts[path] = _rewired(before, after, path, [home for home in targets if home != path])
+    return {path: text for path, text in texts.items() if text != after.store[path].content}
+
+
+def _rewired(before: Project, after: Project, path: str, homes: list[str]) -> str | None:
+    old, new = before.store[path], after.store[path]
+    rest = passages.within(new, new.front.end, len(new.content))
+    is_empty = new.content != old.content and all(passage.is_heading for passage in rest)
+    if not homes:
+        return None if is_empty else new.content
+    title = new.cached(passages.sole_title)
+    at = title.end if title and titles.neutral(after, new) else new.front.end
+
+    def with_lines(lines: Iterable[str]) -> str:
+        cut = Cut(at, len(new.content) if is_empty else at, "\n\n".join(filter(None, lines)))
+        return splice.applied(new, [cut]) if cut.paragraph else new.content
+
+    # An agent may read another file in place of an empty one, but not once that has a line.
+    pointing = patch.encoded(after, {path: with_lines(map(_pointer, homes))})
+    trial = patch.applied(after, Patch(pointing, {}))
+    is_wanted = is_empty and sections.is_main(before, old)
+    ways = [_way(before, trial, path, home, is_wanted) for home in homes]
+    return None if is_empty and not any(ways) else with_lines(ways)
 
 
 def _way(before: Project, after: Project, path: str, home: str, is_wanted: bool) -> str:
@@ -129,17 +139,14 @@ def _way(before: Project, after: Project, path: str, home: str, is_wanted: bool)
     now = after.readers.get(home, ())
     own = [x for x in before.readers[path] if x.spans and x.agent in before.counted_agents]
     lacking = [x for x in own if not any(n.agent == x.agent and coverage.covers(n, x) for n in now)]
-    is_imported = any(load.via == path for load in now)
-    if not lacking and (is_imported or not is_wanted):
-        return ""
-    is_central = any(load.role is Role.INSTRUCTIONS for load in now) and " " not in home
+    is_central = sections.is_main(after, after.store[home]) and " " not in home
     if is_central and any(probes.follows_imports(x.agent, x.name) for x in lacking):
         return f"@{paths.relative(home, paths.parent(path))}"
+    return _pointer(home) if lacking or is_wanted else ""
+
+
+def _pointer(home: str) -> str:
     return f"{passages.POINTER} `{home}`."
-
-
-def _is_main(project: Project, document: Document) -> bool:
-    return any(load.role is Role.INSTRUCTIONS for load in project.readers[document.path])
 
 
 def found_again(excerpt: Excerpt, now: Document, steps: Sequence[PlanStep]) -> Excerpt:

@@ -82,6 +82,8 @@ def _tables(name: str, source: str) -> list[dict[str, Any]]:
 
 
 def _step(project: Project, number: int, table: dict[str, Any]) -> PlanStep | None:
+    if isinstance(table.get("to"), list):  # of globs
+        table["to"] = ",".join(map(str, table["to"]))
     action = _action(table)
     if action is Action.KEEP:
         return None

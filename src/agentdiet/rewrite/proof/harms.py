@@ -14,7 +14,7 @@ from agentdiet.project import Project
 from agentdiet.rewrite import anchors, patch
 from agentdiet.rewrite.proof import delivery
 from agentdiet.rewrite.proof.delivery import AgentText, Context, Delivery, State
-from agentdiet.rewrite.proof.tracing import Trace, Tracer, Verdict
+from agentdiet.rewrite.proof.tracing import Trace, TraceKind, Tracer
 
 _A_LINE = 60  # characters; an import that adds a title or so to what was sent twice costs nothing
 _TWICE = "then be sent the same text twice"
@@ -151,31 +151,31 @@ def _what(trace: Trace, others: int, where: str) -> str:
     more = f" and {wording.counted(others, 'more passage')}" * bool(others)
     written = passages.as_written(old.document, old.passage)
     text = f'"{wording.shortened(written, 50)}"{more} of {old.load.path}'
-    if trace.verdict is Verdict.REGROUPED and new:
+    if trace.kind is TraceKind.REGROUPED and new:
         return f"get{where} {text} with another meaning: {new.difference(old)}"
     return f"lose{where} {text}"
 
 
 def _is_harmless(tracer: Tracer, claims: Claims, trace: Trace) -> bool:
-    verdict, old, new = trace
+    kind, old, new = trace
     load = old.load
     if load.entry and load.path in {*claims.corrections, *claims.renames}:
         loads = tracer.new.by_path.get(claims.renames.get(load.path, load.path), ())
         return any(each.entry for each in loads)
     if old.passage.span.end <= old.document.front.end and load.path in claims.rescoped:
         return True  # a header that was sent as text, and now works
-    if verdict is Verdict.COVERED and new:
+    if kind is TraceKind.COVERED and new:
         # Any paragraph above the copy may limit it, in words that we cannot judge.
         return claims.joins_texts or new.passage.after in ("", old.passage.after)
     if is_dropped(tracer, claims, old):
         return True
     deferral = _allowance(tracer, claims.deferrals, load, old.passage.span.start)
-    if verdict is Verdict.REGROUPED and new and deferral:
+    if kind is TraceKind.REGROUPED and new and deferral:
         required = tuple(text for text in old.context.required if text not in deferral.headings)
         loose = Context(required, old.context.optional.union(deferral.headings))
         again = tracer.trace(old._replace(context=loose))
-        return again.verdict not in (Verdict.REGROUPED, Verdict.MISSING)
-    if verdict is not Verdict.DEFERRED or new is None:
+        return again.kind not in (TraceKind.REGROUPED, TraceKind.MISSING)
+    if kind is not TraceKind.DEFERRED or new is None:
         return False
     is_misread = load.agent in claims.rescoped.get(load.path, ())
     return bool(deferral or is_misread or (load.path in claims.rescoped and new.load.scope.globs))

@@ -15,7 +15,7 @@ _TEXT_SUFFIXES = (".md", ".mdc", ".mdx", ".markdown", ".txt")
 _TIERS = (Tier.ALWAYS, Tier.SCOPED, Tier.ON_DEMAND)
 
 
-class Verdict(enum.Enum):
+class TraceKind(enum.Enum):
     KEPT = enum.auto()  # in its file, for the same work
     COVERED = enum.auto()  # from elsewhere, whenever it came before
     DEFERRED = enum.auto()  # less often, for other work, or behind a pointer
@@ -24,7 +24,7 @@ class Verdict(enum.Enum):
 
 
 class Trace(NamedTuple):
-    verdict: Verdict
+    kind: TraceKind
     old: Delivery
     new: Delivery | None = None  # if it is missing, any copy that the agent does not get by itself
 
@@ -58,7 +58,7 @@ class Tracer:
         for old in self.old.deliveries(load):
             if not self._is_covered_otherwise(old):
                 trace = self.trace(old)
-                if trace.verdict is not Verdict.KEPT:
+                if trace.kind is not TraceKind.KEPT:
                     yield trace
 
     def _is_covered_otherwise(self, old: Delivery) -> bool:
@@ -75,13 +75,13 @@ class Tracer:
         return self.renames.get(old.load.path, old.load.path)
 
     def trace(self, old: Delivery) -> Trace:
-        best = Trace(Verdict.MISSING, old)
+        best = Trace(TraceKind.MISSING, old)
         for index in self._indexes(old):
             for copy in index.copies(old):
-                verdict = self._verdict(old, copy)
-                if verdict and (best.new is None or _rank(verdict, old, copy) < _rank(*best)):
-                    best = Trace(verdict, old, copy)
-            if best.verdict in (Verdict.KEPT, Verdict.COVERED) and not _rank(*best)[1]:
+                kind = self._kind(old, copy)
+                if kind and (best.new is None or _rank(kind, old, copy) < _rank(*best)):
+                    best = Trace(kind, old, copy)
+            if best.kind in (TraceKind.KEPT, TraceKind.COVERED) and not _rank(*best)[1]:
                 break
         return best
 
@@ -92,7 +92,7 @@ class Tracer:
         yield self._pointed_to
         yield from (self.new.index(tier) for tier in _TIERS if tier > old.load.tier)
 
-    def _verdict(self, old: Delivery, copy: Delivery) -> Verdict | None:
+    def _kind(self, old: Delivery, copy: Delivery) -> TraceKind | None:
         was, now = old.load, copy.load
         is_own = now.path == self._path_now(old)
         ways = {now.via, (copy.pointer or now).path, *([] if is_own else [now.path, now.name])}
@@ -101,15 +101,15 @@ class Tracer:
         if copy.pointer and not self._is_with(copy.pointer, old):
             return None
         if is_own and _is_alike(now, was) and not (copy.pointer and was.tier < Tier.ON_DEMAND):
-            verdict = Verdict.KEPT
+            kind = TraceKind.KEPT
         elif coverage.covers(now, was):
-            verdict = Verdict.COVERED
+            kind = TraceKind.COVERED
         elif self._is_within_reach(old, copy):
-            verdict = Verdict.DEFERRED
+            kind = TraceKind.DEFERRED
         else:
-            return Verdict.MISSING
+            return TraceKind.MISSING
         is_same = copy.says(old) and not (is_own and self._is_another(old, copy))
-        return verdict if is_same else Verdict.REGROUPED
+        return kind if is_same else TraceKind.REGROUPED
 
     def _is_another(self, old: Delivery, copy: Delivery) -> bool:
         """Whether its section had the text twice, and what is left is below another paragraph."""
@@ -190,11 +190,11 @@ class Tracer:
                 yield from self._opened(line._replace(load=line.pointer or line.load), path, opened)
 
 
-def _rank(verdict: Verdict, old: Delivery, copy: Delivery | None) -> tuple[int, bool, bool, int]:
+def _rank(kind: TraceKind, old: Delivery, copy: Delivery | None) -> tuple[int, bool, bool, int]:
     assert copy
     is_introduced = copy.passage.after not in ("", old.passage.after)
-    is_elsewhere = verdict is not Verdict.KEPT and is_introduced
-    return verdict.value, is_elsewhere, bool(copy.pointer), copy.load.tier
+    is_elsewhere = kind is not TraceKind.KEPT and is_introduced
+    return kind.value, is_elsewhere, bool(copy.pointer), copy.load.tier
 
 
 def _is_alike(new: Load, old: Load) -> bool:

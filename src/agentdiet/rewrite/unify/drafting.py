@@ -2,8 +2,7 @@
 
 import bisect
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
-from itertools import zip_longest
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from agentdiet.documents import passages, pieces
@@ -11,18 +10,11 @@ from agentdiet.documents.document import Document, parsed
 from agentdiet.documents.passages import Passage
 from agentdiet.documents.pieces import Piece
 from agentdiet.project import Project
-from agentdiet.rewrite import links, merging, similarity
-from agentdiet.rewrite.unify import own_text
+from agentdiet.rewrite import links, merging
+from agentdiet.rewrite.unify import disagreements, own_text
+from agentdiet.rewrite.unify.disagreements import Disagreement
 from agentdiet.rules import titles
 from agentdiet.rules.duplicate.twins import SHARED, Twin
-
-
-class Disagreement(NamedTuple):
-    """Two versions of one passage. AGENTS.md gets both."""
-
-    paths: tuple[str, str]  # the files that they came from
-    lines: list[tuple[str, str]]  # only those that differ, side by side
-    text: str  # the second version, without its markup
 
 
 class Remainder(NamedTuple):
@@ -76,30 +68,20 @@ class _Drafter:
         document, shared = twin.document, parsed(self.text, SHARED)
         neutral = self.project.cached(titles.neutral, document)
         free = neutral | titles.neutral(self.project, shared)
-        every = document.cached(pieces.of)
-        own = [piece for piece in every if piece.span.start in staying]
-        left = pieces.with_context(document, own)
-        remains = {piece.span for piece in left}
-        leaving = [p for p in every if p.span not in remains and _says_something(p, every)]
+        left, leaving = _divided(document, staying)
         going = self._as_shared(document, leaving, shared)
         texts = [p for p in passages.of(going) if not p.is_heading and p.text not in neutral]
-        known = {_key(passage, free) for passage in passages.of(shared)}
-        new = [passage for passage in texts if _key(passage, free) not in known]
-        any_title = free.union(*map(_titles, (shared, going)))
-        alike = {_key(passage, any_title) for passage in passages.of(shared)}
-        retitled = sum(_key(passage, any_title) in alike for passage in new)
+        new = _missing(shared, texts, free)
+        retitled = len(new) - len(_missing(shared, new, free | _title(shared) | _title(going)))
         self._note_disagreements(twin, shared, going, free)
         self.origins.update((passage.text, twin.name) for passage in new)
         if not self.text.strip():
             self.text = _retitled(self.project, going, neutral)
         elif leaving:
             self.text = (merging.appended if appends else merging.merged)(self.text, going, free)
-        said = (p for piece in own for p in piece.passages if not passages.is_pointer(p.text))
-        why = {p.span: staying[piece.span.start] for piece in own for p in piece.passages}
-        reasons = Counter(why[passage.span] for passage in said if not passage.is_heading)
         rest = pieces.joined(document, left)
         remaining = {p.text for text in (self.text, rest) for p in passages.of(parsed(text))}
-        dropped = tuple(sorted(neutral - remaining))
+        dropped, reasons = tuple(sorted(neutral - remaining)), _reasons(left, staying)
         return Remainder(twin, rest, len(new), len(texts) - len(new), reasons, dropped, retitled)
 
     def _as_shared(self, document: Document, leaving: list[Piece], shared: Document) -> Document:
@@ -113,12 +95,29 @@ class _Drafter:
     def _note_disagreements(
         self, twin: Twin, shared: Document, going: Document, free: frozenset[str]
     ) -> None:
-        for other, own in _versions(shared, going, free):
-            first, second = _lines(shared, other), _lines(going, own)
-            differing = [x for x in first if x not in second], [x for x in second if x not in first]
-            if lines := list(zip_longest(differing[0], differing[1], fillvalue="")):
+        for other, own in disagreements.versions(shared, going, free):
+            written = passages.as_written(shared, other), passages.as_written(going, own)
+            if lines := disagreements.side_by_side(*written):
                 paths = self.origins.get(other.text, SHARED), twin.name
                 self.disagreements.append(Disagreement(paths, lines, own.text))
+
+
+def _divided(document: Document, staying: Collection[int]) -> tuple[list[Piece], list[Piece]]:
+    """The pieces that stay, with those over them, and the others."""
+    every = document.cached(pieces.of)
+    left = pieces.with_context(document, (p for p in every if p.span.start in staying))
+    remains = {piece.span for piece in left}
+    return left, [p for p in every if p.span not in remains and _says_something(p, every)]
+
+
+def _reasons(left: list[Piece], staying: dict[int, str]) -> dict[str, int]:
+    return Counter(
+        staying[piece.span.start]
+        for piece in left
+        for passage in piece.passages
+        if piece.span.start in staying
+        if not (passage.is_heading or passages.is_pointer(passage.text))
+    )
 
 
 def _says_something(piece: Piece, every: list[Piece]) -> bool:
@@ -139,31 +138,14 @@ def _retitled(project: Project, going: Document, neutral: frozenset[str]) -> str
     return going.content
 
 
-def _titles(document: Document) -> set[str]:
+def _title(document: Document) -> set[str]:
     title = document.cached(passages.title_of)
     return {passages.at(document, title.start).text} if title else set()
 
 
-def _key(passage: Passage, free: frozenset[str]) -> object:
-    return passage.text, frozenset(passage.context) - free, passage.step and passage.step.at
+def _missing(shared: Document, among: list[Passage], neutral: frozenset[str]) -> list[Passage]:
+    def key(passage: Passage) -> object:
+        return passage.text, frozenset(passage.context) - neutral, passage.step and passage.step.at
 
-
-def _versions(
-    shared: Document, going: Document, free: frozenset[str]
-) -> Iterator[tuple[Passage, Passage]]:
-    """Passages that are alike and not the same, and those that have one number in two lists."""
-    sides = [[p for p in passages.of(each) if not p.is_heading] for each in (shared, going)]
-    texts = [{passage.text for passage in side} for side in sides]
-    ours, theirs = ([p for p in sides[n] if p.text not in texts[1 - n]] for n in (0, 1))
-    placed = ([(p.text, frozenset(p.context) - free) for p in side] for side in (theirs, ours))
-    for own, other in sorted(similarity.pairs(*placed).items()):
-        yield ours[other], theirs[own]
-    steps = {(frozenset(p.context) - free, p.step.at): p for p in sides[0] if p.step}
-    for passage in (p for p in sides[1] if p.step and p.text in texts[0]):
-        there = passage.step and steps.get((frozenset(passage.context) - free, passage.step.at))
-        if there and there.text != passage.text and there.text in texts[1]:
-            yield there, passage
-
-
-def _lines(document: Document, passage: Passage) -> list[str]:
-    return [line for line in passages.as_written(document, passage).split("\n") if line.strip()]
+    known = set(map(key, passages.of(shared)))
+    return [passage for passage in among if key(passage) not in known]

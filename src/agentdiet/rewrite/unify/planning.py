@@ -13,7 +13,8 @@ from agentdiet.rewrite.planner import Plan
 from agentdiet.rewrite.proof import harms
 from agentdiet.rewrite.proof.harms import Claims, Proof
 from agentdiet.rewrite.unify import drafting, refusals, wiring
-from agentdiet.rewrite.unify.drafting import Disagreement, Draft, Remainder
+from agentdiet.rewrite.unify.disagreements import Disagreement
+from agentdiet.rewrite.unify.drafting import Draft, Remainder
 from agentdiet.rules.duplicate import twins
 from agentdiet.rules.duplicate.twins import SHARED, Twin
 

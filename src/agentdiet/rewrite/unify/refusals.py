@@ -31,21 +31,25 @@ def against_merging(project: Project, found: list[Twin]) -> Iterator[str]:
             if name.lower() == SHARED.lower():
                 yield f"{name} is {SHARED} in other letter case. Rename it first, with `git mv`."
     for twin in (twin for twin in found if not twin.imports_shared):  # the others give no text
-        leave = f"or leave it out with `--keep {twin.name}`"
-        if twin.name != twin.document.path:
-            yield (
-                f"{twin.name} is a symlink to {twin.document.path}, which has other uses. "
-                f"Replace the symlink with a file, {leave}."
-            )
-        elif generated.is_generated(project.store, twin.document):
-            yield (
-                f"{twin.name} is marked as generated, so its tool would undo the merge. "
-                f"Have that tool write {SHARED} alone, {leave}."
-            )
-        elif twin.name in project.snapshot.tree.untracked:
-            yield f"{twin.name} is untracked, so it may be personal. `git add` it, {leave}."
-        elif twin.document.text.credentials:
-            yield f"{twin.name} holds a credential, which a diff would show. Remove it, {leave}."
+        yield from _against_taking(project, twin)
+
+
+def _against_taking(project: Project, twin: Twin) -> Iterator[str]:
+    leave = f"or leave it out with `--keep {twin.name}`"
+    if twin.name != twin.document.path:
+        yield (
+            f"{twin.name} is a symlink to {twin.document.path}, which has other uses. "
+            f"Replace the symlink with a file, {leave}."
+        )
+    elif generated.is_generated(project.store, twin.document):
+        yield (
+            f"{twin.name} is marked as generated, so its tool would undo the merge. "
+            f"Have that tool write {SHARED} alone, {leave}."
+        )
+    elif twin.name in project.snapshot.tree.untracked:
+        yield f"{twin.name} is untracked, so it may be personal. `git add` it, {leave}."
+    elif twin.document.text.credentials:
+        yield f"{twin.name} holds a credential, which a diff would show. Remove it, {leave}."
 
 
 def against_writing(project: Project, texts: Texts, obstacle: Obstacle | None) -> Iterator[str]:

@@ -140,16 +140,20 @@ def _rough_size(document: Document) -> int:
 
 
 def _pair(copy: File, source: File, shared: list[str]) -> Pair | None:
-    roughly_shared = sum(map(len, shared))
-    if roughly_shared < MIN_SHARED:
+    if sum(map(len, shared)) < MIN_SHARED:
         return None
-    payers: tuple[str, ...] = ()
-    if copy.is_main and source.is_main:
-        agents = dict.fromkeys(load.agent for load in copy.used)
-        payers = tuple(a for a in agents if copy.sent_always(a) and source.sent_always(a))
+    are_main = copy.is_main and source.is_main
+    agents = dict.fromkeys(load.agent for load in copy.used if are_main)
+    payers = tuple(a for a in agents if copy.sent_always(a) and source.sent_always(a))
     is_redundant = is_editable(copy) and all(is_covered(load, source) for load in copy.used)
-    least = _SHARED_BY_MAIN_FILES if copy.is_main and source.is_main else _SHARED_BY_ANY_FILES
-    least = 0 if payers or is_redundant else least
+    least = _SHARED_BY_MAIN_FILES if are_main else _SHARED_BY_ANY_FILES
+    found = _worthwhile_overlap(copy, source, shared, 0 if payers or is_redundant else least)
+    return found and Pair(copy, source, found, payers, is_redundant)
+
+
+def _worthwhile_overlap(copy: File, source: File, shared: list[str], least: int) -> Overlap | None:
+    """A copy, or `least` bytes in common. The keys that they share rule out most pairs at once."""
+    roughly_shared = sum(map(len, shared))
     smaller = min(file.document.cached(_rough_size) for file in (copy, source))
     may_be_copy = roughly_shared >= smaller * CONTAINED * 0.8
     if not may_be_copy and (
@@ -159,9 +163,8 @@ def _pair(copy: File, source: File, shared: list[str]) -> Pair | None:
     found = overlap(copy.document, source.document)
     if found.of_copy <= _REMINDER and _is_opened_from(copy, source):
         return None
-    if found.is_copy or (found.lines and matching.weight(found.lines) >= least):
-        return Pair(copy, source, found, payers, is_redundant)
-    return None
+    is_enough = found.is_copy or (found.lines and matching.weight(found.lines) >= least)
+    return found if is_enough else None
 
 
 def _without_mirrors(files: list[File]) -> list[File]:

@@ -6,8 +6,8 @@ from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import BlockKind
 from agentdiet.findings import Finding, Related, Severity
 from agentdiet.project import Project
-from agentdiet.rules.non_english import excerpts, languages
-from agentdiet.rules.non_english.excerpts import Excerpt
+from agentdiet.rules.non_english import languages, stretches
+from agentdiet.rules.non_english.stretches import Stretch
 from agentdiet.rules.rule import Example, Rule
 from agentdiet.text import Span
 
@@ -46,7 +46,7 @@ def check(project: Project) -> Iterator[Finding]:
         project.snapshot.resolve(path): text for path, text in project.config.english.items()
     }
     for document in project.documents:
-        found = [p for p in document.cached(excerpts.find) if p.language not in accepted]
+        found = [p for p in document.cached(stretches.find) if p.language not in accepted]
         for passage in found:
             finding = _finding(project, document, passage)
             if document.path in english and passage is found[0]:
@@ -54,7 +54,7 @@ def check(project: Project) -> Iterator[Finding]:
             yield finding
 
 
-def _finding(project: Project, document: Document, passage: Excerpt) -> Finding:
+def _finding(project: Project, document: Document, passage: Stretch) -> Finding:
     name = languages.NAMES[passage.language]
     size = wording.counted(project.tokens_in(document, [passage.span]), "token")
     first, *others = passage.openings

@@ -18,6 +18,7 @@ _INVISIBLE = (
     ("\U000e0000", "\U000e007f"), ("\U000e0100", "\U000e01ef"),
 )  # fmt: skip
 _TAGS = range(0xE0000, 0xE0080)
+_TAG_CHARACTERS = frozenset(map(chr, _TAGS))
 _SELECTORS = (range(0xFE00, 0xFE10), range(0xE0100, 0xE01F0))
 _EMOJI_STYLE = "\ufe0f"
 # The flag of a region such as Scotland: a black flag, its short code in tags, and an end mark.
@@ -57,29 +58,42 @@ def _runs() -> re.Pattern[str]:
 
 
 def _on_line(content: str, line: Span, runs: list[Span]) -> Iterator[Hidden]:
-    def chars(spans: list[Span]) -> str:
-        return "".join(content[start:end] for start, end in spans)
-
-    present = set(chars(runs))
+    present = set(_characters(content, runs))
     if present == {_EMOJI_STYLE} and all(end - start < MIN_RUN for start, end in runs):
         return
-    tagged = {run for run in runs if any(ord(c) in _TAGS for c in chars([run]))}
-    if tags := sorted(run for run in tagged if not _is_flag(content, run)):
-        text = "".join(chr(ord(c) - _TAGS.start) for c in chars(tags) if ord(c) in _TAGS)
-        yield Hidden("Unicode tag character", tags, text)
-    runs = [run for run in runs if run not in tagged]
+    tagged, runs = _divided(content, runs, _TAG_CHARACTERS)
+    if tags := [run for run in tagged if not _is_flag(content, run)]:
+        codes = (ord(c) for c in _characters(content, tags) if c in _TAG_CHARACTERS)
+        yield Hidden("Unicode tag character", tags, "".join(chr(n - _TAGS.start) for n in codes))
     written = content[line.start : line.end]
-    if present & _OVERRIDES or (
-        present & _RIGHT_TO_LEFT and not re.search(_RIGHT_TO_LEFT_LETTER, written)
-    ):
-        turns = [run for run in runs if _DIRECTIONS.intersection(chars([run]))]
-        runs = [run for run in runs if not _DIRECTIONS.intersection(chars([run]))]
+    if _reorders(present, written):
+        turns, runs = _divided(content, runs, _DIRECTIONS)
         if turns:
             yield Hidden("bidirectional control", turns, _runs().sub("", written), reorders=True)
+    if spans := _spelling(content, runs):
+        yield Hidden("zero-width character", spans, _spelled(_characters(content, spans)))
+
+
+def _characters(content: str, spans: list[Span]) -> str:
+    return "".join(content[start:end] for start, end in spans)
+
+
+def _divided(content: str, runs: list[Span], kind: frozenset[str]) -> tuple[list[Span], list[Span]]:
+    """The runs with a character of this kind, and the others."""
+    having = [run for run in runs if not kind.isdisjoint(content[slice(*run)])]
+    return having, sorted(set(runs).difference(having))
+
+
+def _reorders(present: set[str], line: str) -> bool:
+    is_needless = present & _RIGHT_TO_LEFT and not re.search(_RIGHT_TO_LEFT_LETTER, line)
+    return bool(present & _OVERRIDES or is_needless)
+
+
+def _spelling(content: str, runs: list[Span]) -> list[Span]:
+    """The runs that are long enough, or many enough, to spell something."""
     scattered = [run for run in runs if _splits_a_word(content, run)]
-    long = [run for run in runs if _is_long(chars([run]))]
-    if spans := sorted({*long, *(scattered if len(scattered) >= MIN_SCATTERED else ())}):
-        yield Hidden("zero-width character", spans, _spelled(chars(spans)))
+    long = [run for run in runs if _is_long(content[slice(*run)])]
+    return sorted({*long, *(scattered if len(scattered) >= MIN_SCATTERED else ())})
 
 
 def _is_flag(content: str, run: Span) -> bool:

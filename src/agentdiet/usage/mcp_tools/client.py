@@ -171,7 +171,6 @@ def _reason(launch: Launch, link: _Remote | Child, causes: list[BaseException]) 
     def quoted(text: str) -> str:
         return wording.shortened(launch.scrubbed(text), 160)
 
-    is_remote = isinstance(link, _Remote)
     if any(isinstance(c, TooMuchOutput) for c in causes) or getattr(link, "size", 0) > MAX_BYTES:
         return "flooded its output"
     if any(isinstance(cause, _EndlessList) for cause in causes):
@@ -179,22 +178,22 @@ def _reason(launch: Launch, link: _Remote | Child, causes: list[BaseException]) 
     if isinstance(link, Child) and link.status is not None:
         said = _error_line(link.errors.decode(errors="replace"))
         return f"exited with status {link.status}" + f": {quoted(said)}" * bool(said)
-    if is_remote and link.status in (401, 403):
-        return f"needs a login or a key (HTTP {link.status})"
-    if is_remote and link.status in (404, 405) and launch.target.url.endswith("/sse"):
-        return "seems to use the legacy SSE transport"
-    if is_remote and link.status and link.status >= 300:
-        return f"answered HTTP {link.status}"
-    if not causes:
-        return ""
-    cause = causes[0]
-    if isinstance(cause, OSError) and not is_remote:
+    if isinstance(link, _Remote) and link.status and link.status >= 300:
+        return _of_status(link.status, launch.target.url)
+    cause = causes[0] if causes else None
+    if isinstance(cause, OSError) and isinstance(link, Child):
         return f"could not be started: {quoted(f'{cause.filename}: {cause.strerror}')}"
-    if isinstance(cause, httpx2.TransportError):
-        return f"could not be reached: {quoted(str(cause) or type(cause).__name__)}"
     if type(cause).__name__ == "ValidationError":
         return "sent an answer that is not valid MCP"
-    return f"failed: {quoted(str(cause) or type(cause).__name__)}"
+    what = "could not be reached" if isinstance(cause, httpx2.TransportError) else "failed"
+    return f"{what}: {quoted(str(cause) or type(cause).__name__)}" if cause else ""
+
+
+def _of_status(status: int, url: str) -> str:
+    if status in (401, 403):
+        return f"needs a login or a key (HTTP {status})"
+    is_legacy = status in (404, 405) and url.endswith("/sse")
+    return "seems to use the legacy SSE transport" if is_legacy else f"answered HTTP {status}"
 
 
 def _error_line(errors: str) -> str:

@@ -7,7 +7,7 @@ from agentdiet.engine.compare import Outcome
 from agentdiet.findings import Place
 from agentdiet.output import context
 from agentdiet.project import Project
-from agentdiet.rules.non_english import excerpts
+from agentdiet.rules.non_english import stretches
 from agentdiet.usage.prices.costs import Counts, Translation
 from agentdiet.usage.prices.price_table import Model
 from agentdiet.usage.prices.vendors import SERVICES, Anthropic, Service, VendorError
@@ -86,7 +86,7 @@ def _non_english_passages(outcome: Outcome) -> Iterator[tuple[Place, str]]:
         if found.family == "non-english":
             document = outcome.project.store[found.place.path]
             at = document.text.line_span(found.place.line).end
-            for start, end in (passage.span for passage in document.cached(excerpts.find)):
+            for start, end in (passage.span for passage in document.cached(stretches.find)):
                 if start <= at <= end:
                     yield found.place, document.content[start:end]
                     break

@@ -18,7 +18,7 @@ MIN_WORDS = 12
 _THROUGHOUT = 0.85
 
 
-class Excerpt(NamedTuple):
+class Stretch(NamedTuple):
     """Sections in a row that are in one language."""
 
     language: str
@@ -37,7 +37,7 @@ class _Section(NamedTuple):
         return self.weight.foreign > self.weight.english
 
 
-def find(document: Document) -> list[Excerpt]:
+def find(document: Document) -> list[Stretch]:
     if not languages.may_be_foreign(document):
         return []
     sections = _sections(document)
@@ -51,17 +51,21 @@ def find(document: Document) -> list[Excerpt]:
     is_one = len({section.weight.language for section in foreign if _is_long([section])}) <= 1
     if is_one and overall.foreign >= max(MIN_WORDS, _THROUGHOUT * (overall.foreign + english)):
         language = languages.refined(overall.language, all_prose)
-        return [Excerpt(language, document.whole, [sections[0].blocks[0]], is_whole_file=True)]
-    # A section of only code or names neither starts a passage nor ends one.
-    told = (section for section in sections if section.is_foreign or section.weight.english > 3)
-    passages = []
-    for main, group in itertools.groupby(told, lambda s: s.is_foreign and s.weight.language):
+        return [Stretch(language, document.whole, [sections[0].blocks[0]], is_whole_file=True)]
+    return _runs(sections)
+
+
+def _runs(sections: list[_Section]) -> list[Stretch]:
+    """A section of only code or names neither starts one nor ends one."""
+    prose = (section for section in sections if section.is_foreign or section.weight.english > 3)
+    found = []
+    for main, group in itertools.groupby(prose, lambda s: s.is_foreign and s.weight.language):
         run = list(group)
         if main and _is_long(run):
             language = languages.refined(main, "\n".join(section.prose for section in run))
             span = Span(run[0].blocks[0].start, run[-1].blocks[-1].end)
-            passages.append(Excerpt(language, span, [section.blocks[0] for section in run]))
-    return passages
+            found.append(Stretch(language, span, [section.blocks[0] for section in run]))
+    return found
 
 
 def _is_long(sections: list[_Section]) -> bool:
