@@ -10,6 +10,7 @@ import re
 import subprocess
 import sys
 import tempfile
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -36,11 +37,11 @@ def lost_lines(before: Project, after: Project, changed: list[str]) -> Iterator[
             for path in later
             if (path in changed and _name(path) in sent) or path in scoped or path in sent
         )
-        now = _lines("\n".join([sent, *(after.store[path].content for path in known)]))
+        now = set(bare_lines("\n".join([sent, *(after.store[path].content for path in known)])))
         for load in before.always(agent):
             document = before.store[load.path]
             spans = ((max(start, document.body.start), end) for start, end in load.spans)
-            lines = _lines("".join(document.content[start:end] for start, end in spans))
+            lines = set(bare_lines("".join(document.content[start:end] for start, end in spans)))
             # Where an agent cuts a file, the last line that it got is the start of a longer one.
             gone = (line for line in lines - now if not any(n.startswith(line) for n in now))
             yield from ((agent, line) for line in sorted(gone))
@@ -52,15 +53,15 @@ def _name(path: str) -> str:
     return paths.name(paths.parent(path)) if is_skill else paths.name(path).partition(".")[0]
 
 
-def _lines(text: str) -> set[str]:
+def bare_lines(text: str) -> list[str]:
     """Without imports, backticks, heading levels, bullets and links' targets, which may change."""
     text = re.sub(r"\]\([^)]*\)|(?:\.\./)+|^@\S+$|[@`]", "", text, flags=re.MULTILINE)
-    return {line for each in text.split("\n") if (line := each.strip().lstrip("#-*+ "))}
+    return [line for each in text.split("\n") if (line := each.strip().lstrip("#-*+ "))]
 
 
 def faults(root: Path, flags: list[str], runs_script: bool = True) -> Iterator[str]:
     """What is wrong with slimming a clean work tree. It is left slimmed."""
-    before, found = _project(root), findings(root, [])
+    before, found = project_at(root), findings(root, [])
     list(map(before.total, before.counted_agents))  # reads its files while they are as they were
     script, _ = agentdiet("slim", root, *flags) if runs_script else ("", "")
     if changed_files(root):
@@ -70,38 +71,45 @@ def faults(root: Path, flags: list[str], runs_script: bool = True) -> Iterator[s
         if subprocess.run(["sh", "-c", command], cwd=root, capture_output=True).returncode:
             yield "the script failed"
     by_script = changed_files(root)
-    for name in git(root, "diff", "--name-only", "-z").split("\0")[:-1]:
-        git(root, "checkout", "--", name)
-    git(root, "clean", "-fdq")
+    restore(root)
     agentdiet("slim", root, "--write", *flags)
     written = changed_files(root)
     if runs_script and written != by_script:
         yield "the script and --write differ"
     if agentdiet("slim", root, *flags)[0]:
         yield "a second run would change more"
-    now = findings(root, [])
+    yield from new_findings(found, findings(root, []))
+    for agent, line in lost_lines(before, project_at(root), list(written)):
+        yield f"{agent} lost {line[:80]!r}"
+
+
+def restore(root: Path) -> None:
+    for name in git(root, "diff", "--name-only", "-z").split("\0")[:-1]:
+        git(root, "checkout", "--", name)
+    git(root, "clean", "-fdq")
+
+
+def new_findings(found: Counter[tuple[str, str]], now: Counter[tuple[str, str]]) -> Iterator[str]:
     for (severity, rule), count in (now - found).items():
         milder = (found - now)["warning", rule] * (severity == "info")  # it was a warning before
         if count > milder:
             yield f"{count - milder} more {severity} of {rule}"
-    for agent, line in lost_lines(before, _project(root), list(written)):
-        yield f"{agent} lost {line[:80]!r}"
 
 
-def _project(root: Path) -> Project:
+def project_at(root: Path) -> Project:
     return open_project(checkout.discover(str(root)).work_tree().frozen())
 
 
 def main() -> int:
     totals, failed = [0, 0], 0
     for clone in sorted(path.parent for path in Path(sys.argv[1]).glob("*/.git")):
-        start = token_usage.headline(_project(clone))[0]
+        start = token_usage.headline(project_at(clone))[0]
         if token_usage.grade(start) <= TARGET:
             continue
         with tempfile.TemporaryDirectory() as scratch:
             root = copied(clone, scratch)
             found = list(faults(root, ["--target", TARGET], "--no-script" not in sys.argv))
-            end = token_usage.headline(_project(root))[0]
+            end = token_usage.headline(project_at(root))[0]
         totals, failed = [totals[0] + start, totals[1] + end], failed + bool(found)
         print(f"{clone.name}: {start:,} -> {end:,}", *found[:10], sep="\n  ", flush=True)
     print(f"{totals[0]:,} -> {totals[1]:,} tokens a turn; {failed} with a fault")

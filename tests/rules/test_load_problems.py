@@ -64,6 +64,12 @@ def test_each_agent_gets_the_size_that_the_report_gives_it():
     assert f"{whole:,} tokens to every turn of Claude Code, and {cut:,} for Codex" in found.message
 
 
+@pytest.mark.parametrize(("name", "is_cause"), [("README.md", True), ("AGENTS.md", False)])
+def test_an_import_is_named_as_the_cause_of_a_large_file(name, is_cause):
+    [found] = findings_in({name: RULES, "CLAUDE.md": f"@{name}\n"}, "size-limit/large-file")
+    assert found.message.endswith(", because CLAUDE.md imports it.") is is_cause
+
+
 def test_the_lines_of_a_generated_file_are_not_said_of_its_source():
     sources = {f".ruler/{name}.md": f"- Rule {name}.\n" * 120 for name in "ab"}
     config = {".ruler/ruler.toml": 'default_agents = ["claude"]\n', ".gitignore": "CLAUDE.md\n"}

@@ -32,7 +32,7 @@ def cut(
                 document.path,
                 f"{what} ({counted(lost, 'byte')}, {lines}) is dropped",
                 reason,
-                f"Shorten {culprit}, or move procedures and reference material into skills.",
+                f"Shorten {culprit}, or move parts of it to docs with `agentdiet slim --edit`.",
                 severity,
                 Span(end, text.line_at(end).end),
                 subject=f"{'nested ' * group_across_files}cut by {loader.agent}",

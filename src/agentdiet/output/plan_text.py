@@ -181,7 +181,8 @@ def _done(step: PlanStep, fix: Fix) -> str:
         return f"{move.address}: dropped: {shortened(step.reason, 200).removesuffix('.')}."
     if step.target:
         return f"{move.address}: merged into {step.target.address}."
-    what = f"to {fix.moves_to[0]}" if fix.moves_to else fix.title[0].lower() + fix.title[1:]
+    title = (fix.title[0].lower() + fix.title[1:]).replace(move.path, "it", 1)
+    what = f"to {fix.moves_to[0]}" if fix.moves_to else title
     return f"{move.address}: {what}. {fix.caveat}".strip()
 
 

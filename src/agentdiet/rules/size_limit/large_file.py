@@ -5,6 +5,7 @@ from agentdiet.agents.registry import agent_titles
 from agentdiet.documents.document import Document
 from agentdiet.findings import Finding, Severity
 from agentdiet.project import Project
+from agentdiet.rules import sections
 from agentdiet.rules.rule import Example, Rule
 
 WHAT = """
@@ -27,10 +28,13 @@ def check(project: Project) -> Iterator[Finding]:
             agents = tuple(agent for group in costs.values() for agent in group)
             (most, first), *others = ((n, agent_titles(costs[n])) for n in sorted(costs)[::-1])
             less = "".join(f", and {tokens:,} for {titles}" for tokens, titles in others)
+            importer = _importer(project, document)
+            cause = f", because {importer} imports it" * bool(importer)
+            advice = "Turn the import into a pointer" if importer else "Move what few tasks need"
             yield Finding(
                 document.place(),
-                f"This file adds {most:,} tokens to every turn of {first}{less}.",
-                "Keep what every task needs, and move the rest into skills or scoped rules.",
+                f"This file adds {most:,} tokens to every turn of {first}{less}{cause}.",
+                f"{advice}: `agentdiet slim --plan` shows how.",
                 "large",
                 agents,
                 Severity.INFO,
@@ -41,6 +45,12 @@ def check(project: Project) -> Iterator[Finding]:
 def is_reported(project: Project, path: str) -> bool:
     document = project.store.get(path)
     return bool(project.config.runs(RULE.id) and document and _costs(project, document))
+
+
+def _importer(project: Project, document: Document) -> str:
+    """A main file is loaded for its own sake, even if one agent gets it through an import."""
+    importers = (load.via for load in project.readers[document.path] if load.via_span)
+    return "" if sections.is_main(project, document) else next(importers, "")
 
 
 def _costs(project: Project, document: Document) -> dict[int, list[str]]:
