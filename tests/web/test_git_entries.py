@@ -27,6 +27,14 @@ def test_the_index_gives_the_paths_and_where_links_lead(repo, version):
     assert link_targets([e for e in entries if e.mode == LINK], [*paths, "a", "a/b"]) == LINKS
 
 
+def test_links_are_found_in_an_index_without_sizes(repo):
+    repo.commit({path: f"-> {target}" for path, target in LINKS.items()})
+    repo.git("read-tree", "HEAD")
+    entries = index_of(repo)
+    assert {entry.size for entry in entries} == {0}
+    assert link_targets(entries, [*LINKS, "AGENTS.md", "a", "a/b"]) == LINKS
+
+
 def test_an_index_that_is_not_whole_is_not_used(repo):
     data = (repo.stage({"a": "", "b": ""}).root / ".git/index").read_bytes()
     assert [size for size in range(len(data)) if parse_index(data[:size])] == []

@@ -3,6 +3,7 @@
 import json
 from collections import ChainMap
 from collections.abc import Awaitable, Callable, MutableMapping
+from functools import partial
 from typing import Any
 
 from agentdiet.documents.document import Document
@@ -69,15 +70,11 @@ class _Run:
         """A proof passes over what it cannot read, so it holds only if there was no such file."""
 
         def guarded(draft: Draft) -> Draft:
-            done = draft if self._why_unproven(draft) else step(draft)
-            if cause := self._why_unproven(draft):
-                return remedies.withheld(draft, cause)
-            return done
+            unseen = partial(sight.why_unproven, self.source, draft.report, self.files.refused)
+            done = draft if unseen() else step(draft)
+            return remedies.withheld(draft, unseen()) if unseen() else done
 
         return guarded
-
-    def _why_unproven(self, draft: Draft) -> str:
-        return sight.why_unproven(self.source, draft.report, draft.caveats, self.files.refused)
 
     async def _take(self, title: str, step: Callable[[Draft], Draft]) -> None:
         """Repeat a step until it misses no file, and show its result."""

@@ -67,7 +67,7 @@ class Source(NamedTuple):
     tree: Tree
     notes: tuple[str, ...]
     lists_links: bool = True  # if not, any path that is missing may be a symlink
-    hidden: Collection[str] = ()  # git tracks them, and the browser does not show them
-    hidden_markdown: Collection[str] = ()
+    absent: Collection[str] = ()  # git tracks these files, and the browser does not show them
+    hidden: Collection[str] = ()  # the same, with a folder in place of all that was in it
     checksums: Mapping[str, str] = {}  # git's id of each file, if a disk may differ from it
     is_lone_file: bool = False

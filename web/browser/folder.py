@@ -32,10 +32,8 @@ async def dropped(page: Page, files: Files) -> Source:
     hidden = {_outermost_absent(present, path) for path in absent}
     checksums = {entry.path: entry.object_id for entry in index}
     tree = Tree([*found, *links], links, [*opaque, *hidden], seen.files - checksums.keys())
-    # A sparse index has one entry, with a closing slash, for a folder that is not checked out.
-    markdown = [path for path in absent if path.endswith((".md", ".mdc", ".mdx", "/"))]
     notes = (NO_HISTORY, _what_is_hidden(hidden))
-    return Source(tree, notes, hidden=hidden, hidden_markdown=markdown, checksums=checksums)
+    return Source(tree, notes, absent=absent, hidden=hidden, checksums=checksums)
 
 
 def _has(tree: Tree, path: str) -> bool:

@@ -3,6 +3,8 @@
 import hashlib
 import struct
 from collections.abc import Iterable, Iterator
+from functools import cache
+from itertools import product
 from typing import NamedTuple
 
 from agentdiet import paths
@@ -58,25 +60,25 @@ def link_targets(links: Iterable[GitEntry], known: Iterable[str]) -> dict[str, s
     """The target of each symlink that leads to a known path.
 
     A link's content is its target, and git records the length and hash of that. So the target is
-    the one way to write a known path that has this length and hash.
+    the one way to write a known path that has this length and hash. The index gives no length for
+    a file that git has not looked at since, as after `git read-tree`; then every length is tried.
     """
     by_length: dict[int, list[str]] = {}
     for path in known:
         by_length.setdefault(len(path.encode()), []).append(path)
-    found = {}
-    for link in links:
-        for target in _spellings(link, by_length):
-            if blob_id(target.encode()) == link.object_id:
-                found[link.path] = target
-                break
-    return found
+
+    @cache
+    def targets(folder: str, size: int) -> dict[str, str]:
+        return {blob_id(one.encode()): one for one in _spellings(folder, size, by_length)}
+
+    found = ((x.path, targets(paths.parent(x.path), x.size).get(x.object_id)) for x in links)
+    return {path: target for path, target in found if target}
 
 
-def _spellings(link: GitEntry, by_length: dict[int, list[str]]) -> Iterator[str]:
-    for steps, folder in enumerate(reversed(paths.lineage(paths.parent(link.path)))):
+def _spellings(start: str, size: int, by_length: dict[int, list[str]]) -> Iterator[str]:
+    for steps, folder in enumerate(reversed(paths.lineage(start))):
         base = f"{folder}/" if folder else ""
-        for before in ("../" * steps, "./" + "../" * steps):
-            for after in ("", "/"):
-                length = link.size - len(before + after) + len(base.encode())
-                inside = (path for path in by_length.get(length, ()) if path.startswith(base))
-                yield from (before + path[len(base) :] + after for path in inside)
+        for before, after in product(("../" * steps, "./" + "../" * steps), ("", "/")):
+            lengths = [size - len(before + after) + len(base.encode())] if size else by_length
+            known = (path for length in lengths for path in by_length.get(length, ()))
+            yield from (before + p[len(base) :] + after for p in known if p.startswith(base))

@@ -45,7 +45,7 @@ def withheld(draft: Draft, unseen: str) -> Draft:
     what = "No savings are worked out" if draft.remedies.fixed else "No patch is offered"
     note = (
         f"{what}, since the proof would rest on {unseen}, which this page cannot see. "
-        "`agentdiet fix` and `agentdiet slim` can."
+        "Run `agentdiet fix` and `agentdiet slim` in the repository."
     )
     return draft._replace(remedies=draft.remedies._replace(left_out=(note,)))
 

@@ -31,6 +31,8 @@ _ANY_PATH_MAY_BE_A_LINK = (
     "repository's name, or use the command line."
 )
 _DOUBT = "Unless a hidden symlink explains it:"
+# They may link to a heading that a fix removes. A sparse index names a folder with a closing slash.
+_MAY_HOLD_LINKS = (".md", ".mdc", ".mdx", "/")
 _SOME_ARE_HIDDEN = "Stage your changes and choose the folder again, or use the command line."
 # A file that an agent reads through a hidden symlink could explain what these rules find.
 _ABOUT_LOADING = (
@@ -81,15 +83,12 @@ def _doubtful(source: Source, unknown_agents: Collection[str]) -> list[str]:
     return [*_ABOUT_LOADING] * bool(unknown_agents) + _ABOUT_PATHS * (not source.lists_links)
 
 
-def why_unproven(
-    source: Source, report: ReportData, caveats: Caveats, refused: Collection[str]
-) -> str:
+def why_unproven(source: Source, report: ReportData, refused: Collection[str]) -> str:
     """What a proof would need and the page has not seen, or "" if there is no such thing."""
     if not source.lists_links:
         return "any symlinks in this folder"
     unseen = {gap.path for gap in report.outcome.result.gaps if gap.affects_totals}
-    # Any Markdown file may link to a heading that a fix removes.
-    unseen.update(source.hidden if caveats.unknown_agents else source.hidden_markdown, refused)
+    unseen.update(path for path in (*source.absent, *refused) if path.endswith(_MAY_HOLD_LINKS))
     return listed(sorted(unseen))
 
 
