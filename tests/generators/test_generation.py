@@ -75,6 +75,12 @@ def test_what_boost_adds_to_an_ignored_file_is_said_to_be_missing():
     assert [(gap.path, gap.affects_totals) for gap in result.gaps] == [("CLAUDE.md", True)]
 
 
+@pytest.mark.parametrize(("more", "size"), [("", 1), ("Use tabs.\n\nBe brief.\n", 2)])
+def test_the_size_that_a_baseline_stores_counts_lines_with_other_words(more, size):
+    files = RULER | {"CLAUDE.md": MARK + RULES.replace("- ", "- ❌ ") + more}
+    assert [found.size for found in check(project_of(files)).findings] == [size]
+
+
 def test_a_formatter_does_not_make_an_output_outdated():
     wrapped = RULES.replace("- ", "* ").replace(", ", ",\n  ")
     assert places(RULER | {"CLAUDE.md": MARK + wrapped}, "misconfigured") == []

@@ -7,6 +7,7 @@ import tomllib
 import pytest
 
 from agentdiet.agents.pointed_docs import MARK
+from agentdiet.engine.check import check
 from agentdiet.errors import UserError
 from agentdiet.output import plan_text
 from agentdiet.rewrite.plan import applying, drafting
@@ -87,11 +88,17 @@ def test_the_repositorys_text_stays_text_in_a_plan():
     assert "Hi." in applied(files, {"text": address, **SEA})[1]["docs/sea.md"]
 
 
+def test_a_warning_that_moves_with_its_line_is_not_new():
+    files = {"AGENTS.md": f"{TOP}\n## Tides\n\nSee [the table](tides.md).\n", "src/a.py": ""}
+    result, _ = applied(files, {"text": "AGENTS.md#Tides", **SEA})
+    assert [f.place.path for f in check(result.plan.after).findings] == ["docs/sea.md"]
+    assert result.plan.new_warnings() == []
+
+
 def test_neighbours_share_a_doc_and_a_pointer():
     _, changes = applied({}, {"text": "AGENTS.md#Tides", **SEA}, {"text": "AGENTS.md#Crew", **SEA})
     assert changes == {
-        "AGENTS.md": f"{TOP}\n## Tides\n\nBefore you sail, read `docs/sea.md`. "
-        f'It also covers "Crew".\n\n{STYLE}',
+        "AGENTS.md": f"{TOP}\n## Tides / Crew\n\nBefore you sail, read `docs/sea.md`.\n\n{STYLE}",
         "docs/sea.md": f"{MARK}\n\n# Sea\n\n{TIDES}\n{CREW}",
     }
 

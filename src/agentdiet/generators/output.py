@@ -33,10 +33,7 @@ class Drift(NamedTuple):
     missing: list[TextPiece]  # lines of the sources
     extra: list[Span]  # lines of the output
     shared: int
-
-    @property
-    def size(self) -> int:
-        return len(self.missing) + len(self.extra)
+    size: int = 0  # the lines whose words differ, which baselines store; 1 if only signs do
 
 
 class Output:
@@ -72,12 +69,13 @@ class Output:
             return Drift([], [], had.count("\n") + 1)
         old = list(_lines(TextPiece(had)))
         new = [line for piece in self.pieces for line in _lines(piece)]
-        old_words, new_words = (f" {_words(text)} " for text in (had, self.text))
-        old_keys, new_keys = ({key for key, _ in lines} for lines in (old, new))
-        missing = [at for key, at in new if at.path and not _is_in(key, old_keys, old_words)]
-        extra = [at for key, at in old if not _is_in(key, new_keys, new_words)]
+        missing = [at for at in _lacked(had, old, new) if at.path]
+        extra = _lacked(self.text, new, old)
+        reworded = [at for at in _lacked(had, old, new, _unsigned) if at.path]
+        reworded += _lacked(self.text, new, old, _unsigned)
         spans = [Span(at.start, at.start + len(at.text)) for at in extra]
-        return Drift(missing, spans, len(old) - len(extra))
+        size = len(reworded) or int(bool(missing or extra))
+        return Drift(missing, spans, len(old) - len(extra), size)
 
     @property
     def likeness(self) -> float:
@@ -125,18 +123,32 @@ _LINE_MARKS = re.compile(
 _WORD = re.compile(r"""[^\W_]+|\.(?=\w)|[^\w\s*`\\'"“”‘’;,.|()]""")
 _MAX_SEARCHED = 200_000  # characters; in a longer file, wrapped lines count as changed
 _MIN_WRAPPED_WORDS = 4
+_Line = tuple[str, TextPiece]  # after its words and signs
 
 
 def _words(text: str) -> str:
     return " ".join(_WORD.findall(_LINE_MARKS.sub("", text)))
 
 
-def _lines(piece: TextPiece) -> Iterable[tuple[str, TextPiece]]:
+def _lines(piece: TextPiece) -> Iterable[_Line]:
     for line in re.finditer(r"[^\n]+", piece.text):
         if key := _words(line[0]):
             yield key, TextPiece(line[0], piece.path, piece.start + line.start())
 
 
-def _is_in(key: str, keys: set[str], words: str) -> bool:
-    may_be_wrapped = key.count(" ") >= _MIN_WRAPPED_WORDS and len(words) < _MAX_SEARCHED
-    return key in keys or (may_be_wrapped and f" {key} " in words)
+def _unsigned(words: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", words))
+
+
+def _lacked(
+    text: str, own: list[_Line], others: list[_Line], form: Callable[[str], str] = str
+) -> list[TextPiece]:
+    """Those of the other lines that a text does not have, even wrapped differently."""
+    keys = {"", *(form(key) for key, _ in own)}
+    words = f" {form(_words(text))} " if len(text) < _MAX_SEARCHED else ""
+    return [
+        line
+        for written, line in others
+        if (key := form(written)) not in keys
+        and not (key.count(" ") >= _MIN_WRAPPED_WORDS and f" {key} " in words)
+    ]

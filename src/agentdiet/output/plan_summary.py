@@ -62,10 +62,7 @@ def _totals(plan: Plan) -> Iterator[str]:
         change = f"  {row.growth:+,}" if row.growth else ""
         grades = " to ".join(dict.fromkeys(map(grade, (row.before, row.after))))
         yield f"  {row.name:<12} {row.before:>7,} -> {row.after:>7,}{change}  (grade {grades})"
-    cut = (
-        problem.kind is ProblemKind.CUT
-        for row in rows
-        for problem in plan.before.loaders[row.name].problems
-    )
-    if any(cut):
-        yield "An agent with a size limit uses the freed space for text that it used to cut off."
+    for row in rows:
+        if any(each.kind is ProblemKind.CUT for each in plan.before.loaders[row.name].problems):
+            title = AGENTS[row.name].title
+            yield f"{title} was cutting text off at its size limit, so it saves less than is moved."

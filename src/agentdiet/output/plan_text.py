@@ -36,8 +36,8 @@ Actions
   link   An imported file is not touched, and its import becomes a pointer that opens with `when`.
   scope  It loads for work in the folder `to`, or on the globs `to`, with commas between them. A
          whole rule only gets a new header. A section may need a copy for each agent: prefer doc.
-  skill  It is listed, and opened on request. A whole rule only gets a new header, where its agent
-         allows. A section becomes the skill named `to`, perhaps once for each agent: prefer doc.
+  skill  It is listed with `when`, and opened on request. A whole rule only gets a new header, if
+         its agent allows. A section becomes the skill `to`, perhaps one for each agent: prefer doc.
   merge  It joins `to`, an instruction file or a section of one, without what that has word for
          word. The file that it leaves imports that one, or points to it, where an agent needs that.
   drop   It is deleted. Give `same_as`, the place that says the same, or `why`. Of an imported
@@ -200,21 +200,23 @@ def _dependents(result: AppliedPlan) -> Iterator[str]:
     project = result.plan.before
     for path in dict.fromkeys(step.move.path for step, _ in result.steps.values()):
         if path in result.plan.changes and (scripts := referrers.scripts_naming(project, path)):
-            yield printable(
-                f"{path} is named in {listed(scripts)}. See whether those need its text."
-            )
+            names = listed(scripts, MAX_PARTS_SHOWN)
+            yield printable(f"{path} is named in {names}. See whether those need its text.")
 
 
 def _dropped(dropped: Sequence[Dropped], is_written: bool) -> Iterator[str]:
     if not dropped:
         yield "Every line still reaches each agent in use, some of them behind a pointer."
     last, verb = None, "will" if is_written else "would"
-    for path, line, text, agents in dropped:
-        if (path, agents) != last:
+    for path, line, text, agents, is_regrouped in dropped:
+        if (path, agents, is_regrouped) != last:
             who = agent_titles(agents) if agents else "any agent"
-            said = f"These lines of {path} {verb} no longer reach {who} in these words:"
-            yield printable(said)
-        last = path, agents
+            lost, kept = (
+                f"no longer reach {who} in these words",
+                f"reach {who} only in another context",
+            )
+            yield printable(f"These lines of {path} {verb} {kept if is_regrouped else lost}:")
+        last = path, agents, is_regrouped
         yield from (
             f"  {n:>5} | {printable(each)}" for n, each in enumerate(text.split("\n"), line)
         )

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from agentdiet import limits
 from agentdiet.agents.registry import AGENTS
+from agentdiet.engine import parts
 from agentdiet.engine.check import Result, variant
 from agentdiet.engine.compare import Change, as_before, compare
 from agentdiet.errors import UserError
@@ -40,8 +41,14 @@ class Plan(NamedTuple):
         """Such as a contradiction between two lines that no agent used to get together."""
         old, new = (project.cached(trial.guarded) for project in (self.before, self.after))
         found = compare(new, as_before("the edit", old)).findings
+        # A warning about a line that has moved to another file is the same warning.
+        known = {_on_line(self.before, part) for part in parts.of(old.findings)}
         return [
-            f for f in found if f.severity > Severity.INFO and f.rule not in generated_output.IDS
+            f
+            for f in found
+            if f.severity > Severity.INFO
+            and f.rule not in generated_output.IDS
+            and _on_line(self.after, f) not in known
         ]
 
     def totals(self) -> list[Change]:
@@ -197,6 +204,12 @@ def unlocked(done: Plan, moves: bool = False, obstacle: Obstacle | None = None) 
         if more.applied:
             return Unlocked(agents, more)
     return None
+
+
+def _on_line(project: Project, finding: Finding) -> tuple[str, str]:
+    document = project.store.get(finding.place.path)
+    lines = document.content.split("\n") if document else []
+    return finding.rule, "".join(lines[finding.place.line - 1 : finding.place.line]).strip()
 
 
 def _like(given: list[Finding], every: list[Finding]) -> Callable[[Finding], bool]:

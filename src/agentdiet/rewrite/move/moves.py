@@ -18,6 +18,8 @@ from agentdiet.rules.excerpts import Excerpt
 from agentdiet.rules.homes import Home
 from agentdiet.text import Span
 
+MAX_JOINED_TITLES = 4
+
 _Leaving = tuple[Excerpt, Move, list[Home]]
 
 
@@ -214,15 +216,17 @@ def _follows(first: _Leaving, second: _Leaving) -> bool:
 
 
 def _stub(group: list[Excerpt], move: Move, homes: list[Home]) -> Cut:
-    """The first heading stays, over a pointer that names the others."""
-    (first, *others), start = group, group[0].span.start
+    """A heading stays over the pointer. One that several sections share has all their titles."""
+    first, start = group[0], group[0].span.start
     document, heading = first.document, first.heading
-    if heading and not document.content[start : heading.start].strip():
-        start = pieces.after_text(document, heading.start, heading.end)
     text = stubs.pointer(first, move, homes[0].path)
-    is_ours = homes[0].path not in move.when  # the user's own sentence may not be in English
-    if others and is_ours:
-        text += f" It also covers {wording.listed((other.label for other in others), 6)}."
     if remaining := stubs.remaining(first, move):
+        is_ours = homes[0].path not in move.when  # the user's own sentence may not be in English
         text += " Some of its lines are repeated here." * is_ours + f"\n\n{remaining}"
+    if heading and group[1:] and not remaining:  # a line that stays needs its own heading alone
+        titles = [excerpt.title for excerpt in group[:MAX_JOINED_TITLES]]
+        more = " / …" * (len(group) > MAX_JOINED_TITLES)
+        text = f"{'#' * heading.level} {' / '.join(titles)}{more}\n\n{text}"
+    elif heading and not document.content[start : heading.start].strip():
+        start = pieces.after_text(document, heading.start, heading.end)
     return Cut(start, group[-1].span.end, text)

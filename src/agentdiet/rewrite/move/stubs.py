@@ -44,7 +44,8 @@ def description(excerpt: Excerpt, move: Move) -> str:
     own = "" if excerpt.section else excerpt.document.front.text("description")
     when = occasion(excerpt, move)
     use = f" Use it {when[0].lower()}{when[1:]}." * bool(move.when or not own)
-    made = re.sub("[<>]", "", f"{(own or excerpt.title).rstrip('.')}.{use}") if use else own
+    title = (own or excerpt.title).rstrip(".")
+    made = re.sub("[<>]", "", f"{title[:1].upper()}{title[1:]}.{use}") if use else own
     return " ".join((move.description or made).split())
 
 
@@ -114,8 +115,6 @@ def _lines(excerpt: Excerpt, kept: list[Passage], parts: dict[int, str]) -> Iter
         if block and kind is BlockKind.ROW and not (block.lead and block.lead.kind is kind):
             end = document.content.find("\n", end) + 1 or end  # the line below a table's head
         text = document.content[start:end].rstrip()
-        # One step by itself has no place in a list.
-        text = re.sub(r"^(\s*)\d+[.)] ", r"\1- ", text) if passage.step else text
         if part := parts[passage.span.start]:
             text = _only_sentences(text, part)
         is_run = last is kind and kind in (BlockKind.ITEM, BlockKind.ROW)
@@ -125,7 +124,7 @@ def _lines(excerpt: Excerpt, kept: list[Passage], parts: dict[int, str]) -> Iter
 
 def _only_sentences(source: str, wanted: str) -> str:
     """Always whole ones, since half of a sentence can say the opposite."""
-    mark = re.match(r"[\s>]*(?:[-*+] )?", source)
+    mark = re.match(r"[\s>]*(?:[-*+] |\d+[.)] )?", source)
     opening = mark[0] if mark else ""
     every = sentences.split(" ".join(source[len(opening) :].split()))
     chosen = [s for s in every if markup.prose(s) in wanted or wanted in markup.prose(s)]

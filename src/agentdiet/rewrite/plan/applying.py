@@ -26,12 +26,13 @@ _REMOVING = (Action.MERGE, Action.DROP)
 
 
 class Dropped(NamedTuple):
-    """A passage that these agents no longer get."""
+    """A passage that these agents no longer get as it stood."""
 
     path: str
     line: int
     text: str  # as it is written
     agents: tuple[str, ...]
+    is_regrouped: bool  # they get the same words under something else
 
 
 class AppliedPlan(NamedTuple):
@@ -182,25 +183,28 @@ def _problems(plan: Plan, every: list[PlanStep]) -> Iterator[Problem]:
 def _dropped(proof: Proof) -> list[Dropped]:
     """With the text that no agent was sent before, so that nothing is deleted unseen."""
     state = State(proof.before, proof.after, proof.claims.corrections)
-    losers: dict[tuple[str, Span], list[str]] = {}
+    losers: dict[tuple[str, bool, Span], list[str]] = {}
     sent: set[tuple[str, Span]] = set()
     for tracer in proof.tracers() if proof.claims.dropped else ():
         for load in tracer.changed_loads():
             sent.update(delivery.place for delivery in tracer.old.deliveries(load))
             for kind, old, _ in tracer.traces(load):
-                is_gone = kind is TraceKind.MISSING and not load.entry
+                is_gone = kind in (TraceKind.MISSING, TraceKind.REGROUPED) and not load.entry
                 if is_gone and harms.is_dropped(tracer, proof.claims, old):
-                    losers.setdefault(old.place, []).append(load.agent)
+                    key = load.path, kind is TraceKind.REGROUPED, old.passage.span
+                    losers.setdefault(key, []).append(load.agent)
     for path, start, end, _ in proof.claims.dropped:
         had, now = state.document(path), proof.after.store.get(path)
         left = now.cached(_texts) if now else set()
         own = passages.within(had, state.offset(path, start), state.offset(path, end))
         losers |= {
-            (path, p.span): [] for p in own if (path, p.span) not in sent and p.text not in left
+            (path, False, p.span): []
+            for p in own
+            if (path, p.span) not in sent and p.text not in left
         }
     return [
-        _quoted(state.document(path), span, agents)
-        for (path, span), agents in sorted(losers.items())
+        _quoted(state.document(path), span, agents, is_regrouped)
+        for (path, is_regrouped, span), agents in sorted(losers.items())
     ]
 
 
@@ -208,7 +212,7 @@ def _texts(document: Document) -> set[str]:
     return {passage.text for passage in passages.of(document)}
 
 
-def _quoted(document: Document, span: Span, agents: list[str]) -> Dropped:
+def _quoted(document: Document, span: Span, agents: list[str], is_regrouped: bool) -> Dropped:
     start = document.text.line_at(span.start).start
     line, text = document.text.position(start)[0], document.content[start : span.end].rstrip()
-    return Dropped(document.path, line, text, tuple(dict.fromkeys(agents)))
+    return Dropped(document.path, line, text, tuple(dict.fromkeys(agents)), is_regrouped)

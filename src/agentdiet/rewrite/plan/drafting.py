@@ -31,10 +31,10 @@ class DraftStep(NamedTuple):
 
 
 def steps(project: Project, reads_scripts: bool = True) -> list[DraftStep]:
-    """Imports first, then the largest files. Without `reads_scripts`, few other files are read."""
+    """Imports first, and fixed text last. Without `reads_scripts`, few other files are read."""
     near = Neighbourhood(project)
     found = [_step(project, excerpt, near, reads_scripts) for excerpt in _excerpts(project)]
-    return sorted(found, key=lambda step: not step.importers)
+    return sorted(found, key=lambda step: (not step.importers, bool(step.fixed)))
 
 
 def _step(

@@ -1,5 +1,6 @@
 """The other files that may depend on a text staying where it is."""
 
+import re
 from collections.abc import Iterator
 
 from agentdiet import limits, paths
@@ -30,7 +31,9 @@ def scripts_naming(project: Project, path: str) -> list[str]:
 
 def _naming(project: Project, path: str) -> Iterator[tuple[str, str]]:
     found = project.cached(_holders).items()
-    return ((holder, text) for holder, text in found if paths.name(path) in text and holder != path)
+    # A bare name may be this file's. One in another folder is not.
+    named = re.compile(rf"(?<![\w./-]){re.escape(paths.name(path))}|{re.escape(path)}")
+    return ((holder, text) for holder, text in found if holder != path and named.search(text))
 
 
 def _holders(project: Project) -> dict[str, str]:
