@@ -80,6 +80,14 @@ def test_no_listed_word_silences_a_proof_from_real_git(repo):
     assert sum(1 + len(each["grouped"]) for each in found) == len(lines)
 
 
+@pytest.mark.parametrize(("verb", "rows"), [("Write", []), ("Read", ["was-true"])])
+def test_an_output_that_came_after_the_line_proves_nothing_by_going(repo, verb, rows):
+    repo.commit(FILES | {"AGENTS.md": f"{verb} `docs/report.md`.\n"})
+    repo.commit({"docs/report.md": "Done.\n"})
+    repo.commit({"docs/report.md": None})
+    assert [found["row"] for found in repo.findings()] == rows
+
+
 def test_every_signal_but_one_has_a_row():
     assert [row.signal for row in verdicts.TABLE] == list(verdicts.Signals._fields[:-1])
 

@@ -5,8 +5,9 @@ from functools import partial
 
 from agentdiet import identifiers, paths
 from agentdiet.agents.model import ProblemKind
+from agentdiet.documents.document import Document
 from agentdiet.documents.store import is_sample
-from agentdiet.history import Quote
+from agentdiet.history import Claim, Quote
 from agentdiet.mentions.path_mentions import Form
 from agentdiet.mentions.resolver import Resolver, ending_in, is_pattern, resolvers
 from agentdiet.project import Project
@@ -38,7 +39,8 @@ def _observed(project: Project) -> list[tuple[bool, Observation]]:
     history, every = deleted_paths(project), project.cached(resolvers).values()
     deleted = [m for each in every for m in each.cached(_missing, history) if m.deleted]
     first: dict[str, set[tuple[Quote, str]]] = {}
-    for quote in project.snapshot.history.written_before(set(map(_quote, deleted))):
+    written_first = project.snapshot.history.written_before(set(map(_quote, deleted)))
+    for quote in written_first - _made_later(project, deleted):
         first.setdefault(quote[0].document, set()).add(quote)
     weighed = {
         missing: signals
@@ -69,6 +71,21 @@ def _observed(project: Project) -> list[tuple[bool, Observation]]:
         observation = Observation(missing.document, missing.mention.span, signals, describe)
         found.append((missing.is_link, observation))
     return found
+
+
+def _made_later(project: Project, deleted: list[MissingPath]) -> set[tuple[Quote, str]]:
+    """Files that were not there yet when a line said to create them, such as a task's output."""
+    claims = {
+        Claim(*_quote(each)[0], each.deleted.path, _is_there, ""): _quote(each)
+        for each in deleted
+        if each.deleted and not each.deleted.is_folder and each.may_be_output
+    }
+    losses = project.snapshot.history.losses(list(claims))
+    return {quote for claim, quote in claims.items() if claim not in losses}
+
+
+def _is_there(document: Document, key: str) -> bool:
+    return True
 
 
 def _successor(missing: MissingPath, new: str | None) -> str | None:

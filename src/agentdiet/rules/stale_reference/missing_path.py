@@ -69,6 +69,11 @@ class MissingPath:
         )
 
     @cached_property
+    def may_be_output(self) -> bool:
+        said = qualifiers(self.document, self.mention.span, self.mention.block)
+        return bool(said & (Qualifier.TO_BE_CREATED | Qualifier.CONDITIONAL))
+
+    @cached_property
     def candidates(self) -> list[str]:
         """Each path that a reader could take the mention for."""
         named = (paths.join(f, self.tail) for f in self.scope.named_folders(self.mention.block))
