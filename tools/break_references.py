@@ -66,6 +66,8 @@ def identifiers(clone: Path, line: str) -> Iterator[Break]:
 def scripts(clone: Path, line: str) -> Iterator[Break]:
     calls = r"(?:^|`)(make|just|(?:npm|pnpm|yarn|bun)(?: run)?) ([a-z][\w:-]*)"
     for program, name in re.findall(calls, line):
+        if (program, name) in (("bun", "test"), ("bun", "build")):  # built in, so they never break
+            continue
         file = {"make": "Makefile", "just": "justfile"}.get(program, "package.json")
         pattern = (
             rf'(?<="){name}(?=":)' if file == "package.json" else rf"(?<![\w:./-]){name}(?![\w./-])"

@@ -66,6 +66,7 @@ class Claim(NamedTuple):
     path: str
     holds: Callable[[Any, str], bool]  # takes a Document; its name is part of the cache's key
     key: str
+    may_come_later: bool = False  # it also counts if it became true only after it was written
 
 
 class Loss(NamedTuple):

@@ -68,9 +68,14 @@ def parsed(path, text):
     return manifests.parse(Document(path, Text(text.encode())))
 
 
+def every_manifest(project):
+    folders = manifests.by_folder(project)
+    return [manifest for folder in folders for manifest in manifests.in_folder(project, folder)]
+
+
 @pytest.mark.parametrize(("path", "text", "dependencies", "tools"), CASES)
 def test_reads_dependencies_and_tools(path, text, dependencies, tools):
-    [manifest] = manifests.find(project_of({path: text}))
+    [manifest] = every_manifest(project_of({path: text}))
     assert {name: one.version for name, one in manifest.dependencies.items()} == dependencies
     assert [f"{tool.name} {tool.version}" for tool in manifest.tools] == tools
     assert not manifest.is_broken
@@ -94,13 +99,13 @@ def test_reads_what_a_command_can_name():
 )
 def test_a_manifest_that_does_not_parse_is_a_gap(path, text):
     project = project_of({path: text})
-    assert [manifest.is_broken for manifest in manifests.find(project)] == [True]
+    assert [manifest.is_broken for manifest in every_manifest(project)] == [True]
     assert [gap.path for gap in gaps.find(project)] == [path]
 
 
 def test_other_files_and_test_data_are_no_manifests():
     assert parsed("tsconfig.json", "{}") is None
-    assert manifests.find(project_of({"tests/fixtures/a/package.json": "{}"})) == []
+    assert every_manifest(project_of({"tests/fixtures/a/package.json": "{}"})) == []
 
 
 @given(

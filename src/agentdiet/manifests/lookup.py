@@ -52,11 +52,6 @@ def parse(document: Document) -> Manifest | None:
     return document.cached(_parse)
 
 
-def find(project: Project) -> list[Manifest]:
-    """Every manifest outside dependencies and test data, outermost first. This reads them all."""
-    return [manifest for folder in by_folder(project) for manifest in in_folder(project, folder)]
-
-
 def named(project: Project, *names: str) -> list[Manifest]:
     """Every manifest with such a file name. A workspace's member may be in a folder of any name."""
     return project.cached(_named, *names)

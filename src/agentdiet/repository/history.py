@@ -152,9 +152,14 @@ class GitHistory(History):
         if not is_false(self._commit):
             return ("", claim.path)
         written, commits = self._written_at(Quote(*claim[:2])), self._timeline.commits
-        if written is None or is_false(commits[written]):
+        if written is None:
             return ()
-        at = self._timeline.turning_point(written, is_false)
+        doubling = range((len(commits) - 1 - written).bit_length()) if claim.may_come_later else ()
+        probes = (written, *(len(commits) - 1 - (1 << power) for power in doubling))
+        true_at = next((at for at in probes if not is_false(commits[at])), None)
+        if true_at is None:
+            return ()
+        at = self._timeline.turning_point(true_at, is_false)
         before, after = (
             self.log.file_at(commit, claim.path) for commit in commits[at - 1 : at + 1]
         )

@@ -64,6 +64,25 @@ def test_a_script_that_only_a_workspace_still_has(repo):
     assert (found["severity"], commit[:7] in found["message"]) == ("warning", True)
 
 
+@pytest.mark.parametrize(("before", "count"), [("", 0), ("The pages are in `ui/`.\n\n", 1)])
+def test_a_script_follows_the_text_to_a_folder_that_is_newly_named(repo, before, count):
+    with_lint, text = '{"scripts": {"lint": "eslint"}}', "Run `pnpm lint`.\n"
+    repo.commit(
+        {"AGENTS.md": before + text, "package.json": with_lint, "ui/package.json": with_lint}
+    )
+    repo.commit(
+        {"package.json": "{}", "AGENTS.md": f"Work in `ui/`.\n\n{before}## Checks\n\n{text}"}
+    )
+    assert len(stale(repo)) == count
+
+
+def test_a_script_that_came_after_its_line_is_proven_too(repo):
+    repo.commit({"AGENTS.md": "Run `npm run lint`.\n", "package.json": "{}"})
+    repo.commit({"package.json": '{"scripts": {"lint": "eslint"}}'})
+    repo.commit({"package.json": "{}"})
+    assert [found["row"] for found in stale(repo)] == ["was-true"]
+
+
 def test_a_shallow_clone_reports_what_is_certain_under_the_same_name(repo, tmp_path):
     text = "See [jobs](lib/jobs.md) and `old/run.py`.\n"
     repo.commit({"AGENTS.md": text, "lib/jobs.md": CODE, "old/run.py": "x"})

@@ -104,7 +104,10 @@ def _weighed(
             stated.is_plain and stated.sense is not Sense.FEATURES and (is_entry or not in_file)
         )
     # A minimum in passing stays true, unless it is quoted from the manifest.
-    may_rot = stated.sense is Sense.EXACT or paths.name(source.document.path) in phrase.sentence
+    is_quoted = (
+        re.search("[>≥]", phrase.text) or paths.name(source.document.path) in phrase.sentence
+    )
+    may_rot = stated.sense is Sense.EXACT or is_quoted
     key = f"{stated.key} {ranges.written(stated.version[:2])}"
     claim = Claim(
         phrase.document.path, phrase.text, source.document.path, declared_versions.is_declared, key

@@ -9,12 +9,14 @@ from agentdiet.documents.document import Document
 from agentdiet.documents.store import is_sample
 from agentdiet.history import Claim, Quote
 from agentdiet.mentions.path_mentions import Form
+from agentdiet.mentions.qualifiers import Qualifier
 from agentdiet.mentions.resolver import Resolver, ending_in, is_pattern, resolvers
 from agentdiet.project import Project
 from agentdiet.rules.stale_reference import corrections
 from agentdiet.rules.stale_reference.deleted_paths import DeletedPaths, deleted_paths
 from agentdiet.rules.stale_reference.missing_path import MissingPath
 from agentdiet.rules.stale_reference.neighbours import Neighbours, is_acknowledged, lists
+from agentdiet.rules.stale_reference.path_signals import measure
 from agentdiet.rules.verdicts import Observation, Signals, is_warning
 
 MAX_PER_FILE = 2000
@@ -78,7 +80,8 @@ def _made_later(project: Project, deleted: list[MissingPath]) -> set[tuple[Quote
     claims = {
         Claim(*_quote(each)[0], each.deleted.path, _is_there, ""): _quote(each)
         for each in deleted
-        if each.deleted and not each.deleted.is_folder and each.may_be_output
+        if each.deleted and not each.deleted.is_folder
+        if each.qualifiers & (Qualifier.TO_BE_CREATED | Qualifier.CONDITIONAL)
     }
     losses = project.snapshot.history.losses(list(claims))
     return {quote for claim, quote in claims.items() if claim not in losses}
@@ -130,7 +133,7 @@ def _weighed(
 ) -> list[tuple[MissingPath, Signals]]:
     around = resolver.cached(neighbours_of, history)
     weighed = [
-        (each, each.signals(bool(each.deleted) and _quote(each) in written_first, around))
+        (each, measure(each, bool(each.deleted) and _quote(each) in written_first, around))
         for each in resolver.cached(_missing, history)
     ]
     # A diagram's missing folder is reported, but not all that is drawn inside it.

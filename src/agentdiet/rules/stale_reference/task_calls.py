@@ -10,7 +10,7 @@ from agentdiet.documents import generated
 from agentdiet.documents.document import Document
 from agentdiet.documents.store import DocumentStore
 from agentdiet.findings import Edit, Finding, Fix, Related
-from agentdiet.history import Claim, Loss, when
+from agentdiet.history import Claim, Loss, Quote, when
 from agentdiet.mentions.calls import Call, calls
 from agentdiet.mentions.qualifiers import qualifiers
 from agentdiet.mentions.resolver import Resolver, ending_in, resolvers
@@ -32,6 +32,7 @@ class Lookup(NamedTuple):
     owners: Collection[str] = ()  # the other folders whose files do have the name
 
 
+Defines = Callable[[Document, str], bool]  # whether a version of a file has a name
 LookUp = Callable[[Project, Resolver, Call, str], Lookup | None]
 
 
@@ -59,17 +60,14 @@ def _nearest(store: DocumentStore, start: str, *names: str) -> Document | None:
     return next(filter(None, map(store.get, above)), None)
 
 
-def observe(
-    project: Project, look_up: LookUp, defines: Callable[[Document, str], bool]
-) -> Iterator[Observation]:
-    """`defines` tells whether a version of a manifest or a task file has a name."""
+def observe(project: Project, look_up: LookUp, defines: Defines) -> Iterator[Observation]:
     by_file = {
         resolver: [
-            (call, word, found, Claim(path, word.text, found.file.path, defines, word.text))
+            (call, word, found, _claim(resolver.document, call, word, found, defines))
             for call in resolver.document.cached(calls)
             if (word := call.name) and (found := look_up(project, resolver, call, word.text))
         ]
-        for path, resolver in project.cached(resolvers).items()
+        for resolver in project.cached(resolvers).values()
     }
     absent = [claim for own in by_file.values() for *_, found, claim in own if not found.is_defined]
     losses = project.snapshot.history.losses(absent)
@@ -88,13 +86,17 @@ def observe(
             yield Observation(resolver.document, word.span, signals, describe, meant)
 
 
+def _claim(document: Document, call: Call, word: Word, found: Lookup, defines: Defines) -> Claim:
+    """History looks for the whole call, since a word such as "dev" may be older than that."""
+    written = document.content[call.command.span.start : word.span.end]
+    return Claim(document.path, written, found.file.path, defines, word.text, may_come_later=True)
+
+
 def _signals(
     resolver: Resolver, call: Call, found: Lookup, loss: Loss | None, around: neighbours.Neighbours
 ) -> Signals:
     document, span, block = resolver.document, call.command.span, call.command.block
-    # The text may have come to mean a folder that it names, in which the call works.
-    is_placed = any(paths.name(folder) in document.content for folder in found.owners)
-    if found.is_defined or (is_placed and not (loss and not loss.commit)):
+    if found.is_defined or _is_placed(resolver, found, loss):
         return Signals(holds=True)
     # Commands of which none works, or that run in an absent folder, are for another project.
     is_ours = around.real > 0 or around.missing == 1
@@ -110,6 +112,18 @@ def _signals(
         absent=is_absent,
         uncertain=not is_ours or is_stock or neighbours.is_beside_absent_folder(resolver, block),
     )
+
+
+def _is_placed(resolver: Resolver, found: Lookup, loss: Loss | None) -> bool:
+    """Whether the text names a folder in which the call works, and came to when the name went."""
+    document, history = resolver.document, resolver.snapshot.history
+    named = {
+        paths.name(folder) for folder in found.owners if paths.name(folder) in document.content
+    }
+    if not loss or "" in named:
+        return bool(named) and not (loss and not loss.commit)
+    asked = [(Quote(document.path, name), loss.commit) for name in named]
+    return len(history.written_before(asked)) < len(asked)
 
 
 def _finding(
