@@ -132,6 +132,7 @@ def test_it_can_be_suppressed_and_a_suppression_is_no_evidence():
         ("A\nand old one, B.\n", "old one", "A\nand, B.\n"),
         ("A.\n\nOld one.\n", "Old one.", "A.\n"),
         ("A.\nOld one.", "Old one.", "A.\n"),
+        ("A.\nNew or old one: B.\n", " or old one", "A.\nNew: B.\n"),
     ],
 )
 def test_a_deletion_leaves_no_gap(before, words, after):

@@ -88,6 +88,6 @@ def _deletion(at: Occurrence) -> Edit:
         start -= bool(is_paragraph and start and end == len(content))
     elif opens_line:
         end += len(after) - len(after.lstrip())
-    elif before.endswith(" ") and after[:1] in ("", " ", ".", ",", ";", ")"):
+    elif before.endswith(" ") and after[:1] in " .,:;!?)":
         start -= 1
     return Edit(document.path, start, end, "")
