@@ -90,17 +90,23 @@ def test_of_equal_lines_that_are_all_wrong_each_stays_until_it_is_corrected():
     assert places(done | {"AGENTS.md": text.removesuffix(LINE) + right}) == [("AGENTS.md", 3)]
 
 
+def test_it_does_not_pass_to_a_line_that_gets_its_words_as_it_is_corrected():
+    text = f"- {LINE.replace('3000', '4100')}- The proxy listens on port 3000.\n"
+    assert places(REVIEWED | {"AGENTS.md": text}) == []
+
+
 def test_a_replacement_that_keeps_the_words_ends_it():
     done = reviewed(FILES, {"replacement": "port 3000 in tests, and port 4100"})
     assert places(done | {"AGENTS.md": LINE.replace("3000", "3000 in tests, and port 4100")}) == []
 
 
 @pytest.mark.parametrize(("line", "words"), [(3, "Formats"), (5, "CSV")])
-def test_an_incomplete_list_ends_when_the_list_is_edited(line, words):
+def test_an_incomplete_list_ends_when_it_grows(line, words):
     text = "# App\n\nFormats:\n\n- CSV\n- JSON\n\nBe brief.\n"
     change = {"line": line, "words": words, "verdict": "incomplete", "replacement": None}
     done = reviewed(FILES | {"AGENTS.md": text}, change)
     assert places(done | {"AGENTS.md": f"New.\n{text}More.\n"}) == [("AGENTS.md", line + 1)]
+    assert places(done | {"AGENTS.md": text.replace("JSON", "JSON5")}) == [("AGENTS.md", line)]
     assert places(done | {"AGENTS.md": text.replace("JSON\n", "JSON\n- XML\n")}) == []
 
 
@@ -220,7 +226,12 @@ def test_an_answer_that_cannot_be_checked_is_named_and_kept(monkeypatch):
 
 
 def test_a_file_of_the_first_version_opens():
-    anchor = {"context": "fff397c53547", "rank": 1, "occurrences": 1, "alike": 1}
+    anchor = {
+        "context": "The server listens on … by default.",
+        "rank": 1,
+        "occurrences": 1,
+        "alike": 1,
+    }
     text = json.dumps({"version": 1, "answers": [ANSWER | {"anchor": anchor}]})
     files = FILES | {stored.FILE: text, "AGENTS.md": f"Not port 3000.\n\n{LINE}"}
     assert places(files) == [("AGENTS.md", 3)]

@@ -1,6 +1,5 @@
 """Ties an answer to one occurrence of its words, and finds that occurrence again after edits."""
 
-import hashlib
 from collections import Counter
 from typing import NamedTuple
 
@@ -10,6 +9,9 @@ from agentdiet.project import Project
 from agentdiet.review import words
 from agentdiet.review.answers import Anchor, Answer
 from agentdiet.text import Span
+
+MAX_CONTEXT = 100  # characters on each side
+_GAP = "…"
 
 
 class Occurrence(NamedTuple):
@@ -27,11 +29,12 @@ class Occurrence(NamedTuple):
 def tied(project: Project, answer: Answer, at: Occurrence) -> Answer:
     """The answer with the place and the anchor of this occurrence."""
     spans = words.find(at.document, answer.words)
-    context = _context(at, answer.verdict)
+    context = _context(at)
     alike = [other.document.path for other in in_context(project, answer, context)]
     also_in = tuple(path for path in dict.fromkeys(alike) if path != at.document.path)
+    listed = _list_length(at) if answer.verdict == "incomplete" else 0
     rank = spans.index(at.span) + 1
-    anchor = Anchor(context, rank, len(spans), alike.count(at.document.path), also_in)
+    anchor = Anchor(context, rank, len(spans), alike.count(at.document.path), also_in, listed)
     line, end_line = at.lines
     return answer._replace(path=at.document.path, line=line, end_line=end_line, anchor=anchor)
 
@@ -47,14 +50,17 @@ def interchangeable(answers: list[Answer]) -> list[Answer]:
 
 
 def follow(project: Project, answer: Answer) -> Occurrence | None:
-    """Where the words stand now. None if they were changed, or the replacement was made."""
+    """Where the words stand now. None if they were changed or replaced, or their list grew."""
     path = project.snapshot.resolve(answer.path) or ""
     found = _in_file(project.store[path], answer) if path in project.readers else None
     if found is None:
         moved = in_context(project, answer, answer.anchor.context)
         had_it = (path, *answer.anchor.also_in)
         found = next((at for at in moved if at.document.path not in had_it), None)
-    return None if found is None or is_replaced(answer, found) else found
+    if found is None or is_replaced(answer, found):
+        return None
+    is_completed = answer.anchor.listed and _list_length(found) > answer.anchor.listed
+    return None if is_completed else found
 
 
 def in_context(project: Project, answer: Answer, context: str) -> list[Occurrence]:
@@ -66,7 +72,7 @@ def in_context(project: Project, answer: Answer, context: str) -> list[Occurrenc
         if longest in document.content
         for span in words.find(document, answer.words)
     )
-    return [at for at in every if _context(at, answer.verdict) == context]
+    return [at for at in every if _context(at) == context]
 
 
 def is_replaced(answer: Answer, at: Occurrence) -> bool:
@@ -76,33 +82,45 @@ def is_replaced(answer: Answer, at: Occurrence) -> bool:
 
 
 def _in_file(document: Document, answer: Answer) -> Occurrence | None:
-    anchor, spans = answer.anchor, words.find(document, answer.words)
-    same = [s for s in spans if _context(Occurrence(document, s), answer.verdict) == anchor.context]
-    if len(spans) == anchor.occurrences:
-        ranked = spans[anchor.rank - 1]
-        # What was missing can be added anywhere in a list, so any edit of it ends that finding.
-        may_be_edited = answer.verdict != "incomplete" or not anchor.context
-        if ranked in same or (may_be_edited and not same):
-            return Occurrence(document, ranked)
+    anchor = answer.anchor
+    every = [Occurrence(document, span) for span in words.find(document, answer.words)]
+    same = [at for at in every if _context(at) == anchor.context]
+    if len(every) == anchor.occurrences:
+        ranked = every[anchor.rank - 1]
+        if ranked in same or (not same and _is_its_edited_line(ranked, answer)):
+            return ranked
     if len(same) < anchor.alike:  # of equal lines, the one that was meant may be the one that went
         return None
-    return Occurrence(document, words.nearest(document, same, answer.line))
+    return Occurrence(document, words.nearest(document, [at.span for at in same], answer.line))
 
 
-def _context(at: Occurrence, verdict: str) -> str:
-    text = at.document.text
-    start, end = text.line_at(at.span.start).start, text.line_at(at.span.end - 1).end
-    if verdict == "incomplete":
-        start, end = _with_list(at.document, Span(start, end))
-    around = (text.content[start : at.span.start], text.content[at.span.start : end])
-    squeezed = "\0".join(" ".join(part.split()) for part in around)
-    return hashlib.sha256(squeezed.encode(errors="surrogatepass")).hexdigest()[:12]
+def _is_its_edited_line(at: Occurrence, answer: Answer) -> bool:
+    """Not if the old line is still there without the words, and they are new in this one."""
+    if answer.verdict == "incomplete" and answer.anchor.context:
+        return False  # the edit may have completed it
+    (document, span), old = at, set(answer.anchor.context.replace(_GAP, " ").split())
+    block = document.markdown.block_at(span.start)
+    own = Span(block.start, block.end) if block and not block.is_code else span
+    start, end = document.text.line_at(own.start).start, document.text.line_at(own.end - 1).end
+    shared = len(old.intersection(document.content[start:end].split()))
+    others = f"{document.content[:start]}\n{document.content[end:]}".split("\n")
+    most = max(len(old.intersection(line.split())) for line in others)
+    return most <= max(shared, len(old) / 2)
 
 
-def _with_list(document: Document, lines: Span) -> Span:
-    """The whole paragraph, list, table or sample that the lines are in, or that they introduce."""
-    touched = [lines, *(run for run in document.cached(_lists) if words.overlap(run, lines))]
-    return Span(min(run.start for run in touched), max(run.end for run in touched))
+def _context(at: Occurrence) -> str:
+    """The rest of the line, on both sides of the words."""
+    text, (start, end) = at.document.text, at.span
+    before = text.content[max(text.line_at(start).start, start - MAX_CONTEXT) : start]
+    after = text.content[end : min(text.line_at(end).end, end + MAX_CONTEXT)]
+    return " ".join(f"{before}{_GAP}{after}".split())
+
+
+def _list_length(at: Occurrence) -> int:
+    """The lines of the paragraph, list, table or sample that holds the words or follows them."""
+    runs = (run for run in at.document.cached(_lists) if words.overlap(run, at.span))
+    lines = (line for run in runs for line in at.document.content[slice(*run)].split("\n"))
+    return sum(bool(line.strip()) for line in lines)
 
 
 def _lists(document: Document) -> list[Span]:

@@ -54,11 +54,12 @@ class Evidence(NamedTuple):
 class Anchor(NamedTuple):
     """What tells an answer's words from the same words elsewhere, after lines have moved."""
 
-    context: str = ""  # a digest of the text that holds them
+    context: str = ""  # the rest of their line
     rank: int = 1  # which occurrence in the file they are
     occurrences: int = 1
     alike: int = 1  # the occurrences with that context, unless each has an answer
     also_in: tuple[str, ...] = ()  # the other instruction files that had the same context
+    listed: int = 0  # for `incomplete`, the lines of the list
 
 
 class Answer(NamedTuple):
