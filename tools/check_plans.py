@@ -3,7 +3,8 @@
 Usage: python -m tools.check_plans FOLDER_OF_CLONES FOLDER_OF_PLANS
 
 The plan for the clone NAME is NAME.toml. It passes if the preview equals `--write`, no line is lost
-that the summary did not quote, `check` has nothing new, and no line gains a copy unasked.
+that the summary did not quote, `check` has nothing new, and no line gains a copy, except
+one that `stays` asks for and what introduces that.
 """
 
 import re
@@ -15,7 +16,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from agentdiet.engine import token_usage
-from tools.check_fixes import agentdiet, changed_files, copied, findings, git
+from tools.check_fixes import Files, agentdiet, changed_files, copied, findings, git
 from tools.check_slim import bare_lines, lost_lines, new_findings, project_at, restore
 
 MIN_WORDS = 5  # shorter lines, such as headings and fences, come again by chance
@@ -44,8 +45,14 @@ def faults(root: Path, plan: Path) -> Iterator[str]:
     steps = tomllib.loads(plan.read_text())["step"]
     asked = bare_lines("\n".join(line for step in steps for line in step.get("stays", ())))
     for line in _counts(data.decode() for data, _ in written.values()) - old:
-        if line in old and not any(each in line for each in asked):
+        may_introduce = asked and (line.endswith(":") or line in _table_heads(written))
+        if line in old and not may_introduce and not any(each in line for each in asked):
             yield f"one more copy of {line[:80]!r}"
+
+
+def _table_heads(files: Files) -> list[str]:
+    text = "\n".join(data.decode() for data, _ in files.values())
+    return bare_lines("\n".join(re.findall(r"(?m)^(.*)\n[|:\- ]*\|[|:\- ]*$", text)))
 
 
 def _counts(texts: Iterable[str]) -> Counter[str]:

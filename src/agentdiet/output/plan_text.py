@@ -28,11 +28,14 @@ What to do
 2. `agentdiet slim --apply FILE{flags}` changes nothing. It shows the patch, each agent's
    tokens, and every line that would be lost, or else all that is wrong with the plan.
 3. When you would merge that patch, run it again with `--write`.
+4. Treat the new docs as the repository treats others. If it formats or lints Markdown, they must
+   pass, or be exempt as their old file was. If it keeps an index of such docs, list them there.
 
 Actions
   keep   Nothing changes. Deleting a step does the same.
   doc    The text goes to the Markdown file `to`, new or not, and leaves a pointer that opens with
-         `when`. One copy serves every agent. Choose a folder that is not a published site.
+         `when`. One copy serves every agent. Choose a folder that is not a published site, and
+         whose own README, if it has one, admits such text.
   link   An imported file is not touched, and its import becomes a pointer that opens with `when`.
   scope  It loads for work in the folder `to`, or on the globs `to`, with commas between them. A
          whole rule only gets a new header. A section may need a copy for each agent: prefer doc.

@@ -25,6 +25,7 @@ from agentdiet.rules.homes import Home
 class Arrival(NamedTuple):
     home: Home
     text: str  # with the headings that stood over it
+    has_outer_headings: bool
 
 
 def of(project: Project, excerpt: Excerpt, move: Move) -> list[Home]:
@@ -103,7 +104,7 @@ def with_headings(project: Project, excerpt: Excerpt, home: Home, text: str) -> 
         for heading in (excerpt.section.heading.headings() if excerpt.section else ())
         if heading is not title and passages.at(document, heading.start).text not in neutral
     ]
-    return Arrival(home, "".join(reversed(above)) + text)
+    return Arrival(home, "".join(reversed(above)) + text, bool(above))
 
 
 def new_file(arrivals: Sequence[Arrival]) -> str:
@@ -112,7 +113,8 @@ def new_file(arrivals: Sequence[Arrival]) -> str:
         return f"---\n{home.header}\n---\n\n" * bool(home.header) + _together(arrivals, 0)
     text = parsed(_together(arrivals, 2))
     first, *others = (s for s in text.markdown.chapters if text.content[s.start : s.end].strip())
-    if not others and first.body.start == first.body.end and len(first.subsections) == 1:
+    is_one_section = not others and first.body.start == first.body.end and first.subsections
+    if is_one_section and not (first.subsections[1:] or arrivals[0].has_outer_headings):
         return f"{pointed_docs.MARK}\n\n{merging.at_level(text, text.whole, 1)}"
     return f"{pointed_docs.MARK}\n\n# {doc_title(home.path)}\n\n{text.content}"
 

@@ -18,8 +18,6 @@ from agentdiet.rules.excerpts import Excerpt
 from agentdiet.rules.homes import Home
 from agentdiet.text import Span
 
-MAX_JOINED_TITLES = 4
-
 _Leaving = tuple[Excerpt, Move, list[Home]]
 
 
@@ -224,9 +222,8 @@ def _stub(group: list[Excerpt], move: Move, homes: list[Home]) -> Cut:
         is_ours = homes[0].path not in move.when  # the user's own sentence may not be in English
         text += " Some of its lines are repeated here." * is_ours + f"\n\n{remaining}"
     if heading and group[1:] and not remaining:  # a line that stays needs its own heading alone
-        titles = [excerpt.title for excerpt in group[:MAX_JOINED_TITLES]]
-        more = " / …" * (len(group) > MAX_JOINED_TITLES)
-        text = f"{'#' * heading.level} {' / '.join(titles)}{more}\n\n{text}"
+        titles = " / ".join(excerpt.title for excerpt in group)
+        text = f"{'#' * heading.level} {titles}\n\n{text}"
     elif heading and not document.content[start : heading.start].strip():
         start = pieces.after_text(document, heading.start, heading.end)
     return Cut(start, group[-1].span.end, text)
