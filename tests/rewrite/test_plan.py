@@ -88,6 +88,13 @@ def test_the_repositorys_text_stays_text_in_a_plan():
     assert "Hi." in applied(files, {"text": address, **SEA})[1]["docs/sea.md"]
 
 
+def test_a_pointer_that_two_sections_need_is_no_duplicate():
+    sea = SEA | {"when": "Before you sail, or plan a voyage, or change anything about the boat"}
+    result, changes = applied({}, *({"text": f"AGENTS.md#{t}", **sea} for t in ("Tides", "Style")))
+    assert changes["AGENTS.md"].count("docs/sea.md") == 2
+    assert check(result.plan.after).findings == []
+
+
 def test_a_warning_that_moves_with_its_line_is_not_new():
     files = {"AGENTS.md": f"{TOP}\n## Tides\n\nSee [the table](tides.md).\n", "src/a.py": ""}
     result, _ = applied(files, {"text": "AGENTS.md#Tides", **SEA})

@@ -1,5 +1,6 @@
 """A file as the lines by which it is compared with others."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
@@ -7,7 +8,7 @@ from agentdiet import tokens
 from agentdiet.documents import markup
 from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import Block, BlockKind
-from agentdiet.documents.passages import POINTER
+from agentdiet.documents.passages import is_pointer
 
 MIN_WARNING_TOKENS = 200  # few maintainers would act on less
 MIN_PASSAGE_BYTES = 120  # about two sentences
@@ -17,6 +18,8 @@ _SENTENCE_BYTES = 45
 _SENTENCE_WORDS = 6
 _RUN_BYTES = 120
 _PART_OF_BLOCK_BYTES = 400
+# One sentence that ends in the path of a doc, as a move leaves it.
+_DOC_POINTER = re.compile(r"\w(?:[^\n.]|\.(?! )){0,300}`[^`\n]{1,300}\.md`[.。]")
 
 
 class Line(NamedTuple):
@@ -74,7 +77,7 @@ def lines(document: Document) -> list[Line]:
     for block in document.markdown.blocks:
         at = block.start
         source = content[at : block.end].rstrip()
-        if source.startswith((POINTER, "<!--", "@")) and _is_aside(source):
+        if is_aside(source):
             continue
         whole = key_of(source) if "\n" in source else ""
         exact = source.split("\n")
@@ -93,8 +96,9 @@ def is_among(line: Line, others: set[str]) -> bool:
     return line.key in others or line.whole in others
 
 
-def _is_aside(source: str) -> bool:
-    return not source.startswith("@") or all(word[0] == "@" for word in source.split())
+def is_aside(source: str) -> bool:
+    """A comment, or a pointer, which each section that moved needs for itself."""
+    return source[:4] == "<!--" or is_pointer(source) or bool(_DOC_POINTER.fullmatch(source))
 
 
 def weight(found: Iterable[Line]) -> int:

@@ -144,7 +144,7 @@ def _runs(document: Document) -> Iterator[list[tuple[Span, Passage, Passage]]]:
     run: list[tuple[Span, Passage, Passage]] = []
     for span, found in _parts(document):
         first = firsts.setdefault(tuple(passage.text for passage in found), found[0])
-        is_aside = first.is_heading or passages.is_pointer(first.text) or first.text[:4] == "<!--"
+        is_aside = first.is_heading or matching.is_aside(passages.as_written(document, first))
         if first is not found[0] and not is_aside:
             run.append((span, found[0], first))
         elif run:
