@@ -1,17 +1,7 @@
 // What a click on a rule id or a lens opens, and the report.
 import * as vscode from "vscode";
+import { scheme } from "./links";
 import type { Server, Status } from "./server";
-
-const scheme = "agentdiet-explain";
-
-export function linkRule(diagnostic: vscode.Diagnostic): vscode.Diagnostic {
-  const rule = diagnostic.code;
-  if (typeof rule === "string" && rule.includes("/")) {
-    const target = vscode.Uri.from({ scheme, authority: "rule", path: `/${rule}.md` });
-    diagnostic.code = { value: rule, target };
-  }
-  return diagnostic;
-}
 
 /** Read-only tabs with what `agentdiet explain` prints, and the commands of the lenses. */
 export function explanations(server: Server): vscode.Disposable {

@@ -11,7 +11,7 @@ import {
   State,
 } from "vscode-languageclient/node";
 import { selector } from "./files";
-import { linkRule } from "./pages";
+import { linkRule } from "./links";
 import { configured, findProgram } from "./program";
 import { bringForward, noteFixing, saving } from "./saving";
 

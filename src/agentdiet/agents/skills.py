@@ -126,25 +126,34 @@ def _skill_files(loader: Loader, policy: Policy, folder: str) -> Iterator[str]:
         is_named_right = last == FILE or (depth > 1 and folder.endswith(policy.any_name_in))
         if depth > 2 and _is_inside_a_skill(loader, name, folder):
             # An example or a template. It is listed if it is well formed, and not reported if not.
-            document = loader.store.get(name) if is_named_right and policy.deep else None
-            if document and not _why_dropped(policy, document, paths.name(paths.parent(name))):
+            if is_named_right and policy.deep and _is_well_formed(loader, policy, name):
                 yield name
-        elif is_named_right and (depth == 2 or (depth > 2 and policy.deep)):
+        elif is_named_right and depth > 1 and (depth == 2 or policy.deep):
             yield name
         elif depth == 1 and not name.endswith(".md"):
             loader.open(name)  # notes a link to a skill that is broken or checked out as text
         elif not (document := loader.store.get(name)) or document.is_empty:
             continue
-        elif depth == 1 and folder.endswith(policy.flat_in) and document.front.text("description"):
+        elif depth > 1:
+            _note_misplaced(loader, name, folder, depth, is_named_right)
+        elif folder.endswith(policy.flat_in) and document.front.text("description"):
             yield name
-        elif depth == 1:
+        else:
             _note_flat_file(loader, name, document)
-        elif is_named_right:
-            advice = f"Move the skill's folder directly into {folder}."
-            loader.ignore(name, f"skills are sought only one level below {folder}", advice)
-        elif depth == 2 and not loader.snapshot.exists(right := f"{paths.parent(name)}/{FILE}"):
-            fix = Fix(f"Rename it to {FILE}", renames=((name, right),))
-            loader.ignore(name, f"the name must be exactly {FILE}", f"Rename it to {FILE}.", fix)
+
+
+def _is_well_formed(loader: Loader, policy: Policy, name: str) -> bool:
+    document = loader.store.get(name)
+    return bool(document and not _why_dropped(policy, document, paths.name(paths.parent(name))))
+
+
+def _note_misplaced(loader: Loader, name: str, folder: str, depth: int, has_name: bool) -> None:
+    if has_name:
+        advice = f"Move the skill's folder directly into {folder}."
+        loader.ignore(name, f"skills are sought only one level below {folder}", advice)
+    elif depth == 2 and not loader.snapshot.exists(right := f"{paths.parent(name)}/{FILE}"):
+        fix = Fix(f"Rename it to {FILE}", renames=((name, right),))
+        loader.ignore(name, f"the name must be exactly {FILE}", f"Rename it to {FILE}.", fix)
 
 
 def _candidates(store: DocumentStore, folder: str) -> list[tuple[str, int]]:

@@ -28,7 +28,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     session = open_session(args, args.paths[0] if args.paths else ".")
     wanted = [session.repository.relative(checkout.existing(path)) for path in args.paths]
-    outcome = compared(session, args)
+    with session.remembering():
+        outcome = compared(session, args)
     if wanted:
         outcome = outcome.within(wanted)
     console.write(_render(outcome, args), args.out)

@@ -9,6 +9,7 @@ import os
 from agentdiet.cli import console, extra_flags, flags
 from agentdiet.cli.session import compared, exit_status, open_session
 from agentdiet.engine import token_usage
+from agentdiet.engine.compare import Outcome
 from agentdiet.output import json_format, report_data
 from agentdiet.output.report_data import ReportData
 from agentdiet.rewrite import planner
@@ -41,40 +42,45 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     session = open_session(args, args.path)
-    outcome = compared(session, args)
-    project = outcome.project
-    personal = () if args.staged else report_data.personal(project, session.with_personal(project))
-    report = ReportData(outcome, token_usage.usage(project), personal, top=args.top)
+    # Personal files and the home folder are read afterwards, so the cache holds nothing of them.
+    with session.remembering():
+        outcome = compared(session, args)
+        report = _of_repository(outcome, args)
+    if not args.staged:
+        mine = session.with_personal(outcome.project)
+        report = report._replace(personal=report_data.personal(outcome.project, mine))
     if extra_flags.any_given(args):
         from agentdiet.cli import extras
 
         report = extras.added_to(report, args, session.repository.root)
     price = report.price if args.price is None else args.price
     report = report._replace(window=args.window or report.window, price=price)
-    if args.format in ("text", "json"):
-        report = report._replace(plan=planner.plan(project, outcome.result.findings))
     console.write(_render(report, args, session.repository.root), args.out)
     is_over_budget = any(finding.family == "budget" for finding in outcome.findings)
     return exit_status(session, outcome) or int(is_over_budget)
 
 
+def _of_repository(outcome: Outcome, args: argparse.Namespace) -> ReportData:
+    project = outcome.project
+    report = ReportData(outcome, token_usage.usage(project), top=args.top)
+    if args.format in ("text", "json", "html"):
+        report = report._replace(plan=planner.plan(project, outcome.result.findings))
+    return report_data.with_advice(report) if args.format in ("text", "html") else report
+
+
 def _render(report: ReportData, args: argparse.Namespace, root: str) -> str:
-    project = report.outcome.project
     if args.format == "json":
         return json_format.dumps(json_format.report(report))
     if args.format == "badge":
         return json_format.dumps(json_format.badge(report))
-    if args.format == "html":
+    if args.format == "html" and report.plan:
         from agentdiet.output.html import page
 
-        plan = planner.plan(project, report.outcome.result.findings)
-        return page.render(report_data.with_advice(report), plan, os.path.basename(root))
+        return page.render(report, report.plan, os.path.basename(root))
     if args.format in ("markdown", "github", "pr-comment"):
         from agentdiet.output import ci_formats
 
         return ci_formats.of_report(args.format, report, args.path_prefix)
     from agentdiet.output import report_text
 
-    return report_text.render(
-        report_data.with_advice(report), console.columns(args.out), console.has_colour(args.out)
-    )
+    return report_text.render(report, console.columns(args.out), console.has_colour(args.out))

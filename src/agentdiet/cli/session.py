@@ -50,10 +50,9 @@ def overrides(args: argparse.Namespace) -> dict[str, object]:
 
 
 def compared(session: Session, args: argparse.Namespace) -> Outcome:
-    with session.remembering():
-        if args.staged:
-            return session.staged()
-        return session.since(args.since) if args.since else session.work_tree()
+    if args.staged:
+        return session.staged()
+    return session.since(args.since) if args.since else session.work_tree()
 
 
 def exit_status(session: Session, outcome: Outcome, fail_on: str = "never") -> int:

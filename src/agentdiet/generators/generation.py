@@ -77,6 +77,16 @@ def of(store: DocumentStore) -> Generation:
 
 def _chosen(store: DocumentStore, candidates: list[Output]) -> list[Output]:
     """The outputs that are there, and those that a run of the generator is sure to add."""
+    snapshot, best = store.snapshot, _closest_at_each_path(store, candidates)
+    present = [output for output in best if output.existing and _is_recognised(output)]
+    absent = [o for o in best if not o.existing and o.target is not Target.REMOVED]
+    absent = [o for o in absent if snapshot.tree.files.isdisjoint(paths.lineage(o.path))]
+    groups = {output.group for output in present if output.group}
+    expected = [o for o in absent if snapshot.is_ignored(o.path) or o.group in groups]
+    return [*present, *expected] if present or expected else absent
+
+
+def _closest_at_each_path(store: DocumentStore, candidates: list[Output]) -> list[Output]:
     snapshot = store.snapshot
     sources = {source for output in candidates for source in output.sources}
     by_path: dict[str, list[Output]] = {}
@@ -85,13 +95,7 @@ def _chosen(store: DocumentStore, candidates: list[Output]) -> list[Output]:
         is_plain = snapshot.resolve(path) == path and not snapshot.is_folder(path)
         if is_plain and path not in sources and path not in store.unreadable:
             by_path.setdefault(path, []).append(output)
-    best = [min(alike, key=_distance) for alike in by_path.values()]
-    present = [output for output in best if output.existing and _is_recognised(output)]
-    absent = [o for o in best if not o.existing and o.target is not Target.REMOVED]
-    absent = [o for o in absent if snapshot.tree.files.isdisjoint(paths.lineage(o.path))]
-    groups = {output.group for output in present if output.group}
-    expected = [o for o in absent if snapshot.is_ignored(o.path) or o.group in groups]
-    return [*present, *expected] if present or expected else absent
+    return [min(alike, key=_distance) for alike in by_path.values()]
 
 
 def _distance(output: Output) -> tuple[bool, int]:

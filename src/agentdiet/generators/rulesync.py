@@ -201,6 +201,19 @@ def _all_sources(store: DocumentStore, feature: str) -> dict[str, Document]:
     return {name: source for name, source in found.items() if source}
 
 
+def _root_paths(store: DocumentStore, names: list[str]) -> list[str]:
+    return [name for name in names if existing(store, name)] or names[:1]
+
+
+def _flattened(
+    store: DocumentStore, pattern: str, rules: dict[str, Document], wanted: dict[str, Document]
+) -> dict[str, Document]:
+    """Earlier releases put the root rule in this folder too, so any that is there counts."""
+    flat = {name.replace("/", "-"): rule for name, rule in rules.items()}
+    kept = (name for name in flat if existing(store, pattern.replace("*", name)))
+    return {name: flat[name] for name in [*kept, *(n.replace("/", "-") for n in wanted)]}
+
+
 def _rule_outputs(
     store: DocumentStore,
     tool: str,
@@ -219,17 +232,13 @@ def _rule_outputs(
             if not joins or existing(store, path):
                 del others[name]
                 yield _output(store, path, [rule], target)
-    if layout.root:
-        names = layout.root.split()
-        for path in [name for name in names if existing(store, name)] or names[:1]:
-            if joins and rules:
-                yield _output(store, path, [*roots, *others.values(), *local], target)
-            if roots and (not joins or existing(store, path)):
-                yield _output(store, path, [*roots, *local], target)
-    if tool in _FLAT:  # earlier releases put the root rule here too
-        flat = {name.replace("/", "-"): rule for name, rule in rules.items()}
-        kept = (name for name in flat if existing(store, layout.rules.replace("*", name)))
-        others = {name: flat[name] for name in [*kept, *(n.replace("/", "-") for n in others)]}
+    for path in _root_paths(store, layout.root.split()):
+        if joins and rules:
+            yield _output(store, path, [*roots, *others.values(), *local], target)
+        if roots and (not joins or existing(store, path)):
+            yield _output(store, path, [*roots, *local], target)
+    if tool in _FLAT:
+        others = _flattened(store, layout.rules, rules, others)
     yield from _each(store, tool, others, layout.rules, target)
 
 

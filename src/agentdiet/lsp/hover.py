@@ -65,8 +65,11 @@ def _import(project: Project, document: Document, offset: int) -> Iterator[Note]
         if direct:
             span = direct[0].via_span
             added.setdefault(_addition(project, direct, loads), []).append(agent)
-    if span is None:
-        return
+    if span:
+        yield span, _additions_text(project, document, added)
+
+
+def _additions_text(project: Project, document: Document, added: dict[str, list[str]]) -> str:
     in_use = {
         what: [a for a in agents if a in project.counted_agents] for what, agents in added.items()
     }
@@ -76,7 +79,7 @@ def _import(project: Project, document: Document, offset: int) -> Iterator[Note]
     readers = (agent for agent in project.agents_of(document.path) if agent in project.in_use)
     if others := [agent for agent in readers if agent not in following]:
         lines.append(f"**{_titles(others)}**: adds nothing.")
-    yield span, "\n\n".join(lines)
+    return "\n\n".join(lines)
 
 
 def _addition(project: Project, direct: list[Load], loads: list[Load]) -> str:

@@ -52,12 +52,7 @@ def of(rows: Sequence[Row]) -> Summary:
         info=sum(row.info for row in rows),
         headline=sum(row.headline for row in graded),
         saving=sum(row.saving for row in graded),
-        percentiles={
-            "headline": percentiles(row.headline for row in graded),
-            "saving": percentiles(row.saving for row in graded),
-            "files": percentiles(row.files for row in checked),
-            "problems": percentiles(row.errors + row.warnings for row in checked),
-        },
+        percentiles=_spreads(graded, checked),
         grades={letter: grades[letter] for letter in (*(letter for _, letter in GRADES), "F")},
         agents=dict(sorted(agents.items(), key=lambda item: (-item[1], item[0]))),
         families=_counts(row.families for row in rows),
@@ -70,6 +65,15 @@ def percentiles(values: Iterable[int]) -> dict[str, int]:
     ranked = sorted(values)
     ranks = {name: math.ceil(share * len(ranked) / 100) for name, share in PERCENTILES.items()}
     return {name: ranked[max(rank, 1) - 1] for name, rank in ranks.items() if ranked}
+
+
+def _spreads(graded: list[Row], checked: list[Row]) -> dict[str, dict[str, int]]:
+    return {
+        "headline": percentiles(row.headline for row in graded),
+        "saving": percentiles(row.saving for row in graded),
+        "files": percentiles(row.files for row in checked),
+        "problems": percentiles(row.errors + row.warnings for row in checked),
+    }
 
 
 def _counts(found: Iterable[Mapping[str, int]]) -> dict[str, Count]:

@@ -47,6 +47,11 @@ def load(loader: Loader) -> None:
     for config in (paths.join(folder, name) for folder in loader.chain for name in CONFIGS):
         options |= table(loader.settings(config), "options")
         servers.declare(loader, config, "mcp")
+    _send_context(loader, options)
+    _list_skills(loader, options)
+
+
+def _send_context(loader: Loader, options: dict[str, Any]) -> None:
     written = [*PATHS, *strings(options.get("context_paths"))]
     tried = {path.lower(): path for path in sorted(written, reverse=True)}
     for path in _from_start(loader, [path for path in written if tried[path.lower()] == path]):
@@ -62,6 +67,9 @@ def load(loader: Loader) -> None:
         _note_spelling(loader, path, tried[path.lower()])
     for entry in [load for load in loader.loads if load.role is Role.INSTRUCTIONS]:
         lost_imports.note_unexpanded(loader, entry)
+
+
+def _list_skills(loader: Loader, options: dict[str, Any]) -> None:
     usual = (paths.join(level, f) for level in ("", loader.start) for f in SKILLS.folders)
     folders = dict.fromkeys([*_from_start(loader, strings(options.get("skills_paths"))), *usual])
     off = strings(options.get("disabled_skills"))

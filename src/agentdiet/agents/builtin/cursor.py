@@ -114,13 +114,6 @@ def _note_header(loader: Loader, document: Document, header: CursorHeader | None
             loader.note(ProblemKind.HEADER, document, "This rule is dropped", cause, Severity.ERROR)
         return
 
-    def note_wrong_line(key: str, line: str, effect: str, reason: str) -> None:
-        span, title = front.span_of(key), f"Write `{shortened(line, 200)}`"
-        edit = span and headers.rewritten(document, key, line)
-        fix = edit and Fix(title, (edit,), rescopes=True)
-        cause = Cause(reason, f"{title}.", span, fix, group_across_files=True)
-        loader.note(ProblemKind.HEADER, document, effect, cause)
-
     if front.opening is not Opening.FIRST_LINE and front.opening is not Opening.AFTER_BLANK:
         return
     if header.end < front.end - 1 and any(
@@ -133,8 +126,20 @@ def _note_header(loader: Loader, document: Document, header: CursorHeader | None
         )
         loader.note(ProblemKind.HEADER, document, "The keys after this are lost", cause)
         return
-    if header.always:
-        return
+    if not header.always:
+        _note_scope(loader, document, header)
+
+
+def _note_scope(loader: Loader, document: Document, header: CursorHeader) -> None:
+    front = document.front
+
+    def note_wrong_line(key: str, line: str, effect: str, reason: str) -> None:
+        span, title = front.span_of(key), f"Write `{shortened(line, 200)}`"
+        edit = span and headers.rewritten(document, key, line)
+        fix = edit and Fix(title, (edit,), rescopes=True)
+        cause = Cause(reason, f"{title}.", span, fix, group_across_files=True)
+        loader.note(ProblemKind.HEADER, document, effect, cause)
+
     meant = headers.patterns(document, "globs")
     if str(front.values.get("alwaysApply")).lower() == "true":
         note_wrong_line(

@@ -27,35 +27,12 @@ SKILLS = skills.Policy((".agents/skills", ".devin/skills", ".windsurf/skills"))
 
 
 def load(loader: Loader) -> None:
-    off = {
-        k
-        for k, v in table(loader.settings(".devin/config.json"), "read_config_from").items()
-        if v is False
-    }
-    names = [name for name, family in FILES.items() if family not in off]
-    for folder in loader.levels(*names):
-        for name in (paths.join(folder, name) for name in names):
-            if (document := loader.open(name)) and not loader.has_sent(document, Tier.SCOPED):
-                loader.send(name, scope=Scope(folder))
-                # Only third parties report this cut, so the text is still counted.
-                sizes.cut(
-                    loader,
-                    document,
-                    MAX_FILE_BYTES,
-                    "it is reported to read 32 KiB of a file",
-                    Severity.INFO,
-                )
+    switches = table(loader.settings(".devin/config.json"), "read_config_from")
+    off = {family for family, is_on in switches.items() if is_on is False}
+    _send_files(loader, [name for name, family in FILES.items() if family not in off])
     if found := loader.first("", (".devin/global_rules.md", ".windsurf/global_rules.md")):
         loader.send(found[0], role=Role.RULE)
-    folders = [folder for folder, family in RULES.items() if family not in off]
-    for level in loader.levels(*folders):
-        for folder in folders:
-            for name, document in loader.documents(paths.join(level, folder), ".md"):
-                _send_rule(loader, name, document, level)
-            for name, _ in loader.strays(paths.join(level, folder), ".mdc"):
-                if not loader.snapshot.exists(name[:-1]):
-                    advice = f"Rename it to {paths.name(name[:-1])}, and give it a `trigger`."
-                    loader.ignore(name, "only .md files are rules", advice, sure=False)
+    _send_rules(loader, [folder for folder, family in RULES.items() if family not in off])
     if "cursor" not in off:
         for name, document in loader.documents(cursor.RULES, ".md", ".mdc", deep=False):
             if header := document.cached(cursor.header_of):
@@ -64,6 +41,27 @@ def load(loader: Loader) -> None:
     loader.offer(".windsurf/workflows", ".md")
     servers.declare(loader, ".devin/mcp_config.json")
     servers.declare(loader, ".devin/mcp_config.local.json")
+
+
+def _send_files(loader: Loader, names: list[str]) -> None:
+    for folder in loader.levels(*names):
+        for name in (paths.join(folder, name) for name in names):
+            if (document := loader.open(name)) and not loader.has_sent(document, Tier.SCOPED):
+                loader.send(name, scope=Scope(folder))
+                # Only third parties report this cut, so the text is still counted.
+                reason = "it is reported to read 32 KiB of a file"
+                sizes.cut(loader, document, MAX_FILE_BYTES, reason, Severity.INFO)
+
+
+def _send_rules(loader: Loader, folders: list[str]) -> None:
+    for level in loader.levels(*folders):
+        for folder in folders:
+            for name, document in loader.documents(paths.join(level, folder), ".md"):
+                _send_rule(loader, name, document, level)
+            for name, _ in loader.strays(paths.join(level, folder), ".mdc"):
+                if not loader.snapshot.exists(name[:-1]):
+                    advice = f"Rename it to {paths.name(name[:-1])}, and give it a `trigger`."
+                    loader.ignore(name, "only .md files are rules", advice, sure=False)
 
 
 def _send_rule(loader: Loader, name: str, document: Document, level: str) -> None:

@@ -11,8 +11,8 @@ from agentdiet.project import Project
 from agentdiet.rules.duplicate import matching
 
 
-def findings(project: Project) -> Iterator[Finding]:
-    """One for each set of outputs, since all of its sources have the same remedy."""
+def _repeats(project: Project) -> dict[tuple[str, ...], dict[str, list[Load]]]:
+    """For each set of outputs, what each agent is sent a second time."""
     made = generation.of(project.store)
     groups: dict[tuple[str, ...], dict[str, list[Load]]] = {}
     for agent in project.counted_agents if made.sources else ():
@@ -30,7 +30,13 @@ def findings(project: Project) -> Iterator[Finding]:
                 places = ((o and o.group) or x.name for o, x in zip(outputs, loads, strict=True))
                 repeats = sorted(loads, key=project.tokens)[:-1]
                 groups.setdefault(tuple(sorted(places)), {}).setdefault(agent, []).extend(repeats)
-    for names, by_agent in groups.items():
+    return groups
+
+
+def findings(project: Project) -> Iterator[Finding]:
+    """One for each set of outputs, since all of its sources have the same remedy."""
+    made = generation.of(project.store)
+    for names, by_agent in _repeats(project).items():
         loads = max(by_agent.values(), key=lambda each: sum(map(project.tokens, each)))
         tokens, first = sum(map(project.tokens, loads)), max(loads, key=project.tokens)
         size = sum(end - start for load in loads for start, end in load.spans)
