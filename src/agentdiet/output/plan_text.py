@@ -214,10 +214,8 @@ def _dropped(dropped: Sequence[Dropped], is_written: bool) -> Iterator[str]:
     for path, line, text, agents, is_regrouped in dropped:
         if (path, agents, is_regrouped) != last:
             who = agent_titles(agents) if agents else "any agent"
-            lost, kept = (
-                f"no longer reach {who} in these words",
-                f"reach {who} only in another context",
-            )
+            lost = f"no longer reach {who} in these words"
+            kept = f"still reach {who}, but under other headings or lead-ins"
             yield printable(f"These lines of {path} {verb} {kept if is_regrouped else lost}:")
         last = path, agents, is_regrouped
         yield from (
