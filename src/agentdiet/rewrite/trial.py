@@ -84,7 +84,7 @@ class Round:
             base, result = self.project.cached(guarded), after.cached(guarded)
             reason = (
                 _dead_reference(self.project, after, findings)
-                or worsening(base, result)
+                or worsening(base, _what_counts(result, findings))
                 or _why_no_effect(base, result, findings)
             )
             if not reason:
@@ -273,6 +273,13 @@ def worsening(base: Result, result: Result, least: Severity = Severity.WARNING) 
             said = wording.shortened(new.message.removesuffix("."), 160)
             return f"{new.rule} would then report in {new.place.path}: {said}"
     return ""
+
+
+def _what_counts(result: Result, findings: list[Finding]) -> Result:
+    """A reader's correction must reach every copy of a line, even if they then count as copies."""
+    if any(finding.family != "review" for finding in findings):
+        return result
+    return result._replace(findings=[f for f in result.findings if f.family != "duplicate"])
 
 
 def _why_no_effect(base: Result, result: Result, findings: list[Finding]) -> str:
