@@ -120,7 +120,7 @@ function bodyOf({ status, headers, body }) {
   if (status === 429 || (status === 403 && (isSpent || wait || /rate limit/i.test(decode(body))))) {
     const reset = isSpent ? Number(headers.get("x-ratelimit-reset")) - Date.now() / 1000 : 0;
     const minutes = Math.ceil((wait || reset) / 60);
-    const when = minutes > 1 ? `in ${minutes} minutes` : "in a minute";
+    const when = minutes > 1 ? `in ${minutes} minutes` : "in a minute, or later";
     throw new Failure(
       "GitHub's rate limit was reached",
       `GitHub allows few requests to visitors who are not signed in. Try again ${when}. ${WAY_ON}`,

@@ -24,7 +24,7 @@ def render(report: ReportData, remedies: Remedies, caveats: Caveats) -> Markup:
     savings, fixes = largest_savings(report), remedies.fixes
     worst = [found for found in problems if found not in savings]
     steps = (
-        _worst(worst) if worst else None,
+        _worst(worst, len(problems)) if worst else None,
         step("The largest savings", _named(savings, report.offers), id="savings")
         if savings
         else None,
@@ -59,10 +59,8 @@ def _why_no_problems(report: ReportData, caveats: Caveats) -> str:
     return f"There are no {'new ' * bool(report.outcome.before)}errors or warnings to fix."
 
 
-def _worst(worst: list[Finding]) -> Markup:
-    rest = (
-        tag("p.all", tag("a", f"See all {len(worst):,}", href="#findings")) if worst[1:] else None
-    )
+def _worst(worst: list[Finding], count: int) -> Markup:
+    rest = tag("p.all", tag("a", f"See all {count:,}", href="#findings")) if count > 1 else None
     return step("The worst findings", _named(worst[:MAX_NAMED], {}), rest, id="worst")
 
 
