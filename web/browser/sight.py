@@ -87,7 +87,9 @@ def why_unproven(source: Source, report: ReportData, refused: Collection[str]) -
     """What a proof would need and the page has not seen, or "" if there is no such thing."""
     if not source.lists_links:
         return "any symlinks in this folder"
-    unseen = {gap.path for gap in report.outcome.result.gaps if gap.affects_totals}
+    result = report.outcome.result
+    gaps = (*result.gaps, *result.project.snapshot.gaps)  # also those that the user ignores
+    unseen = {gap.path for gap in gaps if gap.affects_totals}
     unseen.update(path for path in (*source.absent, *refused) if path.endswith(_MAY_HOLD_LINKS))
     return listed(sorted(unseen))
 
