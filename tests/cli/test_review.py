@@ -136,9 +136,9 @@ def test_the_agent_hook_asks_once_about_the_lines_that_were_written(repo):
     assert ': "\\u0040a/AGENTS.md" 1.' in end_turn("--review")["reason"]
 
 
-def test_a_correction_is_made_although_it_makes_two_files_alike(repo):
-    rules = "".join(f"Check part {n} of the release, and write it down.\n\n" for n in range(40))
-    wrong, right = (f"# App\n\nIt has {port}.\n\n{rules}" for port in ("port 3000", "port 4100"))
-    files = FILES | {"AGENTS.md": wrong, "CLAUDE.md": f"@AGENTS.md\n\n{right}"}
-    repo.commit(reviewed(files))
-    assert "+It has port 4100." in repo.run("fix", "--select", "review").stdout
+def test_a_correction_is_made_although_the_right_text_is_a_duplicate(repo):
+    right = " ".join(f"Service {n} listens on port {4100 + n} by default." for n in range(40))
+    files = FILES | {"AGENTS.md": f"{right}\n", "CLAUDE.md": "@AGENTS.md\n\nport 3000\n"}
+    repo.commit(reviewed(files, {"path": "CLAUDE.md", "replacement": right}))
+    assert repo.run("fix", "--select", "review", "--write").returncode == 0
+    assert [found["rule"] for found in repo.findings()] == ["duplicate/across-files"]
