@@ -63,11 +63,11 @@ def _nearest(store: DocumentStore, start: str, *names: str) -> Document | None:
 def observe(project: Project, look_up: LookUp, defines: Defines) -> Iterator[Observation]:
     by_file = {
         resolver: [
-            (call, word, found, _claim(resolver.document, call, word, found, defines))
+            (call, word, found, Claim(path, word.text, found.file.path, defines, word.text, True))
             for call in resolver.document.cached(calls)
             if (word := call.name) and (found := look_up(project, resolver, call, word.text))
         ]
-        for resolver in project.cached(resolvers).values()
+        for path, resolver in project.cached(resolvers).items()
     }
     absent = [claim for own in by_file.values() for *_, found, claim in own if not found.is_defined]
     losses = project.snapshot.history.losses(absent)
@@ -86,17 +86,11 @@ def observe(project: Project, look_up: LookUp, defines: Defines) -> Iterator[Obs
             yield Observation(resolver.document, word.span, signals, describe, meant)
 
 
-def _claim(document: Document, call: Call, word: Word, found: Lookup, defines: Defines) -> Claim:
-    """History looks for the whole call, since a word such as "dev" may be older than that."""
-    written = document.content[call.command.span.start : word.span.end]
-    return Claim(document.path, written, found.file.path, defines, word.text, may_come_later=True)
-
-
 def _signals(
     resolver: Resolver, call: Call, found: Lookup, loss: Loss | None, around: neighbours.Neighbours
 ) -> Signals:
     document, span, block = resolver.document, call.command.span, call.command.block
-    if found.is_defined or _is_placed(resolver, found, loss):
+    if found.is_defined or _is_placed(resolver, call, found, loss):
         return Signals(holds=True)
     # Commands of which none works, or that run in an absent folder, are for another project.
     is_ours = around.real > 0 or around.missing == 1
@@ -114,16 +108,18 @@ def _signals(
     )
 
 
-def _is_placed(resolver: Resolver, found: Lookup, loss: Loss | None) -> bool:
-    """Whether the text names a folder in which the call works, and came to when the name went."""
-    document, history = resolver.document, resolver.snapshot.history
-    named = {
-        paths.name(folder) for folder in found.owners if paths.name(folder) in document.content
-    }
-    if not loss or "" in named:
-        return bool(named) and not (loss and not loss.commit)
-    asked = [(Quote(document.path, name), loss.commit) for name in named]
-    return len(history.written_before(asked)) < len(asked)
+def _is_placed(resolver: Resolver, call: Call, found: Lookup, loss: Loss | None) -> bool:
+    """Whether the text names a folder in which the call works.
+
+    Against history, it must do so in the call's section, or only since the name went.
+    """
+    document, heading = resolver.document, call.command.block.heading
+    named = {name for name in map(paths.name, found.owners) if name in document.content}
+    if not loss or not loss.commit:
+        return bool(named) and not loss
+    section = document.content[heading.start if heading else 0 : call.command.span.start]
+    asked = [(Quote(document.path, name), loss.commit) for name in named if name not in section]
+    return len(resolver.snapshot.history.written_before(asked)) < len(named)
 
 
 def _finding(
