@@ -13,8 +13,8 @@ ANY = "*"
 _ABOVE = ".."  # if the file that just falls back to is further up, the list counts as incomplete
 _VARIABLE = r"\$[({](\w+)[)}]"
 _CALL = r"\$[({][^(){}\n]*+[)}]"
-_ASSIGNMENT = r"^ *+(?:export |override )?(\w++)\s*+[:?+]*=[ \t]*+([^#\n]*?)[ \t]*+(?:#.*)?$"
-MAX_FILES, MAX_EXPANSIONS = 100, 3
+_ASSIGNMENT = r"^ *+(?:export |override )?(\w++)\s*+[:?+]*=[ \t]*+([^#\n]*+)"
+MAX_FILES, MAX_EXPANSIONS, MAX_CHARACTERS = 100, 3, 5000
 
 Parsed = tuple[list[str], list[tuple[str, str]]]  # names, and includes as (prefix, path)
 
@@ -64,12 +64,13 @@ def phony(document: Document) -> list[str]:
 
 def _makefile(document: Document) -> Parsed:
     text = document.content.replace("\\\n", " ")
-    values: dict[str, list[str]] = {}
+    values: dict[str, str] = {}
     for name, value in re.findall(_ASSIGNMENT, text, re.MULTILINE):
-        values.setdefault(name, []).append(value)
+        joined = f"{values.get(name, '')} {value}".strip()
+        values[name] = joined if len(joined) < MAX_CHARACTERS else ANY
     # A substitution such as `$(SOURCES:.c=.o)` has a colon that ends no rule's targets.
     heads = re.findall(rf"^(?![\t#])((?:{_CALL}|[^:=#\n])++):(?!:?=)", text, re.MULTILINE)
-    found = [name for head in heads for name in _expanded(head[:5000], values).split()]
+    found = [name for head in heads for name in _expanded(head, values).split()]
     found += [ANY] * bool(re.search(r"^\.DEFAULT\s*:|^[^\t]*\$\(eval ", text, re.MULTILINE))
     lines = re.findall(r"^[ -]*+s?include[ \t]++([^#\n]++)", text, re.MULTILINE)
     included = [name for line in lines for name in line.split()]
@@ -80,10 +81,12 @@ def _makefile(document: Document) -> Parsed:
     ]
 
 
-def _expanded(text: str, values: dict[str, list[str]]) -> str:
+def _expanded(text: str, values: dict[str, str]) -> str:
     """With `*` for all that only make can work out."""
     for _ in range(MAX_EXPANSIONS):
-        text = re.sub(_VARIABLE, lambda m: " ".join(values.get(m[1], ANY)), text)[:20_000]
+        text = re.sub(_VARIABLE, lambda found: values.get(found[1], ANY), text)
+        if len(text) > MAX_CHARACTERS:
+            return ANY
     while (plain := re.sub(r"\$?[({][^(){}]*[)}]", ANY, text)) != text:
         text = plain
     return re.sub(r"[%*]+", ANY, text)

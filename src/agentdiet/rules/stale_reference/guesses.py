@@ -46,7 +46,8 @@ def folder_of_list(resolver: Resolver, mention: Mention) -> str:
 def _entries(resolver: Resolver) -> dict[object, dict[Mention, str | None]]:
     found: dict[object, dict[Mention, str | None]] = {}
     for mention, path in resolver.found.items():
-        opening = resolver.document.content[mention.block.start : mention.span.start][:8]
+        start = mention.block.start
+        opening = resolver.document.content[start : min(mention.span.start, start + 8)]
         is_name = (mention.has_suffix or mention.is_folder) and "/" not in mention.path
         is_name = is_name and mention.form in (Form.CODE, Form.PROSE) and not mention.block.is_code
         if is_name and not opening.strip("-*+|` ") and (kind := _kind_of_entry(resolver, mention)):
