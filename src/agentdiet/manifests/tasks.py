@@ -32,7 +32,8 @@ def names(store: DocumentStore, runner: Runner, top: Document) -> list[str]:
     while waiting and (count := count + 1) <= MAX_FILES:
         prefix, document = waiting.pop()
         own, includes = document.cached(runner.parse)
-        found += [prefix + name for name in own]
+        # An included Taskfile puts a task in the root namespace by a leading colon.
+        found += [name[1:] if name.startswith(":") else prefix + name for name in own]
         for inner, written in includes:
             included = list(_included(store, runner, (top, document), written))
             waiting += [(prefix + inner, each) for each in included]

@@ -49,7 +49,7 @@ JUST = {
 TASK = {
     "Taskfile.yml": "version: '3'\nincludes:\n  ui: ./ui\ntasks:\n  gen:\n    aliases: [g]\n"
     "    cmds: [echo ran]\n  run-*: echo ran\n",
-    "ui/Taskfile.yml": "version: '3'\ntasks:\n  watch: echo ran\n",
+    "ui/Taskfile.yml": "version: '3'\ntasks:\n  watch: echo ran\n  ':init': echo ran\n",
 }
 UV = {
     "pyproject.toml": '[project]\nname = "shop"\nversion = "1"\nrequires-python = ">=3"\n'
@@ -91,6 +91,7 @@ WORKING = [
     (JUST, "just l && just ready"),
     (JUST, "cd web && just lint"),
     (TASK, "task g && task ui:watch && task run-fast"),
+    (TASK, "task init"),
     (UV, "uv run python t.py --group docs"),
     (UV, "uv sync --extra docs --group lint"),
     (UV, "uv add --frozen --group docs six"),

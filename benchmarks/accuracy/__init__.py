@@ -1,0 +1,1 @@
+"""The labelled rows behind docs/accuracy.md, and their scorer."""
