@@ -252,9 +252,11 @@ class Snapshot:
             untracked = tree.untracked.union(new for old, new in renames if old in tree.untracked)
             tree = Tree(tree.files.union(changes) - gone, links, tree.submodules, untracked - gone)
 
+        read_unchanged = self.read  # holding `self` would keep all that it has cached
+
         def read(path: str) -> bytes:
             data = changes.get(path)
-            return self.read(path) if data is None else data
+            return read_unchanged(path) if data is None else data
 
         if tree is self.tree:
             return self.reread(read, changes)

@@ -1,10 +1,12 @@
 """Which moves are proposed, the route that they make, and the savings that outputs show."""
 
+import gc
 import re
 
 import pytest
 
 from agentdiet import limits
+from agentdiet.documents.document import Document
 from agentdiet.engine.check import check
 from agentdiet.rewrite import offers, route
 from agentdiet.rules import movable
@@ -165,3 +167,13 @@ def test_the_script_keeps_a_config_that_was_named_from_a_subfolder(repo):
         "--config lib/c.toml --write"
         in repo.run("slim", "--target", "10", "--config", "c.toml").stdout
     )
+
+
+def test_a_route_keeps_no_state_between_its_first_and_last():
+    steps = "".join(f"{n}. Tag the build number {n}, and wait for its checks.\n" for n in range(40))
+    text = "".join(f"## Release {name}\n\n{steps.replace('build', name)}\n" for name in "abcde")
+    found = route.to(project_of({"CLAUDE.md": text}), 1)
+    gc.collect()
+    versions = (d for d in gc.get_objects() if isinstance(d, Document) and d.path == "CLAUDE.md")
+    assert len(found.steps) == 5
+    assert sum("## Release e" in version.content for version in versions) <= 3

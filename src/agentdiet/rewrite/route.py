@@ -1,5 +1,6 @@
 """The route to a smaller headline: proven `fix`, `unify` and `move` commands, one after another."""
 
+import gc
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -124,6 +125,8 @@ def to(
                 dict.fromkeys([*route.losers, *(step.plan.losers() if names_losers else ())])
             ),
         )
+        if len(route.steps) > REPORT_STEPS:
+            gc.collect()  # a state refers to itself, and the command line seldom collects
     return route._replace(refused=[RefusedStep(*each) for each in refused.items() if each[1]])
 
 
