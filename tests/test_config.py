@@ -1,7 +1,7 @@
 import pytest
 
+from agentdiet.common.errors import BadFile
 from agentdiet.engine import token_usage
-from agentdiet.errors import BadFile
 from tests.helpers import findings_in, loud, project_of
 
 BROKEN = {"AGENTS.md": "Read [a](docs/a.md).\nRead [b](docs/b.md) and [c](docs/c.md).\n"}

@@ -19,9 +19,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from agentdiet import paths
 from agentdiet.agents.registry import AGENTS
 from agentdiet.cli.main import main as run_command
+from agentdiet.common import paths
 from agentdiet.documents.store import DocumentStore
 from agentdiet.engine.check import open_project
 from agentdiet.output import context

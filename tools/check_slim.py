@@ -14,8 +14,8 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from agentdiet import paths
 from agentdiet.agents.model import Tier
+from agentdiet.common import paths
 from agentdiet.engine import token_usage
 from agentdiet.engine.check import open_project
 from agentdiet.output import context

@@ -17,7 +17,7 @@ from agentdiet.engine.check import open_project
 from agentdiet.output import context
 from agentdiet.project import Project
 from agentdiet.repository import checkout
-from agentdiet.rules.duplicate.twins import OWNERS, SHARED
+from agentdiet.rules.duplicate.root_files import OWNERS, SHARED
 from tools.check_fixes import agentdiet, changed_files, copied, findings, git
 
 _MAY_CHANGE = re.compile(r"(?m)^[ \t]*(?:[-*+]|\d+[.)]) |\]\([^)]*\)|^@\S+$|^==> .*")

@@ -3,17 +3,17 @@
 import contextlib
 from collections.abc import Callable
 
-from agentdiet import globs
 from agentdiet.agents.registry import AGENTS
+from agentdiet.common import globs
+from agentdiet.common.errors import Unreadable, UserError
+from agentdiet.common.ignore_rules import IgnoreRules
+from agentdiet.common.text import Text
 from agentdiet.documents import cursor_header, data
 from agentdiet.documents.front_matter import FrontMatter, YamlError
 from agentdiet.documents.markdown import Markdown
 from agentdiet.engine.check import Options, open_project
-from agentdiet.errors import Unreadable, UserError
-from agentdiet.ignore_rules import IgnoreRules
 from agentdiet.repository import memory
 from agentdiet.rules import RULES
-from agentdiet.text import Text
 
 SEEDS = [
     b"# A\n\nRun `npm run build`, see [b](src/a.py#c), @docs/b.md and [d][e].\n\n[e]: f.md\n",

@@ -12,9 +12,9 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
+from agentdiet.common.errors import UserError
+from agentdiet.common.text import Text
 from agentdiet.documents.document import Document
-from agentdiet.errors import UserError
-from agentdiet.text import Text
 from agentdiet.usage.prices import price_table
 
 ADDRESS = (

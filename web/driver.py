@@ -12,12 +12,12 @@ from playwright.sync_api import Page, sync_playwright
 from agentdiet.engine import baseline, token_usage
 from agentdiet.engine.check import check, open_project
 from agentdiet.engine.compare import compare
-from agentdiet.history import History
-from agentdiet.output import json_format
 from agentdiet.output.html import page
-from agentdiet.output.report_data import ReportData, with_advice
+from agentdiet.output.report import json_format
+from agentdiet.output.report.report_data import ReportData, with_advice
 from agentdiet.repository import checkout
 from agentdiet.rewrite import planner
+from agentdiet.snapshot.history import History
 
 _AT_REST = "body[data-state=failed], #later:not([data-state=pending])"
 _FLAGS = [

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import unquote, urlsplit
 
-from agentdiet import limits
+from agentdiet.common import limits
 from web.build import Hosts
 
 MAX_TREE_ENTRIES = 100_000

@@ -4,14 +4,14 @@ import re
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
-from agentdiet import wording
 from agentdiet.agents.registry import AGENTS
+from agentdiet.common import wording
+from agentdiet.common.errors import BadFile
+from agentdiet.common.ignore_rules import IgnoreRules
 from agentdiet.documents.data import dig
 from agentdiet.documents.document import Document
 from agentdiet.documents.store import DocumentStore
-from agentdiet.errors import BadFile
 from agentdiet.findings import SEVERITIES, Place, Severity, selects
-from agentdiet.ignore_rules import IgnoreRules
 
 FILE = ".agentdiet.toml"
 PYPROJECT = "pyproject.toml"

@@ -3,16 +3,17 @@
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from agentdiet import paths, tokens
+from agentdiet import tokens
 from agentdiet.agents import pointed_docs, registry, unread_names
 from agentdiet.agents.loader import Loader
 from agentdiet.agents.model import Load, McpServer, Role, Tier
 from agentdiet.agents.registry import AGENTS
+from agentdiet.common import paths
+from agentdiet.common.text import Span
 from agentdiet.config import Config
 from agentdiet.documents.document import Document, Memo
 from agentdiet.documents.store import DocumentStore
 from agentdiet.generators import generation
-from agentdiet.text import Span
 
 
 class Project(Memo):

@@ -2,9 +2,9 @@
 
 import pytest
 
+from agentdiet.common.text import Text
 from agentdiet.engine.check import check
 from agentdiet.engine.compare import as_before, compare
-from agentdiet.text import Text
 from tests.helpers import findings_in, loud, project_of
 
 FAMILIES = ("misconfigured", "size-limit")

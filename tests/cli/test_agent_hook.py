@@ -7,7 +7,7 @@ import pytest
 from agentdiet.cli import agent_hook
 from agentdiet.cli.main import main
 from agentdiet.findings import Finding, Place, Related
-from agentdiet.output import agent_message
+from agentdiet.output.findings import agent_message
 from agentdiet.repository.conversation import MAX_AGE_SECONDS, Conversation
 from agentdiet.setup.agent_hooks.registry import HOOKS
 from tests.helpers import ROOT

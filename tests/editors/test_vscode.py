@@ -5,8 +5,9 @@ import subprocess
 
 import pytest
 
-from agentdiet import __version__, globs
+from agentdiet import __version__
 from agentdiet.agents.registry import AGENTS
+from agentdiet.common import globs
 from tests.editors import instruction_files
 from tests.editors.conftest import BROKEN
 from tests.helpers import ROOT

@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agentdiet.cli.main import main
+from agentdiet.common.text import Text
 from agentdiet.documents.document import Document
 from agentdiet.engine import baseline
 from agentdiet.engine.check import check
@@ -15,7 +16,6 @@ from agentdiet.engine.compare import as_before, compare, merged
 from agentdiet.engine.grouping import single
 from agentdiet.findings import Severity
 from agentdiet.rules import RULES
-from agentdiet.text import Text
 from tests.helpers import Repo, loud, project_of
 
 pytestmark = pytest.mark.usefixtures("short_copies_warn")

@@ -6,8 +6,9 @@ import shutil
 
 import pytest
 
-from agentdiet import limits, tokens
-from agentdiet.errors import BadFile, UserError
+from agentdiet import tokens
+from agentdiet.common import limits
+from agentdiet.common.errors import BadFile, UserError
 from agentdiet.repository.checkout import discover
 from agentdiet.tokens import pieces
 from tests.helpers import findings_in, project_of

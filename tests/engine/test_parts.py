@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from agentdiet.common.text import Text
 from agentdiet.documents.document import Document
 from agentdiet.engine import baseline, parts
 from agentdiet.engine.check import check
 from agentdiet.engine.compare import as_before, compare
-from agentdiet.output import json_format
-from agentdiet.text import Text
+from agentdiet.output.report import json_format
 from tests.helpers import findings_in, loud, project_of
 
 pytestmark = pytest.mark.usefixtures("short_copies_warn")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from agentdiet.output.pr_comment import MARKER
+from agentdiet.output.report.pr_comment import MARKER
 from tests.github.fake_github import BOT, GitHub
 from tests.github.runner import Job
 

@@ -15,7 +15,7 @@ from agentdiet.lsp.workspace import Workspace
 from agentdiet.repository import memory
 from agentdiet.repository.cache import Cache
 from agentdiet.rules import RULES
-from agentdiet.snapshot import Snapshot, Tree
+from agentdiet.snapshot.view import Snapshot, Tree
 from tests.repository.changes import Changes
 
 EXAMPLES = [rule.example.files for rule in RULES.values()]

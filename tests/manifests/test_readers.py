@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agentdiet import manifests
+from agentdiet.common.text import Text
 from agentdiet.documents.document import Document
 from agentdiet.engine import gaps
-from agentdiet.text import Text
 from tests.helpers import project_of
 
 POM = """<project xmlns="http://maven.apache.org/POM/4.0.0"><artifactId>ferry</artifactId>

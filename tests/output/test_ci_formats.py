@@ -12,9 +12,10 @@ from hypothesis import strategies as st
 from agentdiet.engine import token_usage
 from agentdiet.engine.check import check
 from agentdiet.engine.compare import as_before, compare
-from agentdiet.output import ci_formats, markup, pr_comment
-from agentdiet.output.findings_markdown import Site
-from agentdiet.output.report_data import ReportData
+from agentdiet.output import markup
+from agentdiet.output.findings.findings_markdown import Site
+from agentdiet.output.report import ci_formats, pr_comment
+from agentdiet.output.report.report_data import ReportData
 from tests.fixtures.repositories import KEY
 from tests.helpers import project_of
 

@@ -10,8 +10,8 @@ import pytest
 
 from agentdiet.engine.check import check
 from agentdiet.findings import Place, Related
-from agentdiet.output import sarif
-from agentdiet.output.line_hash import line_hashes
+from agentdiet.output.findings import sarif
+from agentdiet.output.findings.line_hash import line_hashes
 from tests.fixtures.repositories import KEY
 from tests.helpers import project_of
 

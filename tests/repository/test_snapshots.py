@@ -5,11 +5,11 @@ import shutil
 
 import pytest
 
+from agentdiet.common.errors import Unreadable, UserError
 from agentdiet.engine.check import check, open_project
-from agentdiet.errors import Unreadable, UserError
 from agentdiet.repository.checkout import discover
 from agentdiet.repository.git import Git
-from agentdiet.snapshot import Presence
+from agentdiet.snapshot.view import Presence
 from tests.helpers import Repo
 
 FILES = {

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from agentdiet.common.errors import BadFile
 from agentdiet.engine.check import check
-from agentdiet.errors import BadFile
 from agentdiet.findings import Severity
 from agentdiet.review import stored, submission, tracked
 from agentdiet.rewrite import patch

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agentdiet.errors import UserError
+from agentdiet.common.errors import UserError
 from agentdiet.review import answers, stored, submission, tracked
 from agentdiet.rules.rule import LINK
 from tests.helpers import findings_in, project_of

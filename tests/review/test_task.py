@@ -4,7 +4,7 @@ import json
 import re
 
 from agentdiet.engine.check import check
-from agentdiet.output import review_task
+from agentdiet.output.review import review_task
 from agentdiet.review import parts
 from tests.helpers import findings_in, project_of
 from tests.review.samples import FILES, rejection, reviewed

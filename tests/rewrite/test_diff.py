@@ -7,7 +7,7 @@ import pytest
 
 from agentdiet.cli.main import main
 from agentdiet.mcp import replies
-from agentdiet.output import diff_markdown, diff_text
+from agentdiet.output.edits import diff_markdown, diff_text
 from agentdiet.output.terminal import Paint
 from agentdiet.rewrite.diff import comparing
 from agentdiet.rewrite.diff.model import ChangeKind

@@ -5,7 +5,7 @@ import random
 import re
 from collections import Counter
 
-from agentdiet.errors import UserError
+from agentdiet.common.errors import UserError
 from agentdiet.output import context
 from agentdiet.rewrite import planner, route
 from agentdiet.rewrite.diff import comparing

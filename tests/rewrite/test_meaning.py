@@ -3,7 +3,7 @@
 import pytest
 
 from agentdiet.findings import Edit, Finding, Fix, Place
-from agentdiet.output import fix_summary
+from agentdiet.output.edits import fix_summary
 from agentdiet.rewrite import planner
 from tests.helpers import findings_in, project_of
 

@@ -3,7 +3,7 @@
 import pytest
 
 from agentdiet.agents.pointed_docs import MARK
-from agentdiet.errors import UserError
+from agentdiet.common.errors import UserError
 from agentdiet.findings import Action, Move
 from agentdiet.rewrite import planner
 from tests.helpers import findings_in, project_of

@@ -7,9 +7,9 @@ import tomllib
 import pytest
 
 from agentdiet.agents.pointed_docs import MARK
+from agentdiet.common.errors import UserError
 from agentdiet.engine.check import check
-from agentdiet.errors import UserError
-from agentdiet.output import plan_text
+from agentdiet.output.edits import plan_text
 from agentdiet.rewrite.plan import applying, drafting
 from tests.helpers import project_of
 

@@ -5,8 +5,8 @@ from collections import Counter
 
 import pytest
 
+from agentdiet.common.errors import UserError
 from agentdiet.engine.check import check, variant
-from agentdiet.errors import UserError
 from agentdiet.findings import Action
 from agentdiet.output import context
 from agentdiet.rewrite import planner, route

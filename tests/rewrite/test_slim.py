@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from agentdiet import limits
+from agentdiet.common import limits
 from agentdiet.documents.document import Document
 from agentdiet.engine.check import check
 from agentdiet.rewrite import offers, route

@@ -2,7 +2,7 @@
 
 import pytest
 
-from agentdiet.output import unify_summary
+from agentdiet.output.edits import unify_summary
 from agentdiet.rewrite import route
 from agentdiet.rewrite.unify import planning
 from agentdiet.rules.rule import LINK

@@ -9,7 +9,7 @@ import sys
 
 import pytest
 
-from agentdiet.errors import UserError
+from agentdiet.common.errors import UserError
 from agentdiet.repository import checkout
 from agentdiet.rewrite import writer
 from tests.helpers import Repo

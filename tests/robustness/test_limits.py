@@ -10,8 +10,8 @@ import sys
 
 import pytest
 
-from agentdiet import limits
-from agentdiet.errors import UserError
+from agentdiet.common import limits
+from agentdiet.common.errors import UserError
 from agentdiet.repository import checkout
 from tests.helpers import findings_in
 from tools import fuzz_targets

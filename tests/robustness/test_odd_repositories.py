@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from agentdiet import limits
+from agentdiet.common import limits
 from tests.helpers import Repo
 
 BROKEN = {"GEMINI.md": "See [this](gone.md).\n"}

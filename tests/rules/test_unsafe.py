@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agentdiet import credentials
+from agentdiet.common import credentials
 from agentdiet.findings import Severity
 from tests.helpers import findings_in, project_of
 

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agentdiet.engine.grouping import grouped
-from agentdiet.history import DeletedFiles, History, Loss
 from agentdiet.mentions import qualifiers
 from agentdiet.rules import verdicts
+from agentdiet.snapshot.history import DeletedFiles, History, Loss
 from tests.helpers import findings_in, leads_in, loud
 
 FILES = {"src/cart.py": "", "src/orders.py": "", "docs/index.md": ""}

@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from agentdiet.common.errors import BadFile
+from agentdiet.common.text import Text
 from agentdiet.documents.document import Document
-from agentdiet.errors import BadFile
 from agentdiet.setup import json_edit
 from agentdiet.setup.agent_hooks.registry import HOOKS
-from agentdiet.text import Text
 
 SETTINGS = ".claude/settings.json"
 

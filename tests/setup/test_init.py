@@ -9,13 +9,13 @@ import yaml
 from pre_commit.clientlib import load_config
 
 from agentdiet.cli.main import main
+from agentdiet.common.text import Text
 from agentdiet.documents.document import Document
 from agentdiet.repository import origin
 from agentdiet.repository.origin import Origin
 from agentdiet.setup import own_files, pre_commit_config
 from agentdiet.setup.github_workflow import FILE as WORKFLOW
 from agentdiet.setup.plan import SetupPlan
-from agentdiet.text import Text
 from tests.helpers import ROOT, Repo
 
 GITHUB = ("--source", "https://github.com/example/agentdiet.git", "--rev", "v1")

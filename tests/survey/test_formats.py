@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agentdiet.cli.main import main
-from agentdiet.errors import UserError
+from agentdiet.common.errors import UserError
 from agentdiet.survey import formats, model, page, sources, summary
 from agentdiet.survey.model import Row, Survey
 from web import driver

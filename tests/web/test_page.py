@@ -8,7 +8,7 @@ import urllib.request
 
 import pytest
 
-from agentdiet import limits
+from agentdiet.common import limits
 from tests.helpers import Repo
 from tests.web.github import LIMIT
 from tests.web.shop import COPIED_SECTION, LONG, MARKUP, PATCH, report, text_of, warnings_on

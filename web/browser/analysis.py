@@ -6,17 +6,17 @@ from collections.abc import Awaitable, Callable, MutableMapping
 from functools import partial
 from typing import Any
 
+from agentdiet.common.errors import UserError
 from agentdiet.documents.document import Document
 from agentdiet.engine import baseline, token_usage
 from agentdiet.engine.check import check
 from agentdiet.engine.compare import compare
-from agentdiet.errors import UserError
-from agentdiet.output import json_format
 from agentdiet.output.html import page as html
 from agentdiet.output.html.model import Caveats, Remedies
-from agentdiet.output.report_data import ReportData
+from agentdiet.output.report import json_format
+from agentdiet.output.report.report_data import ReportData
 from agentdiet.review import stored
-from agentdiet.snapshot import Gap
+from agentdiet.snapshot.view import Gap
 from web.browser import folder, lone_file, remedies, sight, sources
 from web.browser.files import Files, Page, Source
 from web.browser.remedies import Draft

@@ -4,9 +4,9 @@ import json
 from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping
 from typing import Any, NamedTuple
 
-from agentdiet import limits
-from agentdiet.errors import Unreadable
-from agentdiet.snapshot import Tree
+from agentdiet.common import limits
+from agentdiet.common.errors import Unreadable
+from agentdiet.snapshot.view import Tree
 
 
 class Page:

@@ -1,11 +1,11 @@
 """A folder that the visitor dropped or picked, as git would see it."""
 
-from agentdiet import paths
-from agentdiet.ignore_rules import IgnoreRules
+from agentdiet.common import paths
+from agentdiet.common.ignore_rules import IgnoreRules
+from agentdiet.common.wording import listed
 from agentdiet.repository import folders
 from agentdiet.review import stored
-from agentdiet.snapshot import Tree
-from agentdiet.wording import listed
+from agentdiet.snapshot.view import Tree
 from web.browser.files import Files, Page, Source
 from web.browser.git_entries import LINK, SUBMODULE, GitEntry, blob_id, link_targets, parse_index
 from web.browser.sources import NO_HISTORY

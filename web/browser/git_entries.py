@@ -7,7 +7,7 @@ from functools import cache
 from itertools import product
 from typing import NamedTuple
 
-from agentdiet import paths
+from agentdiet.common import paths
 
 LINK, SUBMODULE, FOLDER = 0o120000, 0o160000, 0o040000
 _ENTRY = struct.Struct(">24xI8xI20sH")

@@ -3,13 +3,13 @@
 import re
 
 from agentdiet.agents.model import ProblemKind, Role, Tier
+from agentdiet.common.errors import Unreadable, UserError
+from agentdiet.common.text import Text
+from agentdiet.common.wording import counted
 from agentdiet.documents.document import Document
 from agentdiet.engine.check import open_project
-from agentdiet.errors import Unreadable, UserError
 from agentdiet.project import Project
-from agentdiet.snapshot import Snapshot, Tree
-from agentdiet.text import Text
-from agentdiet.wording import counted
+from agentdiet.snapshot.view import Snapshot, Tree
 from web.browser.files import Files, Source
 
 # What a download, a copy or Notepad adds to a name.

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from agentdiet.output.html import page, summary
 from agentdiet.output.html.model import Caveats, Remedies
-from agentdiet.output.report_data import ReportData, with_advice
+from agentdiet.output.report.report_data import ReportData, with_advice
 from agentdiet.rewrite import anchors, planner
 from agentdiet.rewrite.planner import Plan
 

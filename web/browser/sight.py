@@ -3,21 +3,21 @@
 from collections.abc import Collection, Mapping
 from functools import partial
 
-from agentdiet import paths
 from agentdiet.agents.registry import AGENTS
+from agentdiet.common import paths
+from agentdiet.common.errors import Unreadable
+from agentdiet.common.text import ConvertedToCrlf
+from agentdiet.common.wording import listed
 from agentdiet.documents.document import Document
 from agentdiet.engine.check import Result, open_project
-from agentdiet.errors import Unreadable
 from agentdiet.findings import Severity
 from agentdiet.output.html.model import Caveats
-from agentdiet.output.report_data import ReportData
+from agentdiet.output.report.report_data import ReportData
 from agentdiet.project import Project
 from agentdiet.repository import submodules
 from agentdiet.repository.submodules import SubmoduleSource
 from agentdiet.rules import RULES
-from agentdiet.snapshot import Snapshot
-from agentdiet.text import ConvertedToCrlf
-from agentdiet.wording import listed
+from agentdiet.snapshot.view import Snapshot
 from web.browser import lone_file
 from web.browser.files import Files, Source
 from web.browser.git_entries import blob_id

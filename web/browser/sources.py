@@ -4,8 +4,8 @@ import tomllib
 from importlib import resources
 from typing import Any
 
-from agentdiet import limits
-from agentdiet.snapshot import Tree
+from agentdiet.common import limits
+from agentdiet.snapshot.view import Tree
 from web.browser.files import Files, Source
 from web.browser.git_entries import FOLDER, LINK, SUBMODULE, GitEntry, link_targets
 

@@ -1,7 +1,7 @@
 """Whether one load is sure to be there when another is."""
 
-from agentdiet import globs, paths
 from agentdiet.agents.model import Load, Scope, Tier
+from agentdiet.common import globs, paths
 
 
 def covers(wide: Load, narrow: Load) -> bool:

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
-from agentdiet import identifiers, limits, paths
 from agentdiet.agents.model import LoadProblem, ProblemKind
+from agentdiet.common import limits, paths
+from agentdiet.common.text import UTF_8, WINDOWS_1252, Span
 from agentdiet.documents.document import Document
 from agentdiet.documents.store import DocumentStore
 from agentdiet.findings import Fix, Severity
-from agentdiet.snapshot import Presence
-from agentdiet.text import UTF_8, WINDOWS_1252, Span
+from agentdiet.snapshot import identifiers
+from agentdiet.snapshot.view import Presence
 
 MAX_LINK_CHARACTERS = 300
 

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Callable, Iterable
 
-from agentdiet import globs, limits, paths
 from agentdiet.agents.loader import Loader
 from agentdiet.agents.model import Cause, ProblemKind, Scope
+from agentdiet.common import globs, limits, paths
+from agentdiet.common.wording import shortened
 from agentdiet.documents.data import Malformed, strings
 from agentdiet.documents.document import Document
 from agentdiet.documents.front_matter import Field, Opening, YamlError, quoted
 from agentdiet.findings import Edit, Fix
-from agentdiet.wording import shortened
 
 SCOPE_KEYS = ("paths", "globs", "applyTo", "fileMatchPattern")
 _PROSE_KEYS = ("name", "description", "when_to_use", "argument-hint")

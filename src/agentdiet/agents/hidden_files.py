@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from agentdiet import paths
 from agentdiet.agents.model import LoadProblem, ProblemKind
+from agentdiet.common import paths
 from agentdiet.documents.document import Document
 from agentdiet.findings import Severity
 

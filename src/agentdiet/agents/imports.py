@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import Literal, NamedTuple
 
-from agentdiet import globs, limits, paths
 from agentdiet.agents.loader import Loader
 from agentdiet.agents.model import Cause, Load, LoadProblem, ProblemKind, Role, Scope
+from agentdiet.common import globs, limits, paths
+from agentdiet.common.text import Span
 from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import BlockKind
 from agentdiet.findings import Severity
-from agentdiet.text import Span
 
 PUNCTUATION = ".,:;?!)\"'"
 

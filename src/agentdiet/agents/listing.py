@@ -8,8 +8,8 @@ from agentdiet.agents import headers, skills
 from agentdiet.agents.loader import Loader
 from agentdiet.agents.model import Cause, LoadProblem, ProblemKind
 from agentdiet.agents.skills import ListingEntry
+from agentdiet.common.wording import counted
 from agentdiet.findings import Severity
-from agentdiet.wording import counted
 
 Line = Callable[[ListingEntry], str]
 MAX_RELATED = 10

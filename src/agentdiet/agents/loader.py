@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from agentdiet import globs, limits, paths
 from agentdiet.agents import file_problems, hidden_files
 from agentdiet.agents.model import (
     Cause,
@@ -15,11 +14,12 @@ from agentdiet.agents.model import (
     Scope,
     Tier,
 )
+from agentdiet.common import globs, limits, paths
+from agentdiet.common.text import Span
 from agentdiet.documents.data import Malformed, parse_json
 from agentdiet.documents.document import Document, Memo
 from agentdiet.documents.store import DocumentStore
 from agentdiet.findings import Fix, Severity
-from agentdiet.text import Span
 
 _NOTES_FOR_PEOPLE = ("readme", "index", "license", "changelog", "contributing", "notice", "_", ".")
 

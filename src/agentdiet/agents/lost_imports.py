@@ -2,14 +2,14 @@
 
 import re
 
-from agentdiet import limits, paths
 from agentdiet.agents.imports import PUNCTUATION, Dialect, Import, at_signs, in_prose
 from agentdiet.agents.loader import Loader
 from agentdiet.agents.model import Cause, Load, LoadProblem, ProblemKind, Role, Tier
+from agentdiet.common import limits, paths
+from agentdiet.common.text import Span
 from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import Block, BlockKind
 from agentdiet.findings import Edit, Fix, Severity
-from agentdiet.text import Span
 
 _OWN_LINE = re.compile(r"^(?:[-*] )?@([\w./-]++)[ \t]*+$", re.MULTILINE)
 _LOOKS_LIKE_IMPORT = re.compile(r"""@(?<![^\s("':*]@)([\w./-]++)""")

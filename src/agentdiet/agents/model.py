@@ -3,8 +3,8 @@
 import enum
 from typing import Any, NamedTuple
 
+from agentdiet.common.text import Span
 from agentdiet.findings import Fix, Severity
-from agentdiet.text import Span
 
 
 class Tier(enum.IntEnum):

@@ -7,12 +7,12 @@ other docs are written for people, and are not checked.
 import re
 from collections.abc import Collection
 
-from agentdiet import paths
 from agentdiet.agents.loader import Loader
 from agentdiet.agents.model import Load, Role, Tier
+from agentdiet.common import paths
+from agentdiet.common.text import Span
 from agentdiet.documents.document import Document
 from agentdiet.documents.store import AGENT_FOLDERS, DocumentStore
-from agentdiet.text import Span
 
 MARK = "<!-- agentdiet: coding agents read this on demand -->"
 _NAME = re.compile(r"(?<![\w./@-])[\w./-]++(?<=\.md)|(?<=`)[^`\n]{1,300}\.md(?=`)")

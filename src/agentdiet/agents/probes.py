@@ -2,11 +2,11 @@
 
 import functools
 
-from agentdiet import paths
 from agentdiet.agents import registry
 from agentdiet.agents.model import Load, Scope, Tier
+from agentdiet.common import paths
 from agentdiet.documents.store import DocumentStore
-from agentdiet.snapshot import Snapshot, Tree
+from agentdiet.snapshot.view import Snapshot, Tree
 
 _TEXT = b"Some text.\n"
 

@@ -2,10 +2,10 @@
 
 import importlib
 
-from agentdiet import paths, wording
 from agentdiet.agents import sources
 from agentdiet.agents.agent import Agent
 from agentdiet.agents.loader import Loader
+from agentdiet.common import paths, wording
 from agentdiet.documents.store import DocumentStore, is_sample
 from agentdiet.generators import generation
 

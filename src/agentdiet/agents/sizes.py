@@ -2,10 +2,10 @@
 
 from agentdiet.agents.loader import Loader
 from agentdiet.agents.model import LoadProblem, ProblemKind
+from agentdiet.common.text import Span
+from agentdiet.common.wording import counted
 from agentdiet.documents.document import Document
 from agentdiet.findings import Severity
-from agentdiet.text import Span
-from agentdiet.wording import counted
 
 
 def cut(

@@ -4,15 +4,15 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from agentdiet import paths
 from agentdiet.agents import headers
 from agentdiet.agents.loader import Loader, is_note
 from agentdiet.agents.model import Cause, LoadProblem, ProblemKind, Role, Scope, Tier
+from agentdiet.common import paths
+from agentdiet.common.wording import shortened
 from agentdiet.documents.document import Document
 from agentdiet.documents.front_matter import Opening, YamlError
 from agentdiet.documents.store import DocumentStore
 from agentdiet.findings import Edit, Fix, Severity
-from agentdiet.wording import shortened
 
 FILE = "SKILL.md"
 NO_DESCRIPTION = Cause(

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from agentdiet.agents.loader import Loader
 from agentdiet.agents.model import Load, LoadProblem, ProblemKind, Role
+from agentdiet.common.text import Span
 from agentdiet.documents.store import DocumentStore
 from agentdiet.findings import Edit, Fix, Severity
 from agentdiet.generators.generation import Generation
 from agentdiet.generators.output import Output, TextPiece
-from agentdiet.text import Span
 
 
 def credit(loader: Loader, generation: Generation, store: DocumentStore) -> None:

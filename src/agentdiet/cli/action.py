@@ -12,10 +12,10 @@ from typing import NoReturn
 
 from agentdiet.cli import console, flags
 from agentdiet.cli.session import exit_status, open_session
-from agentdiet.errors import UserError
+from agentdiet.common.errors import UserError
 from agentdiet.github import workflow
 from agentdiet.github.action import Action
-from agentdiet.output import annotations
+from agentdiet.output.findings import annotations
 
 
 def run(_: argparse.Namespace) -> int:

@@ -16,13 +16,13 @@ from typing import Any, NamedTuple
 
 from agentdiet.cli import console, flags
 from agentdiet.cli.session import open_session
+from agentdiet.common.errors import UserError
 from agentdiet.documents.data import strings
 from agentdiet.engine import grouping, parts
 from agentdiet.engine.check import variant
 from agentdiet.engine.session import Session
-from agentdiet.errors import UserError
 from agentdiet.findings import Finding, Severity
-from agentdiet.output import agent_message
+from agentdiet.output.findings import agent_message
 from agentdiet.output.terminal import printable
 from agentdiet.project import Project
 from agentdiet.repository import disk, memory, refs

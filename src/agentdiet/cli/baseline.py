@@ -10,11 +10,11 @@ import os
 
 from agentdiet.cli import console, flags
 from agentdiet.cli.session import exit_status, open_session
+from agentdiet.common.errors import UserError
+from agentdiet.common.wording import counted
 from agentdiet.engine import baseline
 from agentdiet.engine.check import check
 from agentdiet.engine.compare import compare
-from agentdiet.errors import UserError
-from agentdiet.wording import counted
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -39,13 +39,14 @@ def run(args: argparse.Namespace) -> int:
 def _render(outcome: Outcome, args: argparse.Namespace) -> str:
     shown = flags.least_shown(args)
     if args.format in ("sarif", "github", "gitlab", "markdown"):
-        from agentdiet.output import ci_formats
+        from agentdiet.output.report import ci_formats
 
         return ci_formats.of_check(args.format, outcome, shown, args.path_prefix)
     if args.format == "json":
-        from agentdiet.output import json_format
+        from agentdiet.output.report import json_format
 
         return json_format.dumps(json_format.check(outcome))
-    from agentdiet.output import findings_text, terminal
+    from agentdiet.output import terminal
+    from agentdiet.output.findings import findings_text
 
     return findings_text.render(outcome, shown, terminal.Paint(console.has_colour(args.out)))

@@ -5,7 +5,7 @@ import io
 import os
 import sys
 
-from agentdiet.errors import UserError
+from agentdiet.common.errors import UserError
 
 
 def prepare_streams() -> None:

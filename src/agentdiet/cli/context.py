@@ -14,8 +14,8 @@ from agentdiet.agents import registry
 from agentdiet.agents.registry import AGENTS
 from agentdiet.cli import console, flags
 from agentdiet.cli.session import known, open_session
+from agentdiet.common.errors import UserError
 from agentdiet.documents.store import DocumentStore
-from agentdiet.errors import UserError
 from agentdiet.output import context
 from agentdiet.output.terminal import printable
 

@@ -10,7 +10,8 @@ import argparse
 
 from agentdiet.cli import console, flags
 from agentdiet.cli.session import open_session
-from agentdiet.output import diff_json, diff_markdown, diff_text, json_format
+from agentdiet.output.edits import diff_json, diff_markdown, diff_text
+from agentdiet.output.report import json_format
 from agentdiet.output.terminal import Paint
 from agentdiet.rewrite.diff import comparing
 from agentdiet.rewrite.diff.model import ChangeKind

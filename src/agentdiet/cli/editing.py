@@ -5,10 +5,10 @@ import os
 import sys
 from functools import partial
 
-from agentdiet import paths
 from agentdiet.cli import console, flags
 from agentdiet.cli.session import open_session
-from agentdiet.errors import UserError
+from agentdiet.common import paths
+from agentdiet.common.errors import UserError
 from agentdiet.output.terminal import Paint, printable
 from agentdiet.repository import disk
 from agentdiet.rewrite import git_patch, trial, writer

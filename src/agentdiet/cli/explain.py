@@ -10,12 +10,12 @@ import argparse
 import os
 import re
 
-from agentdiet import wording
 from agentdiet.cli import console, flags
 from agentdiet.cli.session import open_session
+from agentdiet.common import wording
+from agentdiet.common.errors import UserError
 from agentdiet.engine import parts
 from agentdiet.engine.check import check
-from agentdiet.errors import UserError
 from agentdiet.findings import selects
 from agentdiet.output import explanation, mention_page
 from agentdiet.rules import RULES, SELECTORS

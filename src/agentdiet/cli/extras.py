@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from datetime import date
 
 from agentdiet.cli import console, mcp_extra, progress
-from agentdiet.errors import UserError
+from agentdiet.common.errors import UserError
 from agentdiet.output.html.page import MAX_FILES
-from agentdiet.output.report_data import ReportData
+from agentdiet.output.report.report_data import ReportData
 from agentdiet.usage.home import user_report, user_usage
 from agentdiet.usage.home.user_files import UserFiles
 from agentdiet.usage.mcp_tools import tool_usage, tools_report

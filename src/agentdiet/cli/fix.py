@@ -10,10 +10,10 @@ Example: agentdiet fix --write AGENTS.md
 
 import argparse
 
-from agentdiet import paths
 from agentdiet.cli import editing, flags
+from agentdiet.common import paths
 from agentdiet.findings import Finding
-from agentdiet.output import fix_summary
+from agentdiet.output.edits import fix_summary
 from agentdiet.repository.checkout import existing
 from agentdiet.rewrite import planner
 from agentdiet.rewrite.trial import fix_of

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
-from agentdiet import paths
+from agentdiet.common import paths
 from agentdiet.findings import SEVERITIES, Severity
 
 

@@ -10,7 +10,7 @@ import argparse
 from agentdiet.agents.registry import AGENTS
 from agentdiet.cli import console, flags, progress
 from agentdiet.cli.session import known
-from agentdiet.output import json_format
+from agentdiet.output.report import json_format
 from agentdiet.usage.home import scan, stores_report
 
 

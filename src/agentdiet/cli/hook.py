@@ -11,14 +11,14 @@ import os
 
 from agentdiet.cli import console, flags, hook_commands, shortcuts
 from agentdiet.cli.session import exit_status, open_session
+from agentdiet.common.wording import counted
 from agentdiet.engine.compare import Outcome
 from agentdiet.engine.session import Session
 from agentdiet.findings import SEVERITIES, Severity
-from agentdiet.output import findings_text, suppression
+from agentdiet.output.findings import findings_text, suppression
 from agentdiet.output.terminal import Paint, printable
 from agentdiet.repository import name_search
 from agentdiet.repository.staged import Staged
-from agentdiet.wording import counted
 
 MAX_SHOWN = 20
 

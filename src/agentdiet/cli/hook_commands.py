@@ -6,7 +6,7 @@ import shlex
 import shutil
 import sys
 
-from agentdiet.errors import Unreadable
+from agentdiet.common.errors import Unreadable
 from agentdiet.project import Project
 from agentdiet.repository import disk
 from agentdiet.repository.git import Git

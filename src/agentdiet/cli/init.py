@@ -12,9 +12,11 @@ import os
 
 from agentdiet.cli import console, flags
 from agentdiet.cli.session import exit_status, open_session
+from agentdiet.common.errors import UserError
+from agentdiet.common.text import Text
+from agentdiet.common.wording import listed
 from agentdiet.engine import baseline
 from agentdiet.engine.compare import compare
-from agentdiet.errors import UserError
 from agentdiet.output.terminal import printable
 from agentdiet.repository import disk, origin, refs
 from agentdiet.rewrite import writer
@@ -30,8 +32,6 @@ from agentdiet.setup import (
 )
 from agentdiet.setup.agent_hooks import settings as agent_settings
 from agentdiet.setup.plan import SetupPlan, Step
-from agentdiet.text import Text
-from agentdiet.wording import listed
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

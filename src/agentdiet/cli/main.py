@@ -9,7 +9,7 @@ from functools import partial
 
 from agentdiet import __version__
 from agentdiet.cli import console, shortcuts
-from agentdiet.errors import UserError
+from agentdiet.common.errors import UserError
 
 # The help must fit one screen, so only the common commands get a line each.
 _SUMMARIES = {
@@ -126,7 +126,7 @@ def _command(arguments: list[str]) -> tuple[str, list[str]]:
         if flag in arguments:
             return name, [argument for argument in arguments if argument != flag]
     if first.isalpha() and not os.path.lexists(first):
-        from agentdiet import wording
+        from agentdiet.common import wording
 
         raise UserError(wording.unknown("command or path", first, COMMANDS))
     return "", arguments

@@ -2,7 +2,7 @@
 
 import importlib.metadata
 
-from agentdiet.errors import UserError
+from agentdiet.common.errors import UserError
 
 
 def require(what: str) -> None:

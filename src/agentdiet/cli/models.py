@@ -7,7 +7,7 @@ import argparse
 from datetime import date
 
 from agentdiet.cli import console, flags
-from agentdiet.output import json_format
+from agentdiet.output.report import json_format
 from agentdiet.usage.prices import price_report, price_table
 
 

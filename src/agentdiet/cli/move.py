@@ -12,9 +12,9 @@ import argparse
 import os
 
 from agentdiet.cli import editing, flags
-from agentdiet.errors import UserError
+from agentdiet.common.errors import UserError
 from agentdiet.findings import Action, Move
-from agentdiet.output import move_summary
+from agentdiet.output.edits import move_summary
 from agentdiet.repository.checkout import existing
 from agentdiet.rewrite import planner
 from agentdiet.rewrite.move import imports, requests

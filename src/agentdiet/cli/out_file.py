@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 
-from agentdiet import limits, paths
+from agentdiet.common import limits, paths
 
 
 def write(path: str, data: bytes) -> None:

@@ -10,16 +10,17 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from agentdiet import config, paths
+from agentdiet import config
 from agentdiet.agents import imports, registry
 from agentdiet.agents.model import Role
 from agentdiet.agents.registry import AGENTS
 from agentdiet.cli import out_file
+from agentdiet.common import paths
+from agentdiet.common.errors import UserError
 from agentdiet.documents.store import DocumentStore
-from agentdiet.errors import UserError
 from agentdiet.repository import checkout, disk, memory
 from agentdiet.review import stored
-from agentdiet.snapshot import Snapshot
+from agentdiet.snapshot.view import Snapshot
 from agentdiet.usage.home import scan
 from agentdiet.usage.home.layouts import HOMES
 from agentdiet.usage.home.user_files import UserFiles

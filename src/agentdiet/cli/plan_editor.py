@@ -7,13 +7,13 @@ import sys
 import tempfile
 from pathlib import Path
 
-from agentdiet import limits
 from agentdiet.cli.editing import Editing
-from agentdiet.errors import Unreadable, UserError
-from agentdiet.output import plan_summary, plan_text
+from agentdiet.common import limits
+from agentdiet.common.errors import Unreadable, UserError
+from agentdiet.common.text import Text
+from agentdiet.output.edits import plan_summary, plan_text
 from agentdiet.output.terminal import printable
 from agentdiet.rewrite.plan import applying
-from agentdiet.text import Text
 
 
 def read(name: str) -> str:

@@ -10,8 +10,8 @@ from agentdiet.cli import console, extra_flags, flags
 from agentdiet.cli.session import compared, exit_status, open_session
 from agentdiet.engine import token_usage
 from agentdiet.engine.compare import Outcome
-from agentdiet.output import json_format, report_data
-from agentdiet.output.report_data import ReportData
+from agentdiet.output.report import json_format, report_data
+from agentdiet.output.report.report_data import ReportData
 from agentdiet.rewrite import planner
 
 _SHORTHANDS = (
@@ -78,9 +78,9 @@ def _render(report: ReportData, args: argparse.Namespace, root: str) -> str:
 
         return page.render(report, report.plan, os.path.basename(root))
     if args.format in ("markdown", "github", "pr-comment"):
-        from agentdiet.output import ci_formats
+        from agentdiet.output.report import ci_formats
 
         return ci_formats.of_report(args.format, report, args.path_prefix)
-    from agentdiet.output import report_text
+    from agentdiet.output.report import report_text
 
     return report_text.render(report, console.columns(args.out), console.has_colour(args.out))

@@ -9,19 +9,19 @@ Example: agentdiet review --since main
 import argparse
 import sys
 
-from agentdiet import limits
 from agentdiet.cli import console, flags
 from agentdiet.cli.session import open_session
+from agentdiet.common import limits
+from agentdiet.common.errors import Unreadable, UserError
+from agentdiet.common.text import Text
+from agentdiet.common.wording import counted
 from agentdiet.engine.session import Session
-from agentdiet.errors import Unreadable, UserError
-from agentdiet.output import review_rulings, review_task
+from agentdiet.output.review import review_rulings, review_task
 from agentdiet.project import Project
 from agentdiet.repository import checkout, disk
 from agentdiet.review import stored, submission
 from agentdiet.review.answers import Answer
 from agentdiet.rewrite import writer
-from agentdiet.text import Text
-from agentdiet.wording import counted
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -3,13 +3,13 @@
 import argparse
 from collections.abc import Collection
 
-from agentdiet import wording
 from agentdiet.agents.registry import AGENTS
 from agentdiet.cli import console
+from agentdiet.common import wording
+from agentdiet.common.errors import UserError
 from agentdiet.engine.check import Options
 from agentdiet.engine.compare import Outcome
 from agentdiet.engine.session import Session
-from agentdiet.errors import UserError
 from agentdiet.findings import SEVERITIES, Severity
 from agentdiet.repository import disk
 from agentdiet.rules import SELECTORS

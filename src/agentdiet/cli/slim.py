@@ -13,9 +13,9 @@ import shlex
 import sys
 
 from agentdiet.cli import console, editing, flags, plan_editor
+from agentdiet.common.errors import UserError
 from agentdiet.engine.token_usage import GRADES
-from agentdiet.errors import UserError
-from agentdiet.output import move_summary, plan_text, route_text
+from agentdiet.output.edits import move_summary, plan_text, route_text
 from agentdiet.rewrite import route
 from agentdiet.rewrite.plan import applying, drafting
 

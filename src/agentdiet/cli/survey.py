@@ -17,8 +17,8 @@ from collections.abc import Iterator
 
 from agentdiet import __version__
 from agentdiet.cli import console, flags, progress, session
+from agentdiet.common.errors import UserError
 from agentdiet.engine.check import Options, open_project
-from agentdiet.errors import UserError
 from agentdiet.repository import cache, disk, memory
 from agentdiet.survey import formats, model, runner, sources, summary
 from agentdiet.survey.journal import Journal

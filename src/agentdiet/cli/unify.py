@@ -9,13 +9,13 @@ Example: agentdiet unify --keep 'CLAUDE.md#Subagents' --write
 
 import argparse
 
-from agentdiet import wording
 from agentdiet.cli import console, editing, flags
-from agentdiet.errors import UserError
-from agentdiet.output import unify_summary
+from agentdiet.common import wording
+from agentdiet.common.errors import UserError
+from agentdiet.output.edits import unify_summary
 from agentdiet.project import Project
 from agentdiet.rewrite.unify import planning
-from agentdiet.rules.duplicate import twins
+from agentdiet.rules.duplicate import root_files
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,7 +36,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _kept(project: Project, arguments: list[str]) -> dict[str, set[str]]:
-    found = {twin.name: twin.document for twin in twins.find(project)}
+    found = {twin.name: twin.document for twin in root_files.find(project)}
     kept: dict[str, set[str]] = {}
     for argument in sorted(arguments, key=lambda argument: "#" not in argument):
         name, _, heading = argument.removeprefix("./").partition("#")

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from agentdiet import globs
+from agentdiet.common import globs
 
 
 class CursorHeader(NamedTuple):

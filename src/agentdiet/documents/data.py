@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any, TypeVar
 
-from agentdiet import by_content, limits
+from agentdiet.common import caching, limits
 
 T = TypeVar("T")
 _JSON_EXTRAS = re.compile(r'"(?:[^"\\\n]++|\\.)*+"?|//[^\n]*+|/\*.*?(?:\*/|\Z)', re.DOTALL)
@@ -48,7 +48,7 @@ def _blank(match: re.Match[str]) -> str:
     return match[0] if match[0][0] == '"' else " " * len(match[0])
 
 
-@by_content.remembered
+@caching.remembered
 def parse_toml(text: str) -> dict[str, Any]:
     import tomli
 
@@ -62,7 +62,7 @@ def parse_toml(text: str) -> dict[str, Any]:
         raise Malformed("a number is too long") from None
 
 
-@by_content.remembered
+@caching.remembered
 def parse_yaml(text: str) -> Any:
     """Scalars stay text, apart from true, false and null. Tags construct nothing."""
     import yaml

@@ -4,12 +4,12 @@ from collections.abc import Callable, Hashable, Iterable
 from functools import cached_property
 from typing import Any, Concatenate, Self, TypeVar
 
-from agentdiet import by_content, paths
+from agentdiet.common import caching, paths
+from agentdiet.common.text import Span, Text
 from agentdiet.documents import data
 from agentdiet.documents.front_matter import FrontMatter, Opening
 from agentdiet.documents.markdown import Markdown
 from agentdiet.findings import Place
-from agentdiet.text import Span, Text
 
 T = TypeVar("T")
 _UNKNOWN = object()
@@ -129,4 +129,4 @@ def parsed(content: str, path: str = "") -> Document:
 
 
 def _remembered(document: Document, compute: Callable[[Document], T]) -> T:
-    return by_content.result_of(compute, document.content, lambda: compute(document))
+    return caching.result_of(compute, document.content, lambda: compute(document))

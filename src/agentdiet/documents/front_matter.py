@@ -6,9 +6,9 @@ import re
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from agentdiet import limits
+from agentdiet.common import limits
+from agentdiet.common.text import Span
 from agentdiet.documents.data import Malformed, parse_yaml
-from agentdiet.text import Span
 
 _OPENING = re.compile(r"(\s*+(?:<!--.*?-->\s*+){0,3}+)---[ \t]*+\n", re.DOTALL)
 _CLOSING = re.compile(r"^---[ \t]*+(?:\n|\Z)", re.MULTILINE)

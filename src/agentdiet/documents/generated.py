@@ -2,11 +2,11 @@
 
 import re
 
-from agentdiet import paths
+from agentdiet.common import paths
+from agentdiet.common.ignore_rules import IgnoreRules
+from agentdiet.common.text import Span
 from agentdiet.documents.document import Document
 from agentdiet.documents.store import DocumentStore
-from agentdiet.ignore_rules import IgnoreRules
-from agentdiet.text import Span
 
 _OPENING_LINES = 6
 _MADE = r"(?:auto(?:matically|-)? ?)?generated"

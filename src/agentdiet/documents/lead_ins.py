@@ -2,7 +2,7 @@
 
 import re
 
-from agentdiet import by_content
+from agentdiet.common import caching
 from agentdiet.documents import sentences
 
 # A heading made only of these words does not limit what the text below it is about.
@@ -27,14 +27,14 @@ _MAX_LABEL_CHARACTERS = 80
 _MAX_WORDS_IN_A_NAME = 3
 
 
-@by_content.recent
+@caching.recent
 def topic_of(title: str) -> str:
     """What a heading limits its text to; "" for one as general as "Coding conventions"."""
     words = re.findall(r"[^\W\d_]\w*[+#]*|(?<=\s)\d[\d.]*", title.lower())
     return "" if _GENERAL.issuperset(words) else " ".join(words)
 
 
-@by_content.recent
+@caching.recent
 def is_label(source: str) -> bool:
     """Whether a paragraph is used as a heading: all bold, all capitals, or a bare name."""
     if len(source) > _MAX_LABEL_CHARACTERS or source.endswith((".", "。", "!")):
@@ -42,7 +42,7 @@ def is_label(source: str) -> bool:
     return bool(_LABEL.fullmatch(source)) or source.count(" ") < _MAX_WORDS_IN_A_NAME
 
 
-@by_content.recent
+@caching.recent
 def looks_ahead(source: str) -> bool:
     """Whether a paragraph plainly announces what comes after it."""
     ends_in_colon = source.rstrip("*_ ").endswith((":", "："))

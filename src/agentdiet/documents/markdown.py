@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from agentdiet import limits
-from agentdiet.text import Span
+from agentdiet.common import limits
+from agentdiet.common.text import Span
 
 _INLINE = frozenset({"Emphasis", "Strong", "Strikethrough", "TableCell", "Link", "Image"})
 

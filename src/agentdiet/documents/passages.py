@@ -9,10 +9,10 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from agentdiet.common.text import Span
 from agentdiet.documents import lead_ins, markup
 from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import Block, BlockKind
-from agentdiet.text import Span
 
 POINTER = "Shared instructions are in"  # opens the line that a fix leaves in place of a copy
 _TAG = re.compile(r"^[ \t]*+<([A-Za-z][\w:-]*+)(?:\s[^<>]{0,300}+)?>|</([\w:-]++)>", re.MULTILINE)

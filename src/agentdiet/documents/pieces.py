@@ -3,12 +3,12 @@
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from agentdiet import paths
+from agentdiet.common import paths
+from agentdiet.common.text import Span
 from agentdiet.documents import generated, markup, passages
 from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import BlockKind
 from agentdiet.documents.passages import Passage
-from agentdiet.text import Span
 
 
 class Piece(NamedTuple):

@@ -2,7 +2,7 @@
 
 import re
 
-from agentdiet.text import Span
+from agentdiet.common.text import Span
 
 _STEM_LETTERS = 6
 _UNSPACED = r"\u3040-\u30ff\u3400-\u9fff"

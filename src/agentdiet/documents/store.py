@@ -3,11 +3,11 @@
 import re
 from collections.abc import Mapping
 
-from agentdiet import by_content, paths
+from agentdiet.common import caching, paths
+from agentdiet.common.errors import Unreadable
+from agentdiet.common.text import Text
 from agentdiet.documents.document import Document, Memo
-from agentdiet.errors import Unreadable
-from agentdiet.snapshot import Snapshot
-from agentdiet.text import Text
+from agentdiet.snapshot.view import Snapshot
 
 _NOT_SEARCHED = frozenset({
     "node_modules", "bower_components", "vendor", "third_party", "third-party", "site-packages",
@@ -32,7 +32,7 @@ _SAMPLE_FOLDER = re.compile(
 )
 
 
-@by_content.recent
+@caching.recent
 def is_sample(path: str) -> bool:
     """Samples, fixtures and vendored projects do not speak for the repository."""
     outside_agent_folders = f"/{paths.parent(path)}".partition("/.")[0]

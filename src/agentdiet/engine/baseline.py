@@ -4,16 +4,16 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
+from agentdiet.common.errors import BadFile, Unreadable
+from agentdiet.common.text import Text
+from agentdiet.common.wording import counted
 from agentdiet.documents.document import Document
 from agentdiet.engine import parts, token_usage
 from agentdiet.engine.check import Result
 from agentdiet.engine.compare import Before, KnownFinding, remembered, union_of
 from agentdiet.engine.token_usage import Totals
-from agentdiet.errors import BadFile, Unreadable
 from agentdiet.findings import SEVERITIES, Finding, Severity
 from agentdiet.project import Project
-from agentdiet.text import Text
-from agentdiet.wording import counted
 
 FILE = ".agentdiet-baseline.json"
 VERSION = 1

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 from agentdiet import config as configuration
 from agentdiet.agents.model import Tier
+from agentdiet.common.errors import BadFile
 from agentdiet.documents.document import Document
 from agentdiet.documents.store import DocumentStore, is_sample
 from agentdiet.engine import gaps, generated, parts, suppress
-from agentdiet.errors import BadFile
 from agentdiet.findings import Finding, Place, Severity
 from agentdiet.project import Project
 from agentdiet.rules import RULES, SELECTORS, verdicts
@@ -19,7 +19,7 @@ from agentdiet.rules.contradiction import edited_copy
 from agentdiet.rules.misconfigured import unused_suppression
 from agentdiet.rules.non_english import languages
 from agentdiet.rules.rule import Rule
-from agentdiet.snapshot import Gap, Snapshot
+from agentdiet.snapshot.view import Gap, Snapshot
 
 # A submodule's text is about another project. Only what it does to agents here is our concern.
 _REPORTED_IN_SUBMODULES = ("budget", "size-limit", "misconfigured", "unsafe")

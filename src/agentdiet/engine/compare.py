@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
-from agentdiet import paths
+from agentdiet.common import paths
 from agentdiet.engine import parts, token_usage
 from agentdiet.engine.check import Result, digest, finalized, fingerprinted
 from agentdiet.engine.grouping import grouped

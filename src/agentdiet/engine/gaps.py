@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from agentdiet import limits
 from agentdiet.agents.model import ProblemKind
+from agentdiet.common import limits
+from agentdiet.common.wording import counted
 from agentdiet.generators import generation
 from agentdiet.project import Project
 from agentdiet.review import standing
 from agentdiet.review.answers import VERDICTS
-from agentdiet.snapshot import Gap
-from agentdiet.wording import counted
+from agentdiet.snapshot.view import Gap
 
 
 def find(project: Project) -> tuple[Gap, ...]:

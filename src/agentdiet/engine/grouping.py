@@ -5,7 +5,7 @@ Suppressions, baselines and comparisons work on the single findings, so grouping
 
 from collections.abc import Iterable
 
-from agentdiet import wording
+from agentdiet.common import wording
 from agentdiet.findings import Finding, Related
 from agentdiet.rules import recurring
 

@@ -11,19 +11,20 @@ import functools
 import os
 from collections.abc import Callable, Iterator
 
-from agentdiet import by_content, config, limits
+from agentdiet import config
+from agentdiet.common import caching, limits
+from agentdiet.common.errors import BadFile, UserError
 from agentdiet.documents.store import DocumentStore
 from agentdiet.engine import baseline, gaps, token_usage
 from agentdiet.engine.check import Options, check, open_project, variant, without_rules_below
 from agentdiet.engine.compare import Outcome, as_before, compare, merged
-from agentdiet.errors import BadFile, UserError
 from agentdiet.findings import Severity
 from agentdiet.project import Project
 from agentdiet.repository import cache, checkout, disk, memory, refs
 from agentdiet.repository.log import Log
 from agentdiet.rules.budget import max_increase
 from agentdiet.rules.misconfigured import unused_suppression
-from agentdiet.snapshot import Gap, Snapshot
+from agentdiet.snapshot.view import Gap, Snapshot
 
 _NO_HISTORY = (
     "no full git history here, so some stale references cannot be proven; "
@@ -50,7 +51,7 @@ class Session:
             return
         key = ("by content", self.repository.root, cache.code_stamp())
         earlier = stored.get(*key) or {}
-        with by_content.reusing(earlier) as used:
+        with caching.reusing(earlier) as used:
             yield
         if not used.keys() <= earlier.keys():
             stored.put(used, *key)

@@ -3,7 +3,8 @@
 import re
 from functools import partial
 
-from agentdiet import globs
+from agentdiet.common import globs
+from agentdiet.common.text import Span
 from agentdiet.config import Config, Suppression
 from agentdiet.documents.document import Document
 from agentdiet.engine import parts
@@ -11,7 +12,6 @@ from agentdiet.findings import Finding, Place, selects
 from agentdiet.project import Project
 from agentdiet.rules import RULES
 from agentdiet.rules.contradiction import edited_copy
-from agentdiet.text import Span
 
 MARK = "agentdiet-ignore"
 _COMMENT = re.compile(rf"<!--\s*+{MARK}(?:-(start|end|file))?(?![\w-]):?(.*?)(?: -- .*)?-->", re.S)

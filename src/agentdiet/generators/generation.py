@@ -3,13 +3,13 @@
 from functools import cached_property
 from typing import NamedTuple
 
-from agentdiet import paths
+from agentdiet.common import paths
+from agentdiet.common.text import Text
 from agentdiet.documents.document import Document
 from agentdiet.documents.store import DocumentStore
 from agentdiet.generators import laravel_boost, ruler, rulesync
 from agentdiet.generators.output import Generator, Output, Target
-from agentdiet.snapshot import Snapshot
-from agentdiet.text import Text
+from agentdiet.snapshot.view import Snapshot
 
 GENERATORS = (ruler.GENERATOR, rulesync.GENERATOR, laravel_boost.GENERATOR)
 MAX_LINES_BY_HAND = 20  # an output with more, and with more than it shares, is kept by hand

@@ -6,7 +6,7 @@ Read from the source of laravel/boost, as of 2026-08-21.
 import re
 from collections.abc import Iterator
 
-from agentdiet import paths
+from agentdiet.common import paths
 from agentdiet.documents.data import strings
 from agentdiet.documents.document import Document
 from agentdiet.documents.store import DocumentStore

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from agentdiet import paths
+from agentdiet.common import paths
 from agentdiet.documents.data import dig, strings, table
 from agentdiet.documents.document import Document
 from agentdiet.documents.store import DocumentStore
@@ -20,7 +20,7 @@ from agentdiet.generators.output import (
     existing,
     trimmed,
 )
-from agentdiet.snapshot import Snapshot
+from agentdiet.snapshot.view import Snapshot
 
 FOLDER = ".ruler"
 CONFIG = ".ruler/ruler.toml"

@@ -4,17 +4,18 @@ import hashlib
 import os
 from collections.abc import Callable
 
+from agentdiet.common.errors import UserError
 from agentdiet.engine import token_usage
 from agentdiet.engine.compare import Outcome, compare
 from agentdiet.engine.session import Session
-from agentdiet.errors import UserError
 from agentdiet.findings import Severity
 from agentdiet.github import workflow
 from agentdiet.github.comments import ApiError, Thread
 from agentdiet.github.fetch import Fetcher, FetchingLog
 from agentdiet.github.workflow import Event, PullRequest
-from agentdiet.output import annotations, ci_formats, findings_text, pr_comment
-from agentdiet.output.report_data import ReportData
+from agentdiet.output.findings import annotations, findings_text
+from agentdiet.output.report import ci_formats, pr_comment
+from agentdiet.output.report.report_data import ReportData
 from agentdiet.output.terminal import Paint
 from agentdiet.repository import refs
 from agentdiet.repository.git import Git

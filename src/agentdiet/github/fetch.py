@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection
 from functools import cached_property
 from typing import TypeVar
 
-from agentdiet.errors import MissingObjects, UserError
+from agentdiet.common.errors import MissingObjects, UserError
 from agentdiet.repository.cache import Cache
 from agentdiet.repository.git import Git, program
 from agentdiet.repository.log import Log

@@ -7,8 +7,8 @@ import tempfile
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from agentdiet.common.errors import UserError
 from agentdiet.documents.data import dig
-from agentdiet.errors import UserError
 from agentdiet.repository import disk
 
 DEFAULT_CATEGORY = "agentdiet"

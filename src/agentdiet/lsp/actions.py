@@ -6,18 +6,19 @@ from typing import NamedTuple
 
 from lsprotocol import types
 
-from agentdiet import paths, wording
 from agentdiet.agents.registry import agent_titles
+from agentdiet.common import paths, wording
+from agentdiet.common.errors import Unreadable, UserError
+from agentdiet.common.text import Span
 from agentdiet.documents.document import Document
-from agentdiet.errors import Unreadable, UserError
 from agentdiet.findings import Finding, Fix
 from agentdiet.lsp import diagnostics, edits, moves, remedies, saving, suppressions
 from agentdiet.lsp.root import Analysis
 from agentdiet.lsp.view import View
-from agentdiet.output import plan_summary, suppression
+from agentdiet.output.edits import plan_summary
+from agentdiet.output.findings import suppression
 from agentdiet.output.terminal import printable
 from agentdiet.rewrite import planner
-from agentdiet.text import Span
 
 COMMAND = "agentdiet.apply"
 QUICK_FIX = types.CodeActionKind.QuickFix.value

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
-from agentdiet.errors import UserError
+from agentdiet.common.errors import UserError
 from agentdiet.lsp import actions, saving
 from agentdiet.lsp.actions import ActionRequest, ActionResult
 from agentdiet.lsp.server import AgentdietServer

@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 from lsprotocol import types
 
-from agentdiet import config, paths
+from agentdiet import config
 from agentdiet.agents.registry import AGENTS
+from agentdiet.common import paths
+from agentdiet.common.text import Span
 from agentdiet.documents.document import Document
 from agentdiet.engine.suppress import MARK
 from agentdiet.findings import SEVERITIES
@@ -15,7 +17,6 @@ from agentdiet.lsp import header_keys
 from agentdiet.lsp.view import View
 from agentdiet.project import Project
 from agentdiet.rules import RULES, SELECTORS
-from agentdiet.text import Span
 
 _REACH = 500  # characters before the cursor that are looked at
 MAX_PATHS = 500

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from lsprotocol import types
 
+from agentdiet.common.text import Span, Text
 from agentdiet.documents.document import Document
 from agentdiet.lsp.view import View
-from agentdiet.text import Span, Text
 
 Change = types.TextDocumentEdit | types.CreateFile | types.RenameFile | types.DeleteFile
 

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 
-from agentdiet.errors import UserError
+from agentdiet.common.errors import UserError
 from agentdiet.lsp import actions, applying, completion, edits, hover, lenses, links, summary
 from agentdiet.lsp.actions import ActionKind, ActionRequest, Delivery
 from agentdiet.lsp.root import Root

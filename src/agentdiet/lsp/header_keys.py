@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from agentdiet import globs
+from agentdiet.common import globs
 
 
 class Key(NamedTuple):

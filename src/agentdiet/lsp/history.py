@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Collection, Hashable
 from typing import Any, Generic, TypeVar
 
-from agentdiet.history import Claim, DeletedFile, DeletedFiles, History, Loss, Quote
+from agentdiet.snapshot.history import Claim, DeletedFile, DeletedFiles, History, Loss, Quote
 
 K = TypeVar("K", bound=Hashable)
 A = TypeVar("A")

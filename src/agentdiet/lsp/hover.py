@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator
 
 from lsprotocol import types
 
-from agentdiet import globs, paths, wording
 from agentdiet.agents import headers
 from agentdiet.agents.model import Load
 from agentdiet.agents.registry import AGENTS
+from agentdiet.common import globs, paths, wording
+from agentdiet.common.text import Span
 from agentdiet.documents.document import Document
 from agentdiet.lsp.view import View
 from agentdiet.output import explanation, markup
@@ -16,7 +17,6 @@ from agentdiet.output.terminal import printable
 from agentdiet.project import Project
 from agentdiet.rewrite import offers
 from agentdiet.rules import RULES
-from agentdiet.text import Span
 
 MAX_LISTED = 8
 

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 from lsprotocol import types
 
-from agentdiet import wording
 from agentdiet.agents.model import Tier
 from agentdiet.agents.registry import AGENTS
+from agentdiet.common import wording
+from agentdiet.common.text import Span
 from agentdiet.config import Config
 from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import Section
@@ -20,7 +21,6 @@ from agentdiet.project import Project
 from agentdiet.repository import memory
 from agentdiet.rules import movable
 from agentdiet.rules.excerpts import Excerpt
-from agentdiet.text import Span
 
 # Commands of the plugins, which take the file's URI. The second also takes a line, from 0.
 EXPLAIN_FILE, MOVE_SECTION = "agentdiet.explainFile", "agentdiet.moveSection"

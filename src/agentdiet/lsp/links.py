@@ -4,7 +4,8 @@ from collections.abc import Mapping
 
 from lsprotocol import types
 
-from agentdiet import mentions, paths
+from agentdiet import mentions
+from agentdiet.common import paths
 from agentdiet.documents.document import Document
 from agentdiet.findings import Place
 from agentdiet.lsp import edits

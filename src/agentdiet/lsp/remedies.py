@@ -3,10 +3,10 @@
 import tomlkit
 
 from agentdiet import config
-from agentdiet.errors import UserError
+from agentdiet.common.errors import UserError
 from agentdiet.findings import Finding
 from agentdiet.lsp.view import View
-from agentdiet.output import suppression
+from agentdiet.output.findings import suppression
 from agentdiet.project import Project
 from agentdiet.rewrite import offers, patch, planner
 from agentdiet.rewrite.patch import Patch

@@ -4,7 +4,8 @@ import os
 from collections.abc import Callable
 from typing import NamedTuple
 
-from agentdiet import paths
+from agentdiet.common import paths
+from agentdiet.common.errors import BadFile
 from agentdiet.config import IGNORE_FILE, Config
 from agentdiet.documents.document import Memo
 from agentdiet.documents.store import DocumentStore
@@ -12,7 +13,6 @@ from agentdiet.engine import baseline
 from agentdiet.engine.check import check, open_project
 from agentdiet.engine.compare import Before, compare
 from agentdiet.engine.grouping import single
-from agentdiet.errors import BadFile
 from agentdiet.findings import Finding, Place, Severity
 from agentdiet.lsp import uris
 from agentdiet.lsp.history import BackgroundHistory
@@ -21,7 +21,7 @@ from agentdiet.lsp.watch import WorkTree
 from agentdiet.project import Project
 from agentdiet.repository.cache import Cache
 from agentdiet.review import stored
-from agentdiet.snapshot import Snapshot, Tree
+from agentdiet.snapshot.view import Snapshot, Tree
 
 CONFIG_ERROR = "config"  # in place of a rule id, for a file of ours that cannot be used
 _RUNS_ON_ONE_SNAPSHOT = 250  # it remembers every half-typed path, so it must not live for ever

@@ -4,12 +4,12 @@ import os
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from agentdiet.errors import Unreadable, UserError
+from agentdiet.common.errors import Unreadable, UserError
+from agentdiet.common.text import Text
 from agentdiet.lsp.root import Buffer, Root
 from agentdiet.lsp.view import View
 from agentdiet.repository import disk
 from agentdiet.rewrite import writer
-from agentdiet.text import Text
 
 
 class Unsaved(UserError):

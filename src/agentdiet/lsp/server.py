@@ -16,8 +16,8 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 from agentdiet import __version__
+from agentdiet.common.errors import UserError
 from agentdiet.documents.document import Document
-from agentdiet.errors import UserError
 from agentdiet.lsp import settings
 from agentdiet.lsp.actions import Abilities, Delivery
 from agentdiet.lsp.diagnostics import Publisher

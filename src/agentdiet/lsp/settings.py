@@ -2,12 +2,12 @@
 
 from typing import Any, NamedTuple
 
-from agentdiet import paths, wording
 from agentdiet.agents.registry import AGENTS
+from agentdiet.common import paths, wording
 from agentdiet.documents.data import strings
 from agentdiet.documents.store import DocumentStore
 from agentdiet.engine.check import Options
-from agentdiet.snapshot import Snapshot
+from agentdiet.snapshot.view import Snapshot
 
 
 class EditorSettings(NamedTuple):

@@ -3,17 +3,17 @@
 import os
 from typing import Any
 
-from agentdiet import paths, wording
 from agentdiet.agents.registry import AGENTS
+from agentdiet.common import paths, wording
+from agentdiet.common.errors import UserError
 from agentdiet.documents.store import DocumentStore
 from agentdiet.engine import gaps, token_usage
 from agentdiet.engine.check import check
 from agentdiet.engine.compare import compare
-from agentdiet.errors import UserError
 from agentdiet.lsp import uris
 from agentdiet.lsp.view import View
 from agentdiet.output import context, explanation
-from agentdiet.output.report_data import ReportData
+from agentdiet.output.report.report_data import ReportData
 from agentdiet.rewrite import planner
 from agentdiet.rules import RULES
 

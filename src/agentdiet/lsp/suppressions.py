@@ -1,13 +1,13 @@
 """Writes a suppression for one finding, and checks that it does just that."""
 
+from agentdiet.common.errors import UserError
 from agentdiet.documents.markdown import BlockKind
 from agentdiet.engine.check import check, open_project
 from agentdiet.engine.compare import as_before, compare
 from agentdiet.engine.suppress import MARK
-from agentdiet.errors import UserError
 from agentdiet.findings import Finding
 from agentdiet.lsp.settings import EditorSettings
-from agentdiet.output import suppression
+from agentdiet.output.findings import suppression
 from agentdiet.project import Project
 from agentdiet.rules import RULES
 from agentdiet.rules.budget import max_increase

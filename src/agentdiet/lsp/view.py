@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from lsprotocol import types
 
-from agentdiet import text as texts
+from agentdiet.common import text as texts
+from agentdiet.common.text import Span
 from agentdiet.documents.document import Document
 from agentdiet.findings import Finding, Place
 from agentdiet.lsp.root import Analysis, Root
 from agentdiet.project import Project
-from agentdiet.text import Span
 
 TOP = types.Range(types.Position(0, 0), types.Position(0, 0))
 

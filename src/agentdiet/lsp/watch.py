@@ -9,15 +9,15 @@ import threading
 import time
 from collections.abc import Callable, Iterable
 
-from agentdiet import paths
+from agentdiet.common import paths
+from agentdiet.common.errors import Unreadable, UserError
 from agentdiet.documents.store import AGENT_FOLDERS
-from agentdiet.errors import Unreadable, UserError
 from agentdiet.repository import checkout, disk
 from agentdiet.repository.cache import Cache
 from agentdiet.repository.disk import Stamp
 from agentdiet.repository.folders import walk
 from agentdiet.rewrite import writer
-from agentdiet.snapshot import Snapshot, Tree
+from agentdiet.snapshot.view import Snapshot, Tree
 
 _LOOK_SECONDS, _LIST_SECONDS, _SETTLE_SECONDS = 1.0, 15.0, 0.1
 _IDLE_PER_WORK = 100  # in a large repository, poll less often, to use at most 1% of a core

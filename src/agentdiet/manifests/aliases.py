@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from agentdiet import paths
+from agentdiet.common import paths
 from agentdiet.documents.data import dig, strings, table
 from agentdiet.documents.store import DocumentStore
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from agentdiet import paths
+from agentdiet.common import paths
 from agentdiet.manifests.model import Manifest
 
 _JAVA_LEVELS = ("java.version", "maven.compiler.release", "maven.compiler.source", "release")

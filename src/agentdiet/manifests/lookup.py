@@ -3,12 +3,12 @@
 import re
 from collections.abc import Callable
 
-from agentdiet import paths
+from agentdiet.common import paths
 from agentdiet.documents.document import Document
 from agentdiet.manifests import elements, patterns, tables
 from agentdiet.manifests.model import Manifest, folder_of
 from agentdiet.project import Project
-from agentdiet.snapshot import Snapshot
+from agentdiet.snapshot.view import Snapshot
 
 _READERS: tuple[tuple[str, str, Callable[[Manifest], None]], ...] = (
     (r"package\.(?:json|yaml)", "js", tables.package_json),

@@ -3,10 +3,10 @@
 import re
 from typing import Any, NamedTuple
 
-from agentdiet import paths
+from agentdiet.common import paths
+from agentdiet.common.text import Span
 from agentdiet.documents.document import Document
 from agentdiet.findings import Place
-from agentdiet.text import Span
 
 _TOOL_NAMES = {"nodejs": "node", "golang": "go", "dotnet-core": "dotnet", "postgres": "postgresql"}
 

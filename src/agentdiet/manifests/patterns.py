@@ -2,7 +2,7 @@
 
 import re
 
-from agentdiet import paths
+from agentdiet.common import paths
 from agentdiet.manifests.model import Manifest
 from agentdiet.manifests.tables import require
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from agentdiet import globs, limits, paths
+from agentdiet.common import globs, limits, paths
 from agentdiet.documents.data import dig, strings, table
 from agentdiet.documents.document import Document
 from agentdiet.documents.store import DocumentStore

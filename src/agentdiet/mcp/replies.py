@@ -5,23 +5,19 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from agentdiet import credentials, wording
+from agentdiet.common import credentials, wording
+from agentdiet.common.errors import UserError
+from agentdiet.common.wording import counted, listed
 from agentdiet.engine import token_usage
 from agentdiet.engine.check import by_weight
 from agentdiet.engine.compare import Outcome
 from agentdiet.engine.grouping import single
 from agentdiet.engine.session import Session
-from agentdiet.errors import UserError
 from agentdiet.findings import Severity, selects
-from agentdiet.output import (
-    diff_text,
-    findings_text,
-    plan_summary,
-    plan_text,
-    review_rulings,
-    review_task,
-)
-from agentdiet.output.report_data import ReportData
+from agentdiet.output.edits import diff_text, plan_summary, plan_text
+from agentdiet.output.findings import findings_text
+from agentdiet.output.report.report_data import ReportData
+from agentdiet.output.review import review_rulings, review_task
 from agentdiet.output.table import TextTable
 from agentdiet.output.terminal import Paint, printable
 from agentdiet.project import Project
@@ -31,7 +27,6 @@ from agentdiet.rewrite.diff import comparing
 from agentdiet.rewrite.plan import applying, drafting
 from agentdiet.rules import SELECTORS
 from agentdiet.usage.home import scan, stores_report
-from agentdiet.wording import counted, listed
 
 MAX_CHARACTERS = 12_000
 MAX_PART_CHARACTERS = 2_000

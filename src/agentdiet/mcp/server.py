@@ -9,8 +9,9 @@ from mcp import types
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
-from agentdiet import __version__, wording
-from agentdiet.errors import UserError
+from agentdiet import __version__
+from agentdiet.common import wording
+from agentdiet.common.errors import UserError
 from agentdiet.mcp import replies
 
 _PATH = {"path": {"type": "string"}}

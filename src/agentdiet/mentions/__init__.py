@@ -3,12 +3,12 @@
 import re
 from typing import NamedTuple
 
-from agentdiet import paths
+from agentdiet.common import paths
+from agentdiet.common.text import Span
 from agentdiet.documents.document import Document
 from agentdiet.mentions.path_mentions import Form
 from agentdiet.mentions.resolver import Resolver, is_pattern, resolvers
 from agentdiet.project import Project
-from agentdiet.text import Span
 
 
 class Target(NamedTuple):

@@ -3,9 +3,9 @@
 import re
 from typing import NamedTuple
 
+from agentdiet.common.text import Span
 from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import Block
-from agentdiet.text import Span
 
 # A name, or a call, a generic type or an assignment of it: `Cart.add_item(x)`, `Box<T>`, `KEY=1`.
 _REFERENCE = re.compile(r"[$@#]?([A-Za-z_]\w*+(?:(?:\.|::|#|->)\w++)*+)(?:[(<=].*|[!?])?", re.A)

@@ -3,10 +3,10 @@
 import itertools
 import re
 
-from agentdiet import by_content
+from agentdiet.common import caching
+from agentdiet.common.text import Span
 from agentdiet.documents.document import Document
 from agentdiet.mentions.phrases import MAX_MENTIONS
-from agentdiet.text import Span
 
 _PACKAGE = re.compile(r"(?:@[a-z0-9-]+/)?[a-z][a-z0-9]*(?:[-_][a-z0-9]+){0,5}")
 _PRODUCT = r"[A-Z][A-Za-z0-9]++(?:\.js|(?:\.[A-Z][A-Za-z]++)++|(?:-[A-Za-z]++)++)?"
@@ -38,7 +38,7 @@ def find(document: Document) -> dict[str, list[Span]]:
     return dict(itertools.islice(found.items(), 2 * MAX_MENTIONS))
 
 
-@by_content.recent
+@caching.recent
 def _in_prose(text: str) -> list[tuple[str, int]]:
     matches = (match for pattern in (_IN_PROSE, _USED) for match in pattern.finditer(text))
     return [(m[1], m.start(1)) for m in matches if len(m[1]) > 2 and not m[1].isupper()]

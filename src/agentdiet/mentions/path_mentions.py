@@ -6,12 +6,12 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from agentdiet import by_content, paths
+from agentdiet.common import caching, paths
+from agentdiet.common.text import Span
 from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import Block, BlockKind, Link
 from agentdiet.mentions import shell, trees
 from agentdiet.mentions.names import sample_imports
-from agentdiet.text import Span
 
 _PATH = re.compile(r"(?:[\w.@*+-]|\[[\w.]++\]|\(\w++\)(?=/)|\{[\w.,-]+?,[\w.,-]++\}|(?<!/)/)++")
 _IN_PROSE = re.compile(
@@ -124,7 +124,7 @@ def _mention(text: str, at: int, form: Form, block: Block) -> Mention | None:
     return Mention(written, Span(at + skipped, at + skipped + len(written)), form, block, path)
 
 
-@by_content.recent
+@caching.recent
 def _as_path(text: str, form: Form) -> tuple[int, str, str] | None:
     """Where in a text the path starts, how it is written, and what to look for."""
     at = 0

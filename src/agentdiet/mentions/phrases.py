@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from agentdiet import by_content
+from agentdiet.common import caching
+from agentdiet.common.text import Span
 from agentdiet.documents import sentences
 from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import Block, BlockKind
 from agentdiet.documents.sentences import words
 from agentdiet.mentions.qualifiers import Qualifier, qualifiers
-from agentdiet.text import Span
 
 MAX_MENTIONS = 200  # of one kind in one file; more would add time and nothing else
 _REACH = 300  # how far a sentence is followed, so that a huge line costs no more than a short one
@@ -91,13 +91,13 @@ class Phrase:
         return [self.document.content[max(b.start, b.end - _REACH) : b.end] for b in blocks]
 
 
-@by_content.recent
+@caching.recent
 def _in_one_sentence(before: str, after: str) -> tuple[str, str]:
     before, after = sentences.around(_NEW_ENTRY.split(before)[-1], _NEW_ENTRY.split(after)[0])
     return before, after.rstrip().removesuffix(".")
 
 
-@by_content.recent
+@caching.recent
 def _after(before: str, found: Qualifier) -> Qualifier:
     """The qualifiers beside a phrase, with those of the sentence before it."""
     # An order reaches to the end of its clause, however long, and no further than the next one.

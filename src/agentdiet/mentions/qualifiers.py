@@ -9,11 +9,11 @@ import functools
 import itertools
 import re
 
-from agentdiet import by_content
+from agentdiet.common import caching
+from agentdiet.common.text import Span
 from agentdiet.documents import sentences
 from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import Block, BlockKind
-from agentdiet.text import Span
 
 
 class Qualifier(enum.Flag):
@@ -90,7 +90,7 @@ def is_quoted(document: Document, block: Block) -> bool:
     return any(start < block.end and block.start < end for start, end in samples)
 
 
-@by_content.recent
+@caching.recent
 def _beside(before: str, after: str, is_code: bool) -> Qualifier:
     found = NONE
     if is_code:
@@ -106,7 +106,7 @@ def _beside(before: str, after: str, is_code: bool) -> Qualifier:
     return found | _in(_words(before)[-_WORDS_BESIDE:], 0) | _in(following[:_WORDS_BESIDE], 1)
 
 
-@by_content.recent
+@caching.recent
 def _anywhere_in(text: str) -> Qualifier:
     words = _words(_without_code(text))
     return _in(words, 0) | _in(words, 1)
@@ -157,7 +157,7 @@ def _leaked_examples(document: Document) -> list[Span]:
     return found
 
 
-@by_content.recent
+@caching.recent
 def _of_lead(text: str) -> Qualifier:
     last = "".join(sentences.split(_without_code(text), at_semicolons=True)[-1:])
     return _in(_words(last)[-_WORDS_OF_A_LEAD:], 0)

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from agentdiet import globs, paths
+from agentdiet.common import globs, paths
 from agentdiet.documents.document import Document, Memo
 from agentdiet.manifests import aliases
 from agentdiet.mentions.path_mentions import ALIASES, Form, Mention, mentions
 from agentdiet.mentions.scope import scope_of
 from agentdiet.project import Project
-from agentdiet.snapshot import Snapshot, Tree
+from agentdiet.snapshot.view import Snapshot, Tree
 
 OMITTED_SUFFIXES = (
     ".ts", ".tsx", ".js", ".jsx", ".mjs", ".py", ".rb", ".go", ".rs", ".cs", ".java", ".kt", ".php",

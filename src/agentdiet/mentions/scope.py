@@ -4,8 +4,8 @@ import itertools
 import re
 from functools import cached_property
 
-from agentdiet import by_content, globs, paths
 from agentdiet.agents.model import Role
+from agentdiet.common import caching, globs, paths
 from agentdiet.documents.data import table
 from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import Block
@@ -92,7 +92,7 @@ class ReadingScope:
         return self._named[block]
 
 
-@by_content.recent
+@caching.recent
 def _folder_names(text: str) -> list[str]:
     return [code or plain.rstrip(".") for code, plain in _FOLDER_NAME.findall(text)]
 

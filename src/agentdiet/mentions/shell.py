@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from agentdiet import paths
+from agentdiet.common import paths
+from agentdiet.common.text import Span
 from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import Block, BlockKind
-from agentdiet.text import Span
 
 SHELLS = frozenset({
     "bash", "sh", "shell", "zsh", "fish", "console", "terminal", "shell-session", "powershell",

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from agentdiet.text import Span
+from agentdiet.common.text import Span
 
 _ENTRY = re.compile(
     r"^((?:[ \t│┃├└┣┗─━|]|[`+\\]--|--)*+)(?:📁 |📄 |📂 )?([^\s#]++)(.*)", re.MULTILINE

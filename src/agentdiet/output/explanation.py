@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping
 from textwrap import dedent
 
-from agentdiet import paths, wording
 from agentdiet.agents.model import Load, ProblemKind, Role, Tier
 from agentdiet.agents.registry import AGENTS
+from agentdiet.common import paths, wording
 from agentdiet.output.terminal import printable
 from agentdiet.project import Project
 from agentdiet.rules.rule import LINK, Rule

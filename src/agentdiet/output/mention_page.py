@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
+from agentdiet.common.wording import shortened
 from agentdiet.findings import Finding
 from agentdiet.output.terminal import printable
 from agentdiet.project import Project
 from agentdiet.rules import RULES, verdicts
 from agentdiet.rules.verdicts import Observation, Verdict
-from agentdiet.wording import shortened
 
 RESULTS = {
     Verdict.NOTHING: "nothing",

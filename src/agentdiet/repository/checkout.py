@@ -5,9 +5,11 @@ import os
 from collections.abc import Iterable
 from functools import cached_property, partial
 
-from agentdiet import globs, limits, paths
+from agentdiet.common import globs, limits, paths
+from agentdiet.common.errors import Unreadable, UserError
+from agentdiet.common.text import ConvertedToCrlf
+from agentdiet.common.wording import listed
 from agentdiet.documents.store import AGENT_FOLDERS
-from agentdiet.errors import Unreadable, UserError
 from agentdiet.repository import disk, folders
 from agentdiet.repository.cache import Cache
 from agentdiet.repository.git import Git, GitError
@@ -17,9 +19,7 @@ from agentdiet.repository.log import Log
 from agentdiet.repository.submodules import NOT_CHECKED_OUT, SubmoduleSource, with_needed_files
 from agentdiet.repository.uncommitted import Uncommitted, UncommittedOnDisk
 from agentdiet.review import stored
-from agentdiet.snapshot import Gap, Snapshot, Tree
-from agentdiet.text import ConvertedToCrlf
-from agentdiet.wording import listed
+from agentdiet.snapshot.view import Gap, Snapshot, Tree
 
 _LINK, _SUBMODULE = "120000", "160000"
 MAX_UNTRACKED_HASHED = 500

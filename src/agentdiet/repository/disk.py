@@ -4,8 +4,8 @@ import functools
 import os
 import stat
 
-from agentdiet import limits
-from agentdiet.errors import Unreadable, UserError
+from agentdiet.common import limits
+from agentdiet.common.errors import Unreadable, UserError
 
 TYPE_CHECKING = False  # importing typing would take a tenth of a cached run
 if TYPE_CHECKING:
@@ -60,8 +60,8 @@ def stamp(where: bytes) -> Stamp:
 
 def named_by_user(path: str, most: int = limits.FILE_BYTES) -> "Document":
     """A file given on the command line."""
+    from agentdiet.common.text import Text
     from agentdiet.documents.document import Document
-    from agentdiet.text import Text
 
     try:
         return Document(path.replace(os.sep, "/"), Text(read(path, most)))

@@ -2,12 +2,12 @@
 
 import os
 
-from agentdiet import limits, paths
-from agentdiet.errors import Unreadable, UserError
-from agentdiet.ignore_rules import IgnoreRules
+from agentdiet.common import limits, paths
+from agentdiet.common.errors import Unreadable, UserError
+from agentdiet.common.ignore_rules import IgnoreRules
+from agentdiet.common.text import Text
 from agentdiet.repository.disk import link_target, location, read
-from agentdiet.snapshot import Tree
-from agentdiet.text import Text
+from agentdiet.snapshot.view import Tree
 
 NEVER_WALKED = frozenset({".git", ".hg", ".svn", "node_modules", "__pycache__", ".venv", ".tox"})
 OTHER_PROJECT_MARKERS = frozenset({".git", "pyvenv.cfg"})

@@ -7,8 +7,8 @@ import threading
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 
-from agentdiet import limits
-from agentdiet.errors import MissingObjects, Unreadable, UserError
+from agentdiet.common import limits
+from agentdiet.common.errors import MissingObjects, Unreadable, UserError
 
 TYPE_CHECKING = False  # importing typing would take a tenth of the hook's early exit
 if TYPE_CHECKING:

@@ -4,15 +4,16 @@ from collections.abc import Callable, Collection
 from functools import cached_property, lru_cache, partial
 from typing import TypeVar
 
-from agentdiet import identifiers, paths
+from agentdiet.common import paths
+from agentdiet.common.errors import Unreadable
+from agentdiet.common.text import Text
 from agentdiet.documents.document import Document
-from agentdiet.errors import Unreadable
-from agentdiet.history import Claim, DeletedFile, DeletedFiles, History, Loss, Quote
 from agentdiet.repository import name_search
 from agentdiet.repository.git import GitError
 from agentdiet.repository.log import USUAL_FILES, Log, Timeline, gone_files
 from agentdiet.repository.uncommitted import Uncommitted, gone_command
-from agentdiet.text import Text
+from agentdiet.snapshot import identifiers
+from agentdiet.snapshot.history import Claim, DeletedFile, DeletedFiles, History, Loss, Quote
 
 MAX_RENAME_HOPS = 8
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cache, cached_property, partial
 from typing import Any, NamedTuple
 
-from agentdiet import limits
+from agentdiet.common import limits
 from agentdiet.repository.cache import Cache, code_stamp
 from agentdiet.repository.git import FAILED, Git, GitError
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 
-from agentdiet.history import History
 from agentdiet.rules.rule import LINK
-from agentdiet.snapshot import Snapshot, Tree
+from agentdiet.snapshot.history import History
+from agentdiet.snapshot.view import Snapshot, Tree
 
 
 def snapshot(files: Mapping[str, str | bytes], history: History | None = None) -> Snapshot:

@@ -8,12 +8,13 @@ import os
 from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import NamedTuple
 
-from agentdiet import identifiers, limits
-from agentdiet.history import Loss
+from agentdiet.common import limits
 from agentdiet.repository import disk
 from agentdiet.repository.listing import Listing
 from agentdiet.repository.log import FileChange, Log, Timeline
 from agentdiet.repository.uncommitted import Uncommitted, UncommittedOnDisk
+from agentdiet.snapshot import identifiers
+from agentdiet.snapshot.history import Loss
 
 MAX_MOVES_FOLLOWED = 6
 MAX_COMMITS_SEARCHED = 16

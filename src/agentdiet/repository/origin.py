@@ -7,8 +7,8 @@ from importlib import metadata
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
+from agentdiet.common.errors import UserError
 from agentdiet.documents.data import dig
-from agentdiet.errors import UserError
 from agentdiet.repository.git import Git
 
 _SCP_STYLE = re.compile(r"[\w.-]+@[\w.-]+:.+")  # git@host:owner/name

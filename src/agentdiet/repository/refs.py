@@ -2,7 +2,7 @@
 
 import os
 
-from agentdiet.errors import Unreadable, UserError
+from agentdiet.common.errors import Unreadable, UserError
 from agentdiet.repository import disk
 from agentdiet.repository.git import Git
 

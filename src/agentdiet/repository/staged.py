@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections.abc import Collection, Mapping
 
-from agentdiet import limits
+from agentdiet.common import limits
 from agentdiet.repository.git import Git, GitError
 
 _ALL = 1_000_000  # lines

@@ -6,11 +6,11 @@ The rest of a submodule stays unknown: it is another project, and can be very la
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from agentdiet import paths
 from agentdiet.agents import registry
+from agentdiet.common import paths
 from agentdiet.documents.document import Document
 from agentdiet.documents.store import DocumentStore
-from agentdiet.snapshot import Gap, Snapshot, Tree
+from agentdiet.snapshot.view import Gap, Snapshot, Tree
 
 NOT_CHECKED_OUT = "it is a submodule that is not checked out; run `git submodule update --init`"
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Collection
 
-from agentdiet import identifiers, limits
-from agentdiet.errors import Unreadable
+from agentdiet.common import limits
+from agentdiet.common.errors import Unreadable
 from agentdiet.repository import disk
 from agentdiet.repository.git import GitError
 from agentdiet.repository.log import RENAME_OPTIONS, FileChange, Log, file_changes
+from agentdiet.snapshot import identifiers
 
 
 def gone_command(commit: str, likeness: str = "-M") -> tuple[str, ...]:

@@ -3,12 +3,12 @@
 from collections import Counter
 from typing import NamedTuple
 
+from agentdiet.common.text import Span
 from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import BlockKind
 from agentdiet.project import Project
 from agentdiet.review import words
 from agentdiet.review.answers import Anchor, Answer
-from agentdiet.text import Span
 
 MAX_CONTEXT = 100  # characters on each side
 _GAP = "…"

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
-from agentdiet import credentials, wording
+from agentdiet.common import credentials, wording
 
 VERDICTS = ("false", "conflicts", "incomplete", "repeats")
 MAX_ANSWERS = 1_000

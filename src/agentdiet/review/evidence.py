@@ -3,15 +3,15 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from agentdiet import globs
+from agentdiet.common import globs
+from agentdiet.common.wording import counted, shortened
 from agentdiet.findings import Place
 from agentdiet.generators import generation
 from agentdiet.project import Project
 from agentdiet.review import tracked, words
 from agentdiet.review.anchors import Occurrence
 from agentdiet.review.answers import Evidence, Rejected, literal
-from agentdiet.snapshot import Presence
-from agentdiet.wording import counted, shortened
+from agentdiet.snapshot.view import Presence
 
 
 class Confirmed(NamedTuple):

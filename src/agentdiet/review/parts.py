@@ -4,8 +4,9 @@ import difflib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from agentdiet import paths, tokens
+from agentdiet import tokens
 from agentdiet.agents.model import Tier
+from agentdiet.common import paths
 from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import BlockKind
 from agentdiet.project import Project

@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from agentdiet import paths
-from agentdiet.errors import BadFile
+from agentdiet.common import paths
+from agentdiet.common.errors import BadFile
 from agentdiet.project import Project
 from agentdiet.review import anchors, evidence, stored
 from agentdiet.review.anchors import Occurrence
 from agentdiet.review.answers import Answer, Rejected, Undecided
 from agentdiet.review.evidence import Confirmed
-from agentdiet.snapshot import Gap
+from agentdiet.snapshot.view import Gap
 
 
 class Standing(NamedTuple):

@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
+from agentdiet.common.errors import BadFile
 from agentdiet.documents.document import Document
-from agentdiet.errors import BadFile
 from agentdiet.project import Project
 from agentdiet.review.answers import MAX_ANSWERS, Anchor, Answer, Rejected, parse
 

@@ -5,16 +5,16 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from agentdiet import paths, wording
+from agentdiet.common import paths, wording
+from agentdiet.common.errors import UserError
+from agentdiet.common.text import Span
 from agentdiet.documents.document import Document
-from agentdiet.errors import UserError
 from agentdiet.generators import generation
 from agentdiet.project import Project
 from agentdiet.review import anchors, standing, stored, words
 from agentdiet.review.anchors import Occurrence
 from agentdiet.review.answers import MAX_ANSWERS, Answer, Rejected, literal, parse
 from agentdiet.review.standing import Standing
-from agentdiet.text import Span
 
 # Between answers: blank space, what makes them a JSON array, and a Markdown fence around them.
 _NEXT = re.compile(r"(?:[\s,\[\]]|```\w*)*+(.)")

@@ -1,12 +1,12 @@
 """The files that evidence may reach, and the limits on searching them."""
 
-from agentdiet import globs, limits, paths
+from agentdiet.common import globs, limits, paths
+from agentdiet.common.errors import Unreadable
+from agentdiet.common.text import Text
 from agentdiet.documents.document import Document
-from agentdiet.errors import Unreadable
 from agentdiet.project import Project
 from agentdiet.review.answers import Evidence, Rejected, Undecided, literal
-from agentdiet.snapshot import Snapshot
-from agentdiet.text import Text
+from agentdiet.snapshot.view import Snapshot
 
 MAX_SEARCHED_FILES = 10_000  # for one piece of evidence, like the bytes
 MAX_SEARCHED_BYTES = 128 * 1024 * 1024

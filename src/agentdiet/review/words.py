@@ -4,8 +4,8 @@ import string
 from collections.abc import Iterator
 from itertools import islice
 
+from agentdiet.common.text import Span
 from agentdiet.documents.document import Document
-from agentdiet.text import Span
 
 MAX_OCCURRENCES = 2_000
 _WORD = frozenset(string.ascii_letters + string.digits + "_")

@@ -3,14 +3,15 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from agentdiet import mentions, paths
+from agentdiet import mentions
+from agentdiet.common import paths
+from agentdiet.common.errors import Unreadable
+from agentdiet.common.text import Span
 from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import Link
-from agentdiet.errors import Unreadable
 from agentdiet.findings import Edit
 from agentdiet.project import Project
 from agentdiet.rules.excerpts import letters
-from agentdiet.text import Span
 
 
 class HeadingLink(NamedTuple):

@@ -7,9 +7,9 @@ import zlib
 from collections import Counter
 from collections.abc import Iterator
 
-from agentdiet import paths
+from agentdiet.common import paths
+from agentdiet.common.text import Text
 from agentdiet.rewrite.planner import Plan
-from agentdiet.text import Text
 
 _ESCAPES = {ord('"'): '\\"', ord("\\"): "\\\\", ord("\t"): "\\t", ord("\n"): "\\n"}
 _BINARY_ROW = 52

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from agentdiet import mentions, paths
+from agentdiet import mentions
+from agentdiet.common import paths
+from agentdiet.common.text import Span
 from agentdiet.documents import markup, pieces
 from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import Link
@@ -11,7 +13,6 @@ from agentdiet.project import Project
 from agentdiet.rewrite import anchors, splice
 from agentdiet.rewrite.splice import Cut
 from agentdiet.rules.excerpts import letters
-from agentdiet.text import Span
 
 _ABSOLUTE = re.compile(r"[A-Za-z][\w+.-]*:|[/~]|www\.")
 

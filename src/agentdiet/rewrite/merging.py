@@ -2,13 +2,13 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
+from agentdiet.common.text import Span
 from agentdiet.documents import passages, pieces
 from agentdiet.documents.document import Document, parsed
 from agentdiet.documents.markdown import BlockKind, Section
 from agentdiet.documents.pieces import Piece
 from agentdiet.rewrite import similarity, splice
 from agentdiet.rewrite.splice import Cut
-from agentdiet.text import Span
 
 GENERAL_TITLE = "General instructions"
 _BREAK = "\n---\n\n"  # no label or lead-in reaches past it

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from itertools import islice
 from typing import NamedTuple
 
-from agentdiet import wording
 from agentdiet.agents.registry import agent_titles
+from agentdiet.common import wording
 from agentdiet.findings import Finding
 from agentdiet.project import Project
 from agentdiet.rewrite import planner, trial

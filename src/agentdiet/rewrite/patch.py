@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from agentdiet import mentions, paths
+from agentdiet import mentions
+from agentdiet.common import paths
+from agentdiet.common.errors import Unreadable
 from agentdiet.documents import generated
 from agentdiet.documents.document import Document
 from agentdiet.engine.check import variant
-from agentdiet.errors import Unreadable
 from agentdiet.findings import Edit, Fix
 from agentdiet.generators import generation
 from agentdiet.project import Project

@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from agentdiet import limits
 from agentdiet.agents.registry import AGENTS
+from agentdiet.common import limits
+from agentdiet.common.errors import UserError
 from agentdiet.engine import parts
 from agentdiet.engine.check import Result, variant
 from agentdiet.engine.compare import Change, as_before, compare
-from agentdiet.errors import UserError
 from agentdiet.findings import Finding, Fix, Move, Place, Severity
 from agentdiet.project import Project
 from agentdiet.rewrite import trial

@@ -4,11 +4,11 @@ import gc
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from agentdiet import limits, wording
+from agentdiet.common import limits, wording
+from agentdiet.common.errors import UserError
 from agentdiet.engine import token_usage
 from agentdiet.engine.compare import Change
 from agentdiet.engine.token_usage import GRADES
-from agentdiet.errors import UserError
 from agentdiet.findings import Finding
 from agentdiet.project import Project
 from agentdiet.rewrite import planner
@@ -17,8 +17,8 @@ from agentdiet.rewrite.planner import Plan
 from agentdiet.rewrite.unify import planning
 from agentdiet.rewrite.unify.planning import Unification
 from agentdiet.rules import movable, sections
-from agentdiet.rules.duplicate import twins
-from agentdiet.rules.duplicate.twins import SHARED
+from agentdiet.rules.duplicate import root_files
+from agentdiet.rules.duplicate.root_files import SHARED
 from agentdiet.rules.movable import Proposal
 
 MIN_SAVING = 100  # tokens a turn; less is not worth another file
@@ -164,7 +164,7 @@ class _Search(NamedTuple):
     def _unify(self) -> _Candidate | None:
         """It can only save an agent that is sent two of the files."""
         project, command = self.project, _UNIFY
-        roots = {twin.document.path for twin in twins.find(project) if not twin.imports_shared}
+        roots = {twin.document.path for twin in root_files.find(project) if not twin.imports_shared}
         roots.add(project.snapshot.resolve(SHARED) or SHARED)
         over = (agent for agent in project.counted_agents if project.total(agent) > self.target)
         if not any(len(roots.intersection(project.always_by_file(agent))) > 1 for agent in over):

@@ -5,14 +5,15 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from agentdiet import mentions, wording
+from agentdiet import mentions
 from agentdiet.agents.model import ProblemKind
 from agentdiet.agents.registry import agent_titles
+from agentdiet.common import wording
+from agentdiet.common.errors import UserError
 from agentdiet.config import Config
 from agentdiet.engine import suppress
 from agentdiet.engine.check import Result, check
 from agentdiet.engine.compare import as_before, compare
-from agentdiet.errors import UserError
 from agentdiet.findings import Finding, Fix, Severity
 from agentdiet.project import Project
 from agentdiet.rewrite import patch

@@ -15,12 +15,12 @@ import threading
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 
-from agentdiet import paths
+from agentdiet.common import paths
+from agentdiet.common.errors import Unreadable, UserError
 from agentdiet.documents.store import DocumentStore
-from agentdiet.errors import Unreadable, UserError
 from agentdiet.repository import disk
 from agentdiet.repository.checkout import Repository
-from agentdiet.snapshot import Snapshot
+from agentdiet.snapshot.view import Snapshot
 
 _CREATE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
 _STOPS = ("SIGINT", "SIGTERM", "SIGHUP")

@@ -4,16 +4,16 @@ import re
 import zlib
 from typing import Any, NamedTuple
 
-from agentdiet import paths, wording
 from agentdiet.agents.model import Load
+from agentdiet.common import paths, wording
+from agentdiet.common.errors import UserError
+from agentdiet.common.text import Span
 from agentdiet.documents import generated, passages, pieces
 from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import Block, Section
-from agentdiet.errors import UserError
 from agentdiet.findings import Action, Move, Place
 from agentdiet.project import Project
 from agentdiet.rules import sections
-from agentdiet.text import Span
 
 BELOW = " > "  # between a heading and one below it
 

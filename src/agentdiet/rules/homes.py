@@ -3,11 +3,11 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from agentdiet import paths
 from agentdiet.agents import probes, skills
 from agentdiet.agents.agent import ScopedRule
 from agentdiet.agents.model import Role
 from agentdiet.agents.registry import AGENTS
+from agentdiet.common import paths
 from agentdiet.project import Project
 from agentdiet.rules import sections
 from agentdiet.rules.excerpts import Excerpt

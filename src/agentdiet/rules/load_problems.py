@@ -3,15 +3,15 @@
 import re
 from collections.abc import Callable, Iterator
 
-from agentdiet import paths
 from agentdiet.agents.model import LoadProblem, ProblemKind
 from agentdiet.agents.registry import agent_titles
+from agentdiet.common import paths
+from agentdiet.common.text import Span
 from agentdiet.documents import sentences
 from agentdiet.documents.document import Document
 from agentdiet.findings import Finding, Place, Related, Severity
 from agentdiet.project import Project
 from agentdiet.rules import recurring
-from agentdiet.text import Span
 
 _POINTS_AHEAD = re.compile(
     r"(?is)\b(?:read|open|load|consult|follow|see)\b.*(?::\W*$|below|following)"

@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from agentdiet import globs, mentions, paths, wording
+from agentdiet import mentions
 from agentdiet.agents import headers
 from agentdiet.agents.model import Role, Tier
+from agentdiet.common import globs, paths, wording
 from agentdiet.documents import generated, passages
 from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import BlockKind

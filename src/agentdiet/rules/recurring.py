@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from agentdiet import wording
+from agentdiet.common import wording
 from agentdiet.findings import Finding, Fix, Related
 
 MAX_RELATED = 100

@@ -5,14 +5,14 @@ import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from agentdiet import by_content, paths
 from agentdiet.agents.model import Load, Role, Tier
+from agentdiet.common import caching, paths
+from agentdiet.common.text import Span
 from agentdiet.documents import passages, pieces
 from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import Section
 from agentdiet.findings import Place
 from agentdiet.project import Project
-from agentdiet.text import Span
 
 _FOR_PEOPLE = ("readme", "contributing", "changelog", "security", "code_of_conduct")
 MAX_SLUG_CHARACTERS = 48
@@ -69,7 +69,7 @@ def always_loaded(project: Project, least: int) -> Iterator[AlwaysLoadedSection]
                     yield AlwaysLoadedSection(document, section, title, most_tokens, whole)
 
 
-@by_content.recent
+@caching.recent
 def plain_title(title: str) -> str:
     """Without emphasis, emoji and numbering."""
     plain = re.sub(r"[*`]|\s\{#.*", "", title[:200]).replace('"', "'")

@@ -1,8 +1,8 @@
 """Advice that names an exact edit, as that edit."""
 
+from agentdiet.common.text import Span
 from agentdiet.documents.document import Document
 from agentdiet.findings import Edit, Fix
-from agentdiet.text import Span
 
 
 def replacement(document: Document, span: Span, new: str | None) -> Fix | None:

@@ -2,8 +2,9 @@
 
 import re
 
-from agentdiet import manifests, paths
+from agentdiet import manifests
 from agentdiet.agents.registry import AGENTS
+from agentdiet.common import paths
 from agentdiet.documents import lead_ins, passages, sentences
 from agentdiet.documents.document import Document
 from agentdiet.project import Project

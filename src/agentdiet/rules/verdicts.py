@@ -7,10 +7,10 @@ import enum
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
+from agentdiet.common.text import Span
 from agentdiet.documents.document import Document
 from agentdiet.findings import Finding, Severity
 from agentdiet.project import Project
-from agentdiet.text import Span
 
 
 class Signals(NamedTuple):

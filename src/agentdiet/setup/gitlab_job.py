@@ -7,13 +7,13 @@ from typing import Any
 
 import yaml
 
+from agentdiet.common.errors import BadFile, Unreadable
+from agentdiet.common.text import Text
 from agentdiet.documents.data import Malformed, parse_yaml, strings
 from agentdiet.documents.document import Document
-from agentdiet.errors import BadFile, Unreadable
 from agentdiet.repository.origin import Origin
 from agentdiet.setup import yaml_edit
 from agentdiet.setup.plan import SetupPlan
-from agentdiet.text import Text
 
 FILE = ".gitlab-ci.yml"
 _NAME = "agentdiet"

@@ -7,8 +7,8 @@ import shutil
 import sys
 from typing import Any
 
+from agentdiet.common.errors import Unreadable
 from agentdiet.documents.data import dig
-from agentdiet.errors import Unreadable
 from agentdiet.repository import disk
 
 _OLDEST = (3, 11)

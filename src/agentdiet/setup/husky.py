@@ -3,8 +3,8 @@
 import os
 import re
 
-from agentdiet import paths
-from agentdiet.errors import BadFile, Unreadable
+from agentdiet.common import paths
+from agentdiet.common.errors import BadFile, Unreadable
 from agentdiet.repository.origin import Origin
 from agentdiet.setup import shell_hook
 from agentdiet.setup.plan import SetupPlan

@@ -7,11 +7,11 @@ import textwrap
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
+from agentdiet.common.errors import BadFile, Unreadable
+from agentdiet.common.text import Text
 from agentdiet.documents.data import Malformed, parse_json
 from agentdiet.documents.document import Document
-from agentdiet.errors import BadFile, Unreadable
 from agentdiet.setup.nested import merged, nested
-from agentdiet.text import Text
 
 _TOKEN = re.compile(r'//[^\n]*|/\*.*?\*/|("(?:[^"\\]|\\.)*"|[\[\]{}]|[\w.+-]+)', re.DOTALL)
 # What belongs to the value before it: a trailing comma, and a comment on the same line.

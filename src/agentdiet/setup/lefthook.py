@@ -2,10 +2,10 @@
 
 import os
 
-from agentdiet import paths
+from agentdiet.common import paths
+from agentdiet.common.errors import UserError
 from agentdiet.documents.data import dig, table
 from agentdiet.documents.document import Document
-from agentdiet.errors import UserError
 from agentdiet.repository.origin import Origin
 from agentdiet.setup import json_edit, shell_hook, toml_edit, yaml_edit
 from agentdiet.setup.nested import values_under

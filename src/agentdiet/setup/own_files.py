@@ -5,6 +5,7 @@ import math
 
 from agentdiet import config
 from agentdiet.agents.registry import AGENTS
+from agentdiet.common.wording import counted, listed
 from agentdiet.documents.data import dig, strings
 from agentdiet.documents.document import Document
 from agentdiet.engine import baseline, token_usage
@@ -13,7 +14,6 @@ from agentdiet.engine.compare import compare
 from agentdiet.findings import Severity
 from agentdiet.setup import toml_edit
 from agentdiet.setup.plan import SetupPlan
-from agentdiet.wording import counted, listed
 
 _BUDGET_STEP = 500
 _RENEWAL = "--force would set the budget in it, and add any new agents"

@@ -3,12 +3,12 @@
 import os
 from typing import NamedTuple
 
-from agentdiet import paths
+from agentdiet.common import paths
+from agentdiet.common.errors import BadFile, Unreadable, UserError
+from agentdiet.common.text import Text
 from agentdiet.documents.document import Document
 from agentdiet.engine.session import Session
-from agentdiet.errors import BadFile, Unreadable, UserError
 from agentdiet.repository import disk
-from agentdiet.text import Text
 
 
 class Step(NamedTuple):

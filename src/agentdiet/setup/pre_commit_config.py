@@ -9,15 +9,15 @@ from typing import Any
 
 import yaml
 
+from agentdiet.common.errors import BadFile, Unreadable
+from agentdiet.common.text import Text
 from agentdiet.documents.data import dig
 from agentdiet.documents.document import Document
-from agentdiet.errors import BadFile, Unreadable
 from agentdiet.repository.git import Git
 from agentdiet.repository.origin import Origin, installed, is_remote
 from agentdiet.setup import hook_python
 from agentdiet.setup.plan import SetupPlan
 from agentdiet.setup.yaml_edit import Splice, flow, lines_at, refuse_if_malformed
-from agentdiet.text import Text
 
 FILE = ".pre-commit-config.yaml"
 # In the order of prek, which takes the first. pre-commit needs -c for the second.

@@ -9,8 +9,8 @@ import tomli
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
+from agentdiet.common.errors import BadFile
 from agentdiet.documents.document import Document
-from agentdiet.errors import BadFile
 
 Values = Mapping[tuple[str, ...], Any]  # by the keys that lead to each
 

@@ -6,11 +6,11 @@ from typing import Any
 
 import yaml
 
+from agentdiet.common.errors import BadFile, Unreadable
+from agentdiet.common.text import Text
 from agentdiet.documents.data import Malformed, parse_yaml
 from agentdiet.documents.document import Document
-from agentdiet.errors import BadFile, Unreadable
 from agentdiet.setup.nested import merged, nested
-from agentdiet.text import Text
 
 _NO_WRAPPING = 1 << 30
 Splice = tuple[int, int, str]

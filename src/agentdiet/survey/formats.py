@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Iterable
 
-from agentdiet.output import json_format
+from agentdiet.output.report import json_format
 from agentdiet.output.table import TextTable
 from agentdiet.output.terminal import printable
 from agentdiet.rules import RULES

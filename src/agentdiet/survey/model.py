@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from agentdiet import wording
+from agentdiet.common import wording
+from agentdiet.common.errors import Unreadable, UserError
 from agentdiet.engine.token_usage import grade
-from agentdiet.errors import Unreadable, UserError
 from agentdiet.repository import disk
 
 VERSION = 1

@@ -7,13 +7,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from importlib import resources
 
 from agentdiet.agents.registry import AGENTS
+from agentdiet.common.wording import listed
 from agentdiet.engine.token_usage import GRADES, grade
 from agentdiet.output.html import page, tags
 from agentdiet.output.html.tags import Content, Markup, prose, section, tag
 from agentdiet.survey import formats, summary
 from agentdiet.survey.model import Row, Survey
 from agentdiet.survey.summary import Summary
-from agentdiet.wording import listed
 
 MAX_BARS = 6
 # The upper ends of the histogram's columns: two for each grade.

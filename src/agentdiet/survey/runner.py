@@ -13,8 +13,8 @@ from collections.abc import Generator, Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from agentdiet import wording
-from agentdiet.errors import UserError
+from agentdiet.common import wording
+from agentdiet.common.errors import UserError
 from agentdiet.repository.git import HOOK_VARIABLES
 from agentdiet.survey.model import Row
 from agentdiet.survey.sources import Source, without_passwords

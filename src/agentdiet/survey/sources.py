@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from agentdiet import credentials, wording
-from agentdiet.errors import BadFile, Unreadable, UserError
+from agentdiet.common import credentials, wording
+from agentdiet.common.errors import BadFile, Unreadable, UserError
 from agentdiet.repository import disk
 
 MAX_DEPTH = 3  # as in host/owner/name

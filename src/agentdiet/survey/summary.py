@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from agentdiet.common.wording import counted
 from agentdiet.engine.token_usage import GRADES
 from agentdiet.survey.model import Row, Survey
-from agentdiet.wording import counted
 
 PERCENTILES = {"min": 0, "p10": 10, "p25": 25, "p50": 50, "p75": 75, "p90": 90, "max": 100}
 SAVING_NOTE = "The saving is what `agentdiet slim` takes off on its way to the next grade."

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from rich.table import Table
 
+from agentdiet.common.wording import listed
 from agentdiet.output import table_text, terminal
 from agentdiet.output.table import TextTable
 from agentdiet.survey import formats, summary
 from agentdiet.survey.model import Row, Survey
-from agentdiet.wording import listed
 
 
 def render(survey: Survey, columns: int, colour: bool) -> str:

@@ -11,21 +11,21 @@ from collections import Counter
 from pathlib import Path
 
 from agentdiet.agents.model import Tier
+from agentdiet.common.errors import UserError
+from agentdiet.common.text import Text
 from agentdiet.documents.document import Document
 from agentdiet.engine import gaps, token_usage
 from agentdiet.engine.check import Options, check, open_project
-from agentdiet.errors import UserError
 from agentdiet.findings import Severity
 from agentdiet.repository import git
 from agentdiet.repository.cache import Cache
 from agentdiet.repository.checkout import Repository
 from agentdiet.rewrite import route
-from agentdiet.snapshot import Snapshot
+from agentdiet.snapshot.view import Snapshot
 from agentdiet.survey import sources
 from agentdiet.survey.model import Row
 from agentdiet.survey.runner import JOB_FILE, ROW_FILE, Policy, blank_row
 from agentdiet.survey.sources import Source
-from agentdiet.text import Text
 
 
 def survey(source: Source, policy: Policy, scratch: Path) -> Row:

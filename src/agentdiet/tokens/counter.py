@@ -8,7 +8,7 @@ import functools
 from collections import Counter
 from collections.abc import Callable
 
-from agentdiet import by_content
+from agentdiet.common import caching
 from agentdiet.tokens import pieces
 from agentdiet.tokens.table import RankTable
 
@@ -51,7 +51,7 @@ def count(text: str) -> int:
     return total
 
 
-@by_content.remembered
+@caching.remembered
 def _in_section(section: str) -> int:
     found = Counter[str]()
     for part in pieces.split(section):

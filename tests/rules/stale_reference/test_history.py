@@ -2,8 +2,8 @@
 
 import pytest
 
+from agentdiet.common.text import Span
 from agentdiet.mentions import Target, rewritten
-from agentdiet.text import Span
 from tests.helpers import Repo
 
 CODE = "".join(f"line {n}\n" for n in range(30))

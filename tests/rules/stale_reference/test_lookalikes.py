@@ -2,7 +2,7 @@
 
 import pytest
 
-from agentdiet import limits
+from agentdiet.common import limits
 from tests.helpers import findings_in, loud
 
 FILES = {"src/main.ts": "", "src/api/routes.ts": "", "docs/guide.md": ""}

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from agentdiet.agents.model import McpServer
 from agentdiet.agents.registry import AGENTS
-from agentdiet.errors import Unreadable
+from agentdiet.common.errors import Unreadable
 from agentdiet.usage.home.layouts import HOMES
 from agentdiet.usage.mcp_tools.dialects import DIALECTS, dialect_of
 from agentdiet.usage.mcp_tools.launch import CannotLaunch, LaunchContext, launch

@@ -3,7 +3,7 @@ from datetime import date, timedelta
 
 import pytest
 
-from agentdiet.errors import UserError
+from agentdiet.common.errors import UserError
 from agentdiet.usage.prices import price_table
 from tools import refresh_prices
 

@@ -14,7 +14,7 @@ from markdown_it.rules_block import StateBlock
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
-from agentdiet import limits
+from agentdiet.common import limits
 
 Event = tuple[Any, dict[str, int]]
 _BlockRule = Callable[[StateBlock, int, int, bool], bool]

@@ -1,9 +1,9 @@
 """Aider."""
 
-from agentdiet import paths
 from agentdiet.agents.agent import Agent
 from agentdiet.agents.loader import Loader
 from agentdiet.agents.model import LoadProblem, ProblemKind
+from agentdiet.common import paths
 from agentdiet.documents.data import strings
 
 CONFIG = ".aider.conf.yml"

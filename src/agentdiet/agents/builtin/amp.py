@@ -3,11 +3,11 @@
 import re
 from functools import partial
 
-from agentdiet import limits
 from agentdiet.agents import headers, imports, listing, servers, skills
 from agentdiet.agents.agent import Agent
 from agentdiet.agents.loader import Loader
 from agentdiet.agents.model import Scope
+from agentdiet.common import limits
 from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import BlockKind
 

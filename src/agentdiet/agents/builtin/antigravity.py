@@ -2,19 +2,19 @@
 
 import re
 
-from agentdiet import limits, paths
 from agentdiet.agents import headers, imports, listing, servers, sizes, skills
 from agentdiet.agents.agent import Agent, ScopedRule
 from agentdiet.agents.loader import Loader, is_note
 from agentdiet.agents.model import Cause, LoadProblem, ProblemKind, Role, Scope, Tier
+from agentdiet.common import limits, paths
+from agentdiet.common.text import Span
+from agentdiet.common.wording import shortened
 from agentdiet.documents.data import strings, table
 from agentdiet.documents.document import Document
 from agentdiet.documents.front_matter import Opening, YamlError
 from agentdiet.documents.markdown import BlockKind
 from agentdiet.documents.store import DocumentStore
 from agentdiet.findings import Severity
-from agentdiet.text import Span
-from agentdiet.wording import shortened
 
 FILES = ("AGENTS.md", "GEMINI.md", ".agents/AGENTS.md", ".agents/GEMINI.md")
 HOMES = (".agents", ".agent")

@@ -4,7 +4,6 @@ import re
 from functools import partial
 from typing import Any
 
-from agentdiet import globs, limits, paths
 from agentdiet.agents import headers, imports, lost_imports, servers, sizes
 from agentdiet.agents.agent import Agent, ScopedRule
 from agentdiet.agents.builtin import (
@@ -15,10 +14,11 @@ from agentdiet.agents.builtin import (
 )
 from agentdiet.agents.loader import Loader
 from agentdiet.agents.model import Role, Scope
+from agentdiet.common import globs, limits, paths
+from agentdiet.common.text import Span
 from agentdiet.documents.data import strings
 from agentdiet.documents.document import Document
 from agentdiet.documents.front_matter import YamlError
-from agentdiet.text import Span
 
 OWN_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 FALLBACKS = ("AGENTS.md", ".claude/AGENTS.md")

@@ -2,13 +2,13 @@
 
 from collections.abc import Collection
 
-from agentdiet import paths
 from agentdiet.agents import definitions, headers, skills
 from agentdiet.agents.loader import Loader
 from agentdiet.agents.model import Cause, ProblemKind
+from agentdiet.common import paths
+from agentdiet.common.wording import shortened
 from agentdiet.documents.document import Document
 from agentdiet.documents.front_matter import YamlError
-from agentdiet.wording import shortened
 
 _SUBAGENT_KEYS = ("tools", "disallowedTools")
 _SKILL_KEYS = ("disable-model-invocation", "allowed-tools")

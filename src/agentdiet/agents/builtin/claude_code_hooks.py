@@ -7,8 +7,8 @@ from typing import Any
 
 from agentdiet.agents.loader import Loader
 from agentdiet.agents.model import Cause, ProblemKind
+from agentdiet.common.wording import listed, shortened
 from agentdiet.findings import Severity
-from agentdiet.wording import listed, shortened
 
 MAX_FAULTS = 100
 # These may guard permissions, so Claude Code takes nothing from a file in which one is broken.

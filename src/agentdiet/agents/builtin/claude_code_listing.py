@@ -5,11 +5,11 @@ import unicodedata
 from collections.abc import Iterator
 from typing import Any
 
-from agentdiet import paths
 from agentdiet.agents import definitions, headers, listing, sizes, skills
 from agentdiet.agents.builtin import claude_code_definitions
 from agentdiet.agents.loader import Loader
 from agentdiet.agents.model import Cause, ProblemKind, Role
+from agentdiet.common import paths
 from agentdiet.documents.data import table
 from agentdiet.documents.document import Document
 from agentdiet.documents.front_matter import YamlError

@@ -6,11 +6,11 @@ neither counted nor checked as instructions: only what would fail to load is rep
 
 from typing import Any
 
-from agentdiet import paths
 from agentdiet.agents import definitions, skills
 from agentdiet.agents.builtin import claude_code_definitions, claude_code_listing
 from agentdiet.agents.loader import Loader
 from agentdiet.agents.model import ProblemKind
+from agentdiet.common import paths
 from agentdiet.documents.data import strings, table
 from agentdiet.documents.document import Document
 from agentdiet.documents.front_matter import YamlError

@@ -2,18 +2,18 @@
 
 import re
 
-from agentdiet import paths
 from agentdiet.agents import headers
 from agentdiet.agents.headers import ALWAYS_LOADED
 from agentdiet.agents.hidden_files import is_copy, is_pointer
 from agentdiet.agents.loader import Loader
 from agentdiet.agents.model import Cause, Load, LoadProblem, McpServer, ProblemKind, Tier
+from agentdiet.common import paths
+from agentdiet.common.text import Span
+from agentdiet.common.wording import shortened
 from agentdiet.documents.data import table
 from agentdiet.documents.document import Document
 from agentdiet.documents.front_matter import Opening, YamlError
 from agentdiet.findings import Edit, Fix, Severity
-from agentdiet.text import Span
-from agentdiet.wording import shortened
 
 _MENTION = r"[`@]?(?:\.{1,2}/){0,8}AGENTS\.md`?"
 _OPENING_LINES = 12

@@ -1,10 +1,10 @@
 """Cline."""
 
-from agentdiet import paths
 from agentdiet.agents import headers, listing, servers, skills
 from agentdiet.agents.agent import Agent
 from agentdiet.agents.loader import Loader
 from agentdiet.agents.model import Cause, ProblemKind, Role
+from agentdiet.common import paths
 from agentdiet.documents.document import Document
 from agentdiet.documents.front_matter import Opening, YamlError
 from agentdiet.findings import Severity

@@ -4,15 +4,15 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from agentdiet import paths
 from agentdiet.agents import definitions, listing, lost_imports, servers, sizes, skills
 from agentdiet.agents.agent import Agent
 from agentdiet.agents.loader import Loader
 from agentdiet.agents.model import Cause, Role, Scope, Tier
+from agentdiet.common import paths
+from agentdiet.common.wording import shortened
 from agentdiet.documents.data import dig, strings, table
 from agentdiet.documents.document import Document
 from agentdiet.findings import Severity
-from agentdiet.wording import shortened
 
 CONFIG = ".codex/config.toml"
 SHARED_BYTES = 32_768

@@ -3,15 +3,15 @@
 import re
 from itertools import islice
 
-from agentdiet import limits, paths
 from agentdiet.agents import headers, listing, servers, skills
 from agentdiet.agents.agent import Agent, ScopedRule
 from agentdiet.agents.loader import Loader
 from agentdiet.agents.model import Cause, ProblemKind, Role, Scope, Tier
+from agentdiet.common import limits, paths
+from agentdiet.common.text import Span
 from agentdiet.documents.data import Malformed, parse_yaml, strings
 from agentdiet.documents.document import Document
 from agentdiet.documents.front_matter import Opening, YamlError
-from agentdiet.text import Span
 
 FILES = ("AGENTS.md", "AGENT.md", "CLAUDE.md", "CODEX.md")
 MARKERS = (".continue/", ".continuerules")

@@ -3,12 +3,12 @@
 import re
 from typing import Any
 
-from agentdiet import globs, paths
 from agentdiet.agents import headers, listing, servers, skills
 from agentdiet.agents.agent import Agent, ScopedRule
 from agentdiet.agents.hidden_files import is_pointer
 from agentdiet.agents.loader import Loader
 from agentdiet.agents.model import Cause, LoadProblem, ProblemKind, Role, Scope, Tier
+from agentdiet.common import globs, paths
 from agentdiet.documents.data import table
 from agentdiet.documents.document import Document
 from agentdiet.documents.front_matter import Opening, YamlError, quoted

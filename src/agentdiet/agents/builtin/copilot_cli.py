@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from itertools import islice, product
 
-from agentdiet import limits, paths
 from agentdiet.agents import definitions, headers, imports, listing, servers, skills
 from agentdiet.agents.agent import Agent
 from agentdiet.agents.builtin import copilot
 from agentdiet.agents.loader import Loader
 from agentdiet.agents.model import Role, Scope
+from agentdiet.common import limits, paths
 from agentdiet.documents.document import Document
 from agentdiet.documents.front_matter import Opening, YamlError
 

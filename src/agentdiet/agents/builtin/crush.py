@@ -3,11 +3,11 @@
 import re
 from typing import Any
 
-from agentdiet import paths
 from agentdiet.agents import listing, lost_imports, servers, skills
 from agentdiet.agents.agent import Agent
 from agentdiet.agents.loader import Loader
 from agentdiet.agents.model import Cause, ProblemKind, Role
+from agentdiet.common import paths
 from agentdiet.documents.data import strings, table
 from agentdiet.documents.document import Document
 from agentdiet.documents.front_matter import YamlError

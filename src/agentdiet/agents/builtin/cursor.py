@@ -1,17 +1,17 @@
 """Cursor."""
 
-from agentdiet import paths
 from agentdiet.agents import definitions, headers, listing, servers, sizes, skills
 from agentdiet.agents.agent import Agent, ScopedRule
 from agentdiet.agents.loader import Loader
 from agentdiet.agents.model import Cause, ProblemKind, Role, Scope, Tier
+from agentdiet.common import paths
+from agentdiet.common.text import Span
+from agentdiet.common.wording import shortened
 from agentdiet.documents import cursor_header
 from agentdiet.documents.cursor_header import CursorHeader
 from agentdiet.documents.document import Document
 from agentdiet.documents.front_matter import Opening, YamlError
 from agentdiet.findings import Edit, Fix, Severity
-from agentdiet.text import Span
-from agentdiet.wording import shortened
 
 FILES = ("AGENTS.md", "CLAUDE.md", "CLAUDE.local.md")
 RULES = ".cursor/rules"

@@ -3,17 +3,17 @@
 import json
 import re
 
-from agentdiet import paths
 from agentdiet.agents import imports, listing, lost_imports, servers, skills
 from agentdiet.agents.agent import Agent
 from agentdiet.agents.builtin import gemini_cli_definitions
 from agentdiet.agents.loader import Loader
 from agentdiet.agents.model import Cause, LoadProblem, ProblemKind, Scope
+from agentdiet.common import paths
+from agentdiet.common.wording import shortened
 from agentdiet.documents.data import dig, strings, table
 from agentdiet.documents.document import Document
 from agentdiet.documents.front_matter import YamlError
 from agentdiet.findings import Severity
-from agentdiet.wording import shortened
 
 SETTINGS = ".gemini/settings.json"
 SKILLS = skills.Policy(

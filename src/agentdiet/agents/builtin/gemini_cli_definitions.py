@@ -2,13 +2,13 @@
 
 import re
 
-from agentdiet import paths
 from agentdiet.agents import definitions, headers
 from agentdiet.agents.loader import Loader
 from agentdiet.agents.model import Cause, Role, Tier
+from agentdiet.common import paths
+from agentdiet.common.wording import shortened
 from agentdiet.documents.document import Document
 from agentdiet.documents.front_matter import YamlError
-from agentdiet.wording import shortened
 
 SUBAGENTS = ".gemini/agents"
 COMMANDS = ".gemini/commands"

@@ -5,8 +5,8 @@ import re
 from agentdiet.agents import imports, listing, skills
 from agentdiet.agents.agent import Agent
 from agentdiet.agents.loader import Loader
+from agentdiet.common.text import Span
 from agentdiet.documents.document import Document
-from agentdiet.text import Span
 
 FILES = ("AGENTS.md", ".goosehints")
 SKILLS = skills.Policy((".agents/skills", ".goose/skills", ".claude/skills"))

@@ -1,10 +1,10 @@
 """Kilo Code, whose CLI and editor extension share an engine that is a fork of OpenCode."""
 
-from agentdiet import paths
 from agentdiet.agents.agent import Agent
 from agentdiet.agents.builtin import opencode
 from agentdiet.agents.loader import Loader
 from agentdiet.agents.model import Role
+from agentdiet.common import paths
 
 HOMES = (".kilo", ".kilocode")
 CONFIGS = tuple(

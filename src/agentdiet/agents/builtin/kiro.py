@@ -2,15 +2,15 @@
 
 import re
 
-from agentdiet import limits, paths
 from agentdiet.agents import headers, imports, listing, servers, skills
 from agentdiet.agents.agent import Agent, ScopedRule
 from agentdiet.agents.loader import Loader
 from agentdiet.agents.model import Cause, Load, ProblemKind, Role, Scope, Tier
+from agentdiet.common import limits, paths
+from agentdiet.common.wording import shortened
 from agentdiet.documents.document import Document
 from agentdiet.documents.front_matter import Opening, YamlError
 from agentdiet.documents.markdown import BlockKind
-from agentdiet.wording import shortened
 
 SKILLS = skills.Policy((".kiro/skills",))
 PATTERN = "fileMatchPattern"

@@ -1,8 +1,8 @@
 """Nakama, whose profiles some people keep in a repository."""
 
-from agentdiet import paths
 from agentdiet.agents.agent import Agent
 from agentdiet.agents.loader import Loader
+from agentdiet.common import paths
 from agentdiet.documents.store import DocumentStore
 
 SOUL = "SOUL.md"

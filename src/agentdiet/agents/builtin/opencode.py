@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable
 from itertools import chain
 
-from agentdiet import paths
 from agentdiet.agents import definitions, listing, lost_imports, servers, skills
 from agentdiet.agents.agent import Agent
 from agentdiet.agents.loader import Loader
 from agentdiet.agents.model import Cause, ProblemKind, Role, Scope
+from agentdiet.common import paths
 from agentdiet.documents.data import dig, strings
 from agentdiet.documents.document import Document
 from agentdiet.documents.front_matter import YamlError

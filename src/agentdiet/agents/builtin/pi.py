@@ -1,10 +1,10 @@
 """The pi coding agent."""
 
-from agentdiet import globs, paths
 from agentdiet.agents import listing, lost_imports, servers, skills
 from agentdiet.agents.agent import Agent
 from agentdiet.agents.loader import Loader
 from agentdiet.agents.model import Scope
+from agentdiet.common import globs, paths
 from agentdiet.documents.data import strings
 from agentdiet.documents.front_matter import YamlError
 

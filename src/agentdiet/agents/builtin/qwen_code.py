@@ -3,16 +3,16 @@
 import re
 from collections.abc import Iterator
 
-from agentdiet import paths
 from agentdiet.agents import definitions, headers, imports, listing, lost_imports, servers, skills
 from agentdiet.agents.agent import Agent, ScopedRule
 from agentdiet.agents.loader import Loader
 from agentdiet.agents.model import Cause, ProblemKind, Role, Scope
+from agentdiet.common import paths
+from agentdiet.common.text import Span
 from agentdiet.documents.data import dig, strings
 from agentdiet.documents.document import Document
 from agentdiet.documents.front_matter import Opening, YamlError
 from agentdiet.documents.markdown import BlockKind
-from agentdiet.text import Span
 
 FILES = ("QWEN.md", "AGENTS.md")
 SETTINGS = ".qwen/settings.json"

@@ -1,10 +1,10 @@
 """Roo Code."""
 
-from agentdiet import paths
 from agentdiet.agents import listing, servers, skills
 from agentdiet.agents.agent import Agent
 from agentdiet.agents.loader import Loader
 from agentdiet.agents.model import Load, Role, Scope, Tier
+from agentdiet.common import paths
 from agentdiet.documents.document import Document
 from agentdiet.documents.front_matter import YamlError
 

@@ -1,16 +1,16 @@
 """Windsurf, now Devin Desktop. Its current agent, Devin Local, is the one modelled."""
 
-from agentdiet import paths
 from agentdiet.agents import headers, listing, servers, sizes, skills
 from agentdiet.agents.agent import Agent, ScopedRule
 from agentdiet.agents.builtin import cursor
 from agentdiet.agents.loader import Loader, is_note
 from agentdiet.agents.model import Cause, LoadProblem, ProblemKind, Role, Scope, Tier
+from agentdiet.common import paths
+from agentdiet.common.wording import counted, shortened
 from agentdiet.documents.data import table
 from agentdiet.documents.document import Document
 from agentdiet.documents.front_matter import Opening, YamlError
 from agentdiet.findings import Severity
-from agentdiet.wording import counted, shortened
 
 FILES = {
     "AGENTS.md": "agents_standard",

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
+from agentdiet.common.wording import counted
 from agentdiet.findings import Place
-from agentdiet.output.findings_text import excerpt
+from agentdiet.output.findings.findings_text import excerpt
 from agentdiet.output.html.tags import Markup, tag
 from agentdiet.project import Project
-from agentdiet.wording import counted
 
 MAX_OPEN_LINES = 6
 MAX_LINES = 400

@@ -2,12 +2,12 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
+from agentdiet.common.wording import counted
 from agentdiet.engine.check import by_weight
 from agentdiet.findings import Finding, Place, Severity
 from agentdiet.output.html import excerpts
 from agentdiet.output.html.tags import Content, Markup, path, prose, tag
 from agentdiet.project import Project
-from agentdiet.wording import counted
 
 MAX_FINDINGS = 300
 MAX_RELATED = 20

@@ -2,15 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 
+from agentdiet.common.wording import counted
 from agentdiet.engine.check import by_weight
 from agentdiet.findings import Finding, Severity
 from agentdiet.output.html import downloads, findings
 from agentdiet.output.html.model import Caveats, Remedies
 from agentdiet.output.html.tags import Markup, path, prose, section, step, tag
-from agentdiet.output.report_data import ReportData
+from agentdiet.output.report.report_data import ReportData
 from agentdiet.review import standing, stored
 from agentdiet.rewrite.route import MIN_SAVING
-from agentdiet.wording import counted
 
 MAX_NAMED = 3
 _WHAT_REVIEW_ADDS = (

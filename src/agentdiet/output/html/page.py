@@ -7,17 +7,18 @@ from importlib import resources
 from agentdiet import __version__
 from agentdiet.agents.model import Tier
 from agentdiet.agents.registry import AGENTS
+from agentdiet.common.wording import counted, listed
 from agentdiet.engine.token_usage import grade
-from agentdiet.output import context, plan_text
-from agentdiet.output.findings_text import coverage
+from agentdiet.output import context
+from agentdiet.output.edits import plan_text
+from agentdiet.output.findings.findings_text import coverage
 from agentdiet.output.html import findings, next_steps, summary, tags, treemap
 from agentdiet.output.html.model import Caveats, Remedies
 from agentdiet.output.html.tags import Content, Markup, path, prose, scrolling, section, table, tag
-from agentdiet.output.report_data import AgentGroup, ReportData
+from agentdiet.output.report.report_data import AgentGroup, ReportData
 from agentdiet.rewrite import offers, route
 from agentdiet.rewrite.plan import drafting
 from agentdiet.rewrite.planner import Plan
-from agentdiet.wording import counted, listed
 
 # Even if escaping failed, the browser would run nothing and fetch nothing.
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'"

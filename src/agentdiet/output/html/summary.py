@@ -6,7 +6,7 @@ from agentdiet.engine.token_usage import GRADES, grade
 from agentdiet.output.html import tags
 from agentdiet.output.html.model import Caveats
 from agentdiet.output.html.tags import Markup, prose, tag
-from agentdiet.output.report_data import ReportData
+from agentdiet.output.report.report_data import ReportData
 
 _HEADLINE = "The grade goes by this headline: the most that any agent in use is sent."
 

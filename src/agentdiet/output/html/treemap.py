@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from agentdiet import paths
 from agentdiet.agents.model import Load
+from agentdiet.common import paths
+from agentdiet.common.text import Span
+from agentdiet.common.wording import counted, shortened
 from agentdiet.documents.document import Document
 from agentdiet.output.html.tags import Markup, breakable, table, tag
 from agentdiet.project import Project
-from agentdiet.text import Span
-from agentdiet.wording import counted, shortened
 
 MAX_BOXES = 40  # at each level
 MAX_BARS = 6  # at each level

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 
-from agentdiet import config, paths
+from agentdiet import config
 from agentdiet.agents.model import Scope, Tier
 from agentdiet.agents.registry import AGENTS
+from agentdiet.common import paths
 from agentdiet.documents import passages
 from agentdiet.engine import gaps
 from agentdiet.engine.check import variant

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from agentdiet.agents.model import Scope, Tier
 from agentdiet.engine.compare import Change
-from agentdiet.snapshot import Gap
+from agentdiet.snapshot.view import Gap
 
 
 class ChangeKind(enum.Enum):

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from agentdiet import wording
+from agentdiet.common import wording
+from agentdiet.common.text import Span
 from agentdiet.documents import generated, passages, pieces
 from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import Section
@@ -10,7 +11,6 @@ from agentdiet.findings import Copy, Edit, Fix
 from agentdiet.project import Project
 from agentdiet.rewrite import anchors, splice
 from agentdiet.rewrite.splice import Cut
-from agentdiet.text import Span
 
 _NAMED_SECTIONS = 3
 

@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from agentdiet import globs, paths
 from agentdiet.agents import pointed_docs
 from agentdiet.agents.model import Role, Tier
 from agentdiet.agents.registry import AGENTS, agent_titles
+from agentdiet.common import globs, paths
+from agentdiet.common.errors import UserError
 from agentdiet.documents import passages
 from agentdiet.documents.document import Document, parsed
 from agentdiet.documents.front_matter import quoted
-from agentdiet.errors import UserError
 from agentdiet.findings import Action, Move
 from agentdiet.generators import generation
 from agentdiet.project import Project

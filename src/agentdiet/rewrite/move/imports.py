@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator
 
-from agentdiet import paths
 from agentdiet.agents.model import Role
+from agentdiet.common import paths
+from agentdiet.common.errors import UserError
+from agentdiet.common.text import Span
 from agentdiet.documents import pieces
 from agentdiet.documents.document import Document
-from agentdiet.errors import UserError
 from agentdiet.findings import Edit, Move
 from agentdiet.project import Project
 from agentdiet.rewrite import splice
 from agentdiet.rewrite.move import stubs
 from agentdiet.rewrite.splice import Cut
 from agentdiet.rules.excerpts import Excerpt
-from agentdiet.text import Span
 
 
 def is_imported(project: Project, excerpt: Excerpt) -> bool:

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
-from agentdiet import paths, wording
+from agentdiet.common import paths, wording
+from agentdiet.common.errors import UserError
+from agentdiet.common.text import Span
 from agentdiet.documents import passages, pieces
 from agentdiet.documents.document import Document
-from agentdiet.errors import UserError
 from agentdiet.findings import Action, Deferral, Edit, Fix, Move
 from agentdiet.generators import generation
 from agentdiet.project import Project
@@ -16,7 +17,6 @@ from agentdiet.rewrite.splice import Cut
 from agentdiet.rules import excerpts, sections
 from agentdiet.rules.excerpts import Excerpt
 from agentdiet.rules.homes import Home
-from agentdiet.text import Span
 
 _Leaving = tuple[Excerpt, Move, list[Home]]
 

@@ -2,8 +2,8 @@
 
 import re
 
-from agentdiet import globs, paths
-from agentdiet.errors import UserError
+from agentdiet.common import globs, paths
+from agentdiet.common.errors import UserError
 from agentdiet.findings import Action, Move
 from agentdiet.project import Project
 from agentdiet.rules import movable

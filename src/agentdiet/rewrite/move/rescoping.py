@@ -4,11 +4,11 @@ import json
 import re
 from collections.abc import Sequence
 
-from agentdiet import paths
 from agentdiet.agents import headers, probes
 from agentdiet.agents.agent import ScopedRule
 from agentdiet.agents.model import Load, Role
 from agentdiet.agents.registry import AGENTS
+from agentdiet.common import paths
 from agentdiet.documents.document import Document
 from agentdiet.documents.front_matter import quoted
 from agentdiet.findings import Edit

@@ -3,16 +3,16 @@
 import re
 from collections.abc import Iterator
 
-from agentdiet import wording
+from agentdiet.common import wording
+from agentdiet.common.errors import UserError
+from agentdiet.common.text import Span
 from agentdiet.documents import lead_ins, markup, passages, pieces, sentences
 from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import BlockKind
 from agentdiet.documents.passages import Passage
-from agentdiet.errors import UserError
 from agentdiet.findings import Action, Move
 from agentdiet.rewrite import links
 from agentdiet.rules.excerpts import Excerpt
-from agentdiet.text import Span
 
 # "Never" and "do not" forbid only at the start of a clause: "it never fails" describes.
 _FORBIDS = re.compile(

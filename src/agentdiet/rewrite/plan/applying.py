@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from agentdiet.agents.model import ProblemKind
 from agentdiet.agents.registry import AGENTS
+from agentdiet.common.errors import Unreadable, UserError
+from agentdiet.common.text import Span
 from agentdiet.documents import passages
 from agentdiet.documents.document import Document
-from agentdiet.errors import Unreadable, UserError
 from agentdiet.findings import Action, Deferral, Fix
 from agentdiet.project import Project
 from agentdiet.rewrite import patch, splice
@@ -20,7 +21,6 @@ from agentdiet.rewrite.proof import harms
 from agentdiet.rewrite.proof.delivery import State
 from agentdiet.rewrite.proof.harms import Claims, Harm, Proof
 from agentdiet.rewrite.proof.tracing import TraceKind
-from agentdiet.text import Span
 
 _REMOVING = (Action.MERGE, Action.DROP)
 

@@ -3,7 +3,8 @@
 from collections import Counter
 from typing import NamedTuple
 
-from agentdiet import mentions, paths
+from agentdiet import mentions
+from agentdiet.common import paths
 from agentdiet.documents import passages, pieces
 from agentdiet.documents.document import Document
 from agentdiet.project import Project

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from agentdiet import limits, paths
-from agentdiet.errors import Unreadable
+from agentdiet.common import limits, paths
+from agentdiet.common.errors import Unreadable
 from agentdiet.project import Project
 from agentdiet.rewrite import anchors
 from agentdiet.rules.excerpts import Excerpt, letters

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from agentdiet import paths
 from agentdiet.agents import coverage, probes
+from agentdiet.common import paths
+from agentdiet.common.text import Span
 from agentdiet.documents import passages, pieces
 from agentdiet.documents.document import Document, parsed
 from agentdiet.documents.markdown import Section
@@ -16,7 +17,6 @@ from agentdiet.rewrite.plan.steps import PlanStep
 from agentdiet.rewrite.splice import Cut
 from agentdiet.rules import sections, titles
 from agentdiet.rules.excerpts import Excerpt
-from agentdiet.text import Span
 
 
 def fix(project: Project, steps: Sequence[PlanStep]) -> Fix:

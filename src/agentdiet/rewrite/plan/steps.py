@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from agentdiet import limits, paths, wording
+from agentdiet.common import limits, paths, wording
+from agentdiet.common.errors import UserError
 from agentdiet.documents import data
-from agentdiet.errors import UserError
 from agentdiet.findings import Action, Move
 from agentdiet.project import Project
 from agentdiet.rewrite.move import requests

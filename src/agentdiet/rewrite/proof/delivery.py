@@ -6,16 +6,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from agentdiet import paths, wording
 from agentdiet.agents import registry
 from agentdiet.agents.model import Load, Role, Tier
+from agentdiet.common import paths, wording
+from agentdiet.common.text import Span, Text
 from agentdiet.documents import passages
 from agentdiet.documents.document import Document
 from agentdiet.documents.passages import Passage
 from agentdiet.findings import Edit
 from agentdiet.project import Project
 from agentdiet.rules import titles
-from agentdiet.text import Span, Text
 
 _RELATIVE = re.compile(
     r"(?<=\]\()[^)\s:]{1,500}(?=[)\s])|(?:(?<!\S)@|(?<![\w./-])(?=\.\./))[^\s)]{0,500}[\w/]"

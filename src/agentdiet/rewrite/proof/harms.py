@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from agentdiet import wording
 from agentdiet.agents.model import Load, Tier
 from agentdiet.agents.registry import AGENTS, agent_titles
+from agentdiet.common import wording
 from agentdiet.documents import passages
 from agentdiet.engine.check import variant
 from agentdiet.findings import Deferral, Edit, Finding, Fix

@@ -5,9 +5,10 @@ from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
-from agentdiet import limits, mentions, paths
+from agentdiet import mentions
 from agentdiet.agents import coverage
 from agentdiet.agents.model import Load, Role, Tier
+from agentdiet.common import limits, paths
 from agentdiet.documents import passages
 from agentdiet.rewrite.proof.delivery import AgentText, Delivery, Index
 

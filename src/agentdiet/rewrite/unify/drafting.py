@@ -14,7 +14,7 @@ from agentdiet.rewrite import links, merging
 from agentdiet.rewrite.unify import disagreements, own_text
 from agentdiet.rewrite.unify.disagreements import Disagreement
 from agentdiet.rules import titles
-from agentdiet.rules.duplicate.twins import SHARED, Twin
+from agentdiet.rules.duplicate.root_files import SHARED, Twin
 
 
 class Remainder(NamedTuple):

@@ -8,8 +8,8 @@ from agentdiet.documents.markdown import BlockKind
 from agentdiet.documents.pieces import Piece
 from agentdiet.project import Project
 from agentdiet.rules import titles
-from agentdiet.rules.duplicate import twins
-from agentdiet.rules.duplicate.twins import SHARED, Twin
+from agentdiet.rules.duplicate import root_files
+from agentdiet.rules.duplicate.root_files import SHARED, Twin
 
 _MAX_CHARACTERS_OF_A_POINTER = 400
 _OPENING_CHARACTERS = 120
@@ -51,7 +51,7 @@ def staying(
 def _by_its_heading(title: str, agent: str, kept: Collection[str]) -> str:
     if title.casefold() in kept:
         return "named by --keep"
-    return "its heading names the agent" * (twins.agents_named(title) == {agent})
+    return "its heading names the agent" * (root_files.agents_named(title) == {agent})
 
 
 def _by_its_words(piece: Piece, source: str, agent: str, files: re.Pattern[str]) -> str:
@@ -64,7 +64,7 @@ def _by_its_words(piece: Piece, source: str, agent: str, files: re.Pattern[str])
     if is_led or first.step or first.is_code or piece.kind in (BlockKind.ROW, None):
         return ""
     opening = next(iter(sentences.split(source)), "")
-    if twins.agents_named(opening[:_OPENING_CHARACTERS]) == {agent}:
+    if root_files.agents_named(opening[:_OPENING_CHARACTERS]) == {agent}:
         return "it names the agent"
     is_pointer = files.search(source if len(source) <= _MAX_CHARACTERS_OF_A_POINTER else opening)
     return "it points to another instruction file" if is_pointer else ""
@@ -73,6 +73,6 @@ def _by_its_words(piece: Piece, source: str, agent: str, files: re.Pattern[str])
 def _root_file_names(project: Project) -> re.Pattern[str]:
     """In AGENTS.md, "read AGENTS.md first" would point to itself."""
     names = {SHARED, project.snapshot.resolve(SHARED) or SHARED}
-    names.update(twin.name for twin in twins.find(project))
+    names.update(twin.name for twin in root_files.find(project))
     choices = "|".join(map(re.escape, sorted(names)))
     return re.compile(rf"(?:(?<![\w/.-])|(?<=\./))(?:{choices})(?![\w/])")

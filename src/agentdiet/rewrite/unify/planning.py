@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from agentdiet import config
-from agentdiet.errors import Unreadable
+from agentdiet.common.errors import Unreadable
 from agentdiet.project import Project
 from agentdiet.rewrite import patch, planner
 from agentdiet.rewrite.patch import Obstacle, Texts
@@ -15,8 +15,8 @@ from agentdiet.rewrite.proof.harms import Claims, Proof
 from agentdiet.rewrite.unify import drafting, refusals, wiring
 from agentdiet.rewrite.unify.disagreements import Disagreement
 from agentdiet.rewrite.unify.drafting import Draft, Remainder
-from agentdiet.rules.duplicate import twins
-from agentdiet.rules.duplicate.twins import SHARED, Twin
+from agentdiet.rules.duplicate import root_files
+from agentdiet.rules.duplicate.root_files import SHARED, Twin
 
 Kept = Mapping[str, Collection[str]]  # by twin, the headings that stay; none for the whole file
 
@@ -59,7 +59,7 @@ def plan(
 
 def _to_merge(project: Project, kept: Kept) -> list[Twin]:
     """A symlink to another twin follows that twin."""
-    every = twins.find(project)
+    every = root_files.find(project)
     names = {twin.name for twin in every}
     return [
         twin

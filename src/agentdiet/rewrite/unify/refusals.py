@@ -2,21 +2,21 @@
 
 from collections.abc import Iterator
 
-from agentdiet import limits
 from agentdiet.agents.model import ProblemKind
 from agentdiet.agents.registry import AGENTS
+from agentdiet.common import limits
 from agentdiet.documents import generated
 from agentdiet.findings import Fix
 from agentdiet.project import Project
 from agentdiet.rewrite import patch
 from agentdiet.rewrite.patch import Obstacle, Texts
 from agentdiet.rewrite.unify import wiring
-from agentdiet.rules.duplicate import twins
-from agentdiet.rules.duplicate.twins import SHARED, Twin
+from agentdiet.rules.duplicate import root_files
+from agentdiet.rules.duplicate.root_files import SHARED, Twin
 
 
 def against_merging(project: Project, found: list[Twin]) -> Iterator[str]:
-    for name in (SHARED, *twins.OWNERS):
+    for name in (SHARED, *root_files.OWNERS):
         is_file = project.snapshot.is_file(name) or name in project.snapshot.tree.links
         if is_file and project.store.get(name) is None and name in project.store.unreadable:
             yield f"{name} {project.store.unreadable[name]}, so its text cannot be merged."

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from agentdiet import paths
 from agentdiet.agents import probes
 from agentdiet.agents.builtin import aider
+from agentdiet.common import paths
+from agentdiet.common.text import Span
 from agentdiet.documents import passages
 from agentdiet.documents.document import Document, parsed
 from agentdiet.findings import Edit
@@ -14,9 +15,8 @@ from agentdiet.rewrite import anchors, patch, splice
 from agentdiet.rewrite.patch import Patch, Texts
 from agentdiet.rewrite.unify.drafting import Remainder
 from agentdiet.rules import titles
-from agentdiet.rules.duplicate.twins import OWNERS, SHARED, Twin
+from agentdiet.rules.duplicate.root_files import OWNERS, SHARED, Twin
 from agentdiet.rules.excerpts import letters
-from agentdiet.text import Span
 
 _FOR_PEOPLE = ("README.md", "CONTRIBUTING.md")
 

@@ -9,7 +9,7 @@ from agentdiet.mentions.phrases import Phrase
 from agentdiet.mentions.scope import scope_of
 from agentdiet.project import Project
 from agentdiet.rules import verdicts
-from agentdiet.rules.contradiction import reach
+from agentdiet.rules.contradiction import applicability
 from agentdiet.rules.rule import Example, Rule
 from agentdiet.rules.verdicts import Observation, Signals, Verdict
 
@@ -48,7 +48,7 @@ def rule(
 
 
 def speaks_for_project(project: Project, phrase: Phrase) -> bool:
-    return not phrase.is_stock_or_record and reach.is_standing(project, phrase.document)
+    return not phrase.is_stock_or_record and applicability.is_standing(project, phrase.document)
 
 
 def _observation(project: Project, conflict: Conflict) -> Observation:

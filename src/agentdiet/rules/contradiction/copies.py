@@ -6,18 +6,18 @@ from collections.abc import Collection, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from agentdiet import by_content
 from agentdiet.agents.model import Role
+from agentdiet.common import caching
+from agentdiet.common.text import Span
 from agentdiet.documents import sentences
 from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import Block
 from agentdiet.findings import Finding, Place, Related
-from agentdiet.history import Claim
 from agentdiet.project import Project
-from agentdiet.rules.contradiction import reach
-from agentdiet.rules.duplicate import twins
+from agentdiet.rules.contradiction import applicability
+from agentdiet.rules.duplicate import root_files
 from agentdiet.rules.verdicts import Observation, Signals
-from agentdiet.text import Span
+from agentdiet.snapshot.history import Claim
 
 _VALUE = re.compile(r"`[^`\n]{1,80}`|(?<![A-Za-z0-9.])[0-9]+(?:[.,][0-9]+)*")
 # Files for different agents rightly name different agents, and their files.
@@ -53,9 +53,9 @@ def observe(project: Project, settled: Collection[tuple[str, int]]) -> Iterator[
     """`settled` has the lines on which the repository shows a version to be wrong."""
     roots = [
         document
-        for document in reach.standing_documents(project)
-        if any(load.role is Role.INSTRUCTIONS for load in reach.loads(project, document))
-        and not project.cached(reach.home, document)
+        for document in applicability.standing_documents(project)
+        if any(load.role is Role.INSTRUCTIONS for load in applicability.loads(project, document))
+        and not project.cached(applicability.home, document)
     ][:MAX_FILES]
     for a, b in itertools.chain(_across_files(roots), *map(_within_file, roots)):
         if _disagree(a.text, b.text) and a.place[:2] not in settled and b.place[:2] not in settled:
@@ -103,7 +103,7 @@ def _were_in_two_files(project: Project, one: _Value, other: _Value) -> bool:
     both = f"{one.sentence}\n{other.sentence}"
     claims = [
         Claim(value.document.path, value.sentence, path, _has_just_one, both)
-        for path in twins.OWNERS
+        for path in root_files.OWNERS
         if not ((now := project.store.get(path)) and _has_just_one(now, both))
         for value in (one, other)
         if path != value.document.path
@@ -134,7 +134,7 @@ def _patterns(document: Document) -> dict[str, list[_Value]]:
     return {pattern: list(values.values()) for pattern, values in found.items()}
 
 
-@by_content.recent
+@caching.recent
 def _with_gaps(source: str) -> list[tuple[str, str, str, int]]:
     """For each value of a block: its sentence without it, itself, its sentence, and its start."""
     found = []

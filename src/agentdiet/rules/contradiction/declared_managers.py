@@ -3,11 +3,12 @@
 import re
 from typing import NamedTuple
 
-from agentdiet import manifests, paths
+from agentdiet import manifests
+from agentdiet.common import paths
 from agentdiet.findings import Place
 from agentdiet.mentions.scope import scope_of
 from agentdiet.project import Project
-from agentdiet.rules.contradiction import managers, reach
+from agentdiet.rules.contradiction import applicability, managers
 from agentdiet.rules.contradiction.managers import MANAGERS, ManagerMention, Use
 
 
@@ -48,7 +49,7 @@ def _signs(project: Project) -> dict[str, dict[str, list[Sign]]]:
     """By ecosystem and folder."""
     found = [
         Sign(declared.name, declared.place, is_declaration=True)
-        for manifest in reach.own_manifests(project)
+        for manifest in applicability.own_manifests(project)
         for declared in manifest.managers
         if declared.name in MANAGERS
     ]
@@ -68,11 +69,11 @@ def _judge(
 ) -> ManagerComparison:
     manager, base = mention.manager, ""
     if written := mention.working_folder:
-        home = project.cached(reach.home, mention.phrase.document)
+        home = project.cached(applicability.home, mention.phrase.document)
         readings = (paths.join(start, written.removeprefix("../")) for start in (home, ""))
         if not (base := next(filter(project.snapshot.is_folder, readings), "")):
             return ManagerComparison(is_elsewhere=True)
-    scope = reach.folders(project, mention.phrase, signs, base)
+    scope = applicability.folders(project, mention.phrase, signs, base)
     folders = re.findall(r"(?i)\b(?:in|from) `(\w[\w.-]*/[\w/-]*)`", mention.phrase.sentence)
     named = scope_of(project, mention.phrase.document).named_folders(mention.phrase.block)
     if folders and not named:

@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from agentdiet import manifests, paths
+from agentdiet import manifests
+from agentdiet.common import paths
 from agentdiet.documents.document import Document
 from agentdiet.manifests import Dependency, Manifest, names, ranges
 from agentdiet.mentions import versions
 from agentdiet.mentions.versions import Sense, StatedVersion
 from agentdiet.project import Project
-from agentdiet.rules.contradiction import reach
+from agentdiet.rules.contradiction import applicability
 
 _CSHARP_AHEAD = 4  # .NET 8 came with C# 12, and each release since with the next
 _MINORS_THAT_MATTER = 3  # or a fifth of those so far: fewer would stop each routine upgrade
@@ -30,7 +31,7 @@ class VersionComparison(NamedTuple):
 
 
 def comparisons(project: Project) -> list[tuple[StatedVersion, VersionComparison]]:
-    own = reach.own_manifests(project)
+    own = applicability.own_manifests(project)
     index = project.snapshot.latest(_holders, own, lambda: _holders(own))
     return [
         (stated, _judge(project, stated, index.get(stated.key, {})))
@@ -106,7 +107,7 @@ def _judge(
         found = (_in_folder(stated.key, folder, holders) for folder in folders)
         return (_weigh(stated, declared) for declared in found if declared)
 
-    scope = reach.folders(project, stated.phrase, holders)
+    scope = applicability.folders(project, stated.phrase, holders)
     if named := list(weighed(scope.named)):
         return next((result for result in named if not result.against), named[0])
     result = nearest = next(weighed(scope.around), None)

@@ -3,8 +3,8 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
-from agentdiet import paths
 from agentdiet.agents.model import Tier
+from agentdiet.common import paths
 from agentdiet.documents.document import Document
 from agentdiet.documents.store import DocumentStore
 from agentdiet.findings import Finding, Place, Related, Severity

@@ -1,12 +1,12 @@
 import re
 from typing import NamedTuple
 
-from agentdiet import paths
+from agentdiet.common import paths
 from agentdiet.documents.document import Document
 from agentdiet.documents.sentences import words
 from agentdiet.findings import Related
 from agentdiet.project import Project
-from agentdiet.rules.contradiction import conflicts, reach, styles
+from agentdiet.rules.contradiction import applicability, conflicts, styles
 from agentdiet.rules.contradiction.conflicts import Conflict
 from agentdiet.rules.contradiction.quoted_value import settings_in
 from agentdiet.rules.contradiction.styles import INDENT, QUOTES, SEMICOLONS, WIDTH, Style
@@ -61,7 +61,9 @@ class Choice(NamedTuple):
 
 
 def overruled(project: Project) -> list[Conflict]:
-    stated = (s for file in reach.standing_documents(project) for s in file.cached(styles.find))
+    stated = (
+        s for file in applicability.standing_documents(project) for s in file.cached(styles.find)
+    )
     return [found for style in stated if (found := _judge(project, style))]
 
 
@@ -73,7 +75,9 @@ def _judge(project: Project, style: Style) -> Conflict | None:
             continue
         files = [path for name in names for path in project.snapshot.named(name)]
         files = [path for path in files if project.store.is_searched(paths.parent(path))]
-        scope = reach.folders(project, style.phrase, dict.fromkeys(map(paths.parent, files)))
+        scope = applicability.folders(
+            project, style.phrase, dict.fromkeys(map(paths.parent, files))
+        )
         for folder in [*scope.around, *scope.below[:MAX_CONFIGS]]:
             governs = folder in scope.around or len(files) == 1
             here = (project.store.get(path) for path in files if paths.parent(path) == folder)
@@ -83,7 +87,9 @@ def _judge(project: Project, style: Style) -> Conflict | None:
     if not governing or any(styles.agree(choice.value, style.value) for choice, _ in choices):
         return None
     (file, key, written, _, _), language = governing[0]
-    present = about or {manifest.ecosystem for manifest in reach.own_manifests(project)} - {""}
+    present = about or {manifest.ecosystem for manifest in applicability.own_manifests(project)} - {
+        ""
+    }
     # A language's own formatter may pass over .editorconfig.
     is_covered = bool(about and language) or present <= (
         {language} if language else {"js", "csharp"}

@@ -8,7 +8,6 @@ from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import Block
 from agentdiet.documents.sentences import words
 from agentdiet.findings import Place, Related
-from agentdiet.history import Claim, Quote, when
 from agentdiet.manifests import Dependency, Manifest, names
 from agentdiet.mentions import packages, phrases
 from agentdiet.mentions.phrases import Phrase
@@ -16,10 +15,11 @@ from agentdiet.mentions.qualifiers import Qualifier, qualifiers_around
 from agentdiet.mentions.scope import scope_of
 from agentdiet.project import Project
 from agentdiet.rules import text_index
-from agentdiet.rules.contradiction import conflicts, reach
+from agentdiet.rules.contradiction import applicability, conflicts
 from agentdiet.rules.contradiction.conflicts import Conflict
 from agentdiet.rules.rule import Example
 from agentdiet.rules.verdicts import Signals
+from agentdiet.snapshot.history import Claim, Quote, when
 
 WHAT = """
 Reports a library that the instructions prescribe and no manifest lists, in two cases:
@@ -69,7 +69,7 @@ Claims = dict[Claim, Document]
 
 
 def _conflicts(project: Project) -> Iterator[Conflict]:
-    found = reach.own_manifests(project)
+    found = applicability.own_manifests(project)
     if any(manifest.is_broken for manifest in found):
         return
     holders: dict[str, list[Manifest]] = {}
@@ -102,13 +102,13 @@ def _by_key(document: Document) -> dict[str, Dependency]:
 def _in_scope(
     project: Project, document: Document, block: Block, holders: dict[str, list[Manifest]]
 ) -> Iterator[Manifest]:
-    scope = reach.folders_of(project, document, block, holders)
+    scope = applicability.folders_of(project, document, block, holders)
     folders = dict.fromkeys([*scope.named, *scope.around, *scope.below])
     return (manifest for folder in folders for manifest in holders[folder])
 
 
 def _replaced(project: Project, holders: dict[str, list[Manifest]]) -> Iterator[Conflict]:
-    for document in reach.standing_documents(project):
+    for document in applicability.standing_documents(project):
         said = sorted(document.cached(text_index.vocabulary).intersection(_known()))
         for name, ecosystem, rivals in (entry for word in said for entry in _known()[word]):
             if names.key(name) in project.cached(_all_names):
@@ -227,9 +227,15 @@ def _unlisted(project: Project, holders: dict[str, list[Manifest]]) -> Iterator[
     """The claims for each name that no manifest has, those of the outermost files first."""
     # An edit of one instruction file changes neither the manifests nor the other files' claims.
     earlier: dict[str, tuple[object, list[Claims]]]
-    earlier = project.snapshot.latest(_unlisted, reach.own_manifests(project), dict)
-    for document in sorted(reach.standing_documents(project), key=lambda d: d.path.count("/")):
-        given = (document, scope_of(project, document).bases, project.cached(reach.home, document))
+    earlier = project.snapshot.latest(_unlisted, applicability.own_manifests(project), dict)
+    for document in sorted(
+        applicability.standing_documents(project), key=lambda d: d.path.count("/")
+    ):
+        given = (
+            document,
+            scope_of(project, document).bases,
+            project.cached(applicability.home, document),
+        )
         if document.path not in earlier or earlier[document.path][0] != given:
             earlier[document.path] = given, list(_claims_in(project, document, holders))
         yield from earlier[document.path][1]
@@ -264,7 +270,9 @@ def _prescribed(document: Document, name: str) -> Iterator[Phrase]:
 
 def _all_names(project: Project) -> set[str]:
     """The keys of all that is declared, and of the parts of their names."""
-    return set().union(*(m.document.cached(_names_in) for m in reach.own_manifests(project)))
+    return set().union(
+        *(m.document.cached(_names_in) for m in applicability.own_manifests(project))
+    )
 
 
 def _names_in(document: Document) -> set[str]:
@@ -288,7 +296,7 @@ def _is_present(project: Project, name: str) -> bool:
     ]
     automation += tree.below(".github/workflows")[:100]
     texts = [file.content for file in map(project.store.get, automation) if file]
-    texts += [script for m in reach.own_manifests(project) for script in m.scripts.values()]
+    texts += [script for m in applicability.own_manifests(project) for script in m.scripts.values()]
     pattern = re.compile(rf"(?<!\w){re.escape(own)}(?!\w)")
     return any(pattern.search(text) for text in texts if own in text)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from agentdiet import manifests
 from agentdiet.findings import Related
 from agentdiet.project import Project
-from agentdiet.rules.contradiction import conflicts, declared_managers, managers, reach
+from agentdiet.rules.contradiction import applicability, conflicts, declared_managers, managers
 from agentdiet.rules.contradiction.conflicts import Conflict
 from agentdiet.rules.contradiction.managers import ManagerMention, Use
 from agentdiet.rules.rule import Example
@@ -88,7 +88,7 @@ def _bun_test(project: Project) -> Iterator[Conflict]:
             phrase = mention.phrase
             if not re.match(r"bun test(?![\w:-])", phrase.text + phrase.after):
                 continue
-            scope = reach.folders(project, phrase, manifests.by_folder(project))
+            scope = applicability.folders(project, phrase, manifests.by_folder(project))
             near = [
                 m for f in (*scope.around, *scope.below) for m in manifests.in_folder(project, f)
             ]

@@ -2,19 +2,20 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from agentdiet import manifests, paths
+from agentdiet import manifests
+from agentdiet.common import paths
 from agentdiet.documents.document import Document
 from agentdiet.documents.sentences import words
 from agentdiet.findings import Related
-from agentdiet.history import Claim
 from agentdiet.manifests import names, ranges
 from agentdiet.mentions import phrases
 from agentdiet.mentions.phrases import Phrase
 from agentdiet.project import Project
-from agentdiet.rules.contradiction import conflicts, reach
+from agentdiet.rules.contradiction import applicability, conflicts
 from agentdiet.rules.contradiction.conflicts import Conflict
 from agentdiet.rules.rule import Example
 from agentdiet.rules.verdicts import Signals
+from agentdiet.snapshot.history import Claim
 
 WHAT = """
 Checks two kinds of value that are copied from a config file into the instructions:
@@ -61,7 +62,9 @@ class Quoted(NamedTuple):
 
 
 def _conflicts(project: Project) -> Iterator[Conflict]:
-    quoted = (one for file in reach.standing_documents(project) for one in file.cached(_find))
+    quoted = (
+        one for file in applicability.standing_documents(project) for one in file.cached(_find)
+    )
     wrong = [(one, *found) for one in quoted if (found := _other_value(project, one))]
     claims = {
         one: Claim(one.phrase.document.path, one.written, file.path, _has_version, one.value)
@@ -129,7 +132,7 @@ def _other_value(project: Project, quoted: Quoted) -> tuple[Document, str] | Non
     ):
         if project.store.is_searched(paths.parent(path)):
             holders.setdefault(paths.parent(path), []).append(path)
-    scope = reach.folders(project, quoted.phrase, holders)
+    scope = applicability.folders(project, quoted.phrase, holders)
     # A version is that of the nearest package; a setting may be that of any.
     is_own = quoted.key == "version" and scope.around
     folders = scope.around[:1] if is_own else [*scope.around, *scope.below]

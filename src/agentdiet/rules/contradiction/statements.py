@@ -11,12 +11,12 @@ from agentdiet.mentions.scope import scope_of
 from agentdiet.mentions.versions import Sense
 from agentdiet.project import Project
 from agentdiet.rules.contradiction import (
+    applicability,
     conflicts,
     copies,
     declared_managers,
     declared_versions,
     formatter,
-    reach,
     styles,
 )
 from agentdiet.rules.contradiction.managers import Use
@@ -113,7 +113,7 @@ def _managers(project: Project) -> Iterator[Statement]:
 
 def _styles(project: Project) -> Iterator[Statement]:
     settled = {conflict.phrase for conflict in project.cached(formatter.overruled)}
-    for document in reach.standing_documents(project):
+    for document in applicability.standing_documents(project):
         for style in document.cached(styles.find):
             if style.phrase not in settled:
                 about = styles.languages(project, style.phrase)
@@ -139,7 +139,7 @@ def _clash(project: Project, one: Statement, other: Statement) -> Observation | 
     is_exception = styles.named_languages(a) or styles.named_languages(b)
     if not same_files and (is_exception or (one.languages and other.languages)):
         return None
-    agents = reach.shared_agents(project, a.document, b.document)
+    agents = applicability.shared_agents(project, a.document, b.document)
     standing = [conflicts.speaks_for_project(project, phrase) for phrase in (a, b)]
     if not agents or not any(standing) or _part(project, a) != _part(project, b):
         return None
@@ -148,7 +148,7 @@ def _clash(project: Project, one: Statement, other: Statement) -> Observation | 
         and same_files
         and not (a.block is b.block and not a.block.is_code)  # one explains the other
         and all(standing)
-        and reach.home(project, a.document) == reach.home(project, b.document)
+        and applicability.home(project, a.document) == applicability.home(project, b.document)
         and not (a.document is b.document and _topics(a) - _topics(b) and _topics(b) - _topics(a))
     )
     first = a.document.place(a.span)
@@ -173,7 +173,7 @@ def _topics(phrase: Phrase) -> set[str]:
 def _are_for_one_language(project: Project, one: Statement, other: Statement) -> bool:
     if not one.languages and not other.languages:
         return True
-    present = {manifest.ecosystem for manifest in reach.own_manifests(project)} - {""}
+    present = {manifest.ecosystem for manifest in applicability.own_manifests(project)} - {""}
     sole = present if len(present) == 1 else set()
     return bool((one.languages or sole) & (other.languages or sole))
 

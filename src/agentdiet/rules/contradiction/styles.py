@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from agentdiet import globs, paths
+from agentdiet.common import globs, paths
 from agentdiet.documents.document import Document
 from agentdiet.documents.sentences import words
 from agentdiet.mentions import phrases
@@ -13,7 +13,7 @@ from agentdiet.mentions.phrases import Phrase
 from agentdiet.mentions.qualifiers import Qualifier
 from agentdiet.project import Project
 from agentdiet.rules import text_index
-from agentdiet.rules.contradiction import reach
+from agentdiet.rules.contradiction import applicability
 
 INDENT, QUOTES, SEMICOLONS, WIDTH = "indentation", "quotes", "semicolons", "line length"
 _STATEMENTS = (
@@ -88,7 +88,9 @@ def named_languages(phrase: Phrase) -> frozenset[str]:
 
 def languages(project: Project, phrase: Phrase) -> frozenset[str]:
     """The languages that a statement is about, by its words or else by its file. Empty for any."""
-    scoped = (glob for load in reach.loads(project, phrase.document) for glob in load.scope.globs)
+    scoped = (
+        glob for load in applicability.loads(project, phrase.document) for glob in load.scope.globs
+    )
     said = [paths.suffix(one)[1:] for glob in scoped for one in globs.expand_braces(glob) or ()]
     said = ["golang" if w == "go" else w for w in said or words(paths.stem(phrase.document.path))]
     return named_languages(phrase) or frozenset(LANGUAGE_OF[w] for w in said if w in LANGUAGE_OF)

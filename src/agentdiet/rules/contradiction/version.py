@@ -1,17 +1,17 @@
 import re
 from collections.abc import Container, Iterator
 
-from agentdiet import paths
+from agentdiet.common import paths
 from agentdiet.findings import Related
-from agentdiet.history import Claim, when
 from agentdiet.manifests import names, ranges
 from agentdiet.mentions.versions import Sense, StatedVersion
 from agentdiet.project import Project
-from agentdiet.rules.contradiction import conflicts, declared_versions, reach
+from agentdiet.rules.contradiction import applicability, conflicts, declared_versions
 from agentdiet.rules.contradiction.conflicts import Conflict
 from agentdiet.rules.contradiction.declared_versions import Declared
 from agentdiet.rules.rule import Example
 from agentdiet.rules.verdicts import Signals
+from agentdiet.snapshot.history import Claim, when
 
 WHAT = """
 Compares each version that the instructions state with the nearest manifest or version file. Any
@@ -44,7 +44,7 @@ def _conflicts(project: Project) -> Iterator[Conflict]:
     right = {
         s.key: Related(s.phrase.document.place(s.phrase.span), f"this says {s.words}")
         for s in reversed(confirmed)
-        if reach.is_standing(project, s.phrase.document)
+        if applicability.is_standing(project, s.phrase.document)
     }
     # Text that has the right version too may mean something else by the other.
     near = [s for s, (against, *_) in compared if against and against.range.starts_at(s.release)]

@@ -1,7 +1,8 @@
 from collections.abc import Iterator
 
-from agentdiet import paths, wording
 from agentdiet.agents.registry import agent_titles
+from agentdiet.common import paths, wording
+from agentdiet.common.text import Span
 from agentdiet.documents import generated
 from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import BlockKind
@@ -11,7 +12,6 @@ from agentdiet.rules.duplicate import generated_copies, matching, pairs, trimmin
 from agentdiet.rules.duplicate.matching import Line
 from agentdiet.rules.duplicate.pairs import Pair
 from agentdiet.rules.rule import Example, Rule
-from agentdiet.text import Span
 
 WHAT = """
 Finds text that appears in several instruction files, even with different bullets, numbers, heading

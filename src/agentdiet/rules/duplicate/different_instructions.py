@@ -1,13 +1,13 @@
 from collections.abc import Iterator
 
-from agentdiet import paths, wording
 from agentdiet.agents.registry import AGENTS, agent_titles
+from agentdiet.common import paths, wording
 from agentdiet.documents import generated
 from agentdiet.documents.document import Document
 from agentdiet.findings import Finding, Related, Severity
 from agentdiet.project import Project
-from agentdiet.rules.duplicate import matching, twins
-from agentdiet.rules.duplicate.twins import SHARED, Twin
+from agentdiet.rules.duplicate import matching, root_files
+from agentdiet.rules.duplicate.root_files import SHARED, Twin
 from agentdiet.rules.rule import Example, Rule
 
 WHAT = """
@@ -35,7 +35,7 @@ MIN_BYTES = 600
 
 
 def check(project: Project) -> Iterator[Finding]:
-    found = [twin for twin in twins.find(project) if twin.agent in project.in_use]
+    found = [twin for twin in root_files.find(project) if twin.agent in project.in_use]
     roots = {twin.document.path for twin in found} | {project.snapshot.resolve(SHARED) or SHARED}
     uneven = [(twin, agents) for twin in found if (agents := _lacking(project, twin, roots))]
     if uneven:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from agentdiet import wording
 from agentdiet.agents.model import Load
 from agentdiet.agents.registry import agent_titles
+from agentdiet.common import wording
 from agentdiet.findings import Finding, Severity
 from agentdiet.generators import generation
 from agentdiet.project import Project

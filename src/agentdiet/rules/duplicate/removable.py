@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import dropwhile, groupby
 from typing import NamedTuple
 
+from agentdiet.common.text import Span
 from agentdiet.documents import generated, passages, pieces
 from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import Section
@@ -16,7 +17,6 @@ from agentdiet.documents.pieces import Piece
 from agentdiet.findings import Copy
 from agentdiet.project import Project
 from agentdiet.rules import titles
-from agentdiet.text import Span
 
 _MAX_COPIES = 50
 

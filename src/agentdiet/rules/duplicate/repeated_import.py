@@ -1,15 +1,15 @@
 from collections.abc import Iterator
 
-from agentdiet import wording
 from agentdiet.agents.model import Load
 from agentdiet.agents.registry import agent_titles
+from agentdiet.common import wording
+from agentdiet.common.text import Span
 from agentdiet.documents import pieces
 from agentdiet.findings import Copy, Finding, Fix, Related, Severity
 from agentdiet.project import Project
 from agentdiet.rules import load_problems
 from agentdiet.rules.duplicate import matching
 from agentdiet.rules.rule import Example, Rule
-from agentdiet.text import Span
 
 WHAT = """
 Finds an import of a file that the agent already loads, by its name or through another import. An

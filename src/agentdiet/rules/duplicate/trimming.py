@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable
 
-from agentdiet import paths
 from agentdiet.agents import probes
 from agentdiet.agents.model import Role
+from agentdiet.common import paths
 from agentdiet.documents import generated, passages
 from agentdiet.findings import Copy, Fix
 from agentdiet.project import Project

@@ -3,9 +3,11 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from agentdiet import tokens, wording
+from agentdiet import tokens
 from agentdiet.agents.model import Tier
 from agentdiet.agents.registry import agent_titles
+from agentdiet.common import wording
+from agentdiet.common.text import Span
 from agentdiet.documents import generated, passages, pieces
 from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import BlockKind
@@ -16,7 +18,6 @@ from agentdiet.rules import sections
 from agentdiet.rules.duplicate import matching, pairs, removable
 from agentdiet.rules.duplicate.removable import CopyFinder, SourceText
 from agentdiet.rules.rule import Example, Rule
-from agentdiet.text import Span
 
 WHAT = """
 Finds a section, paragraph or bullet that appears twice in one file, usually after a merge or

@@ -1,12 +1,12 @@
 import re
 from collections.abc import Iterator
 
+from agentdiet.common.text import Span
 from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import BlockKind
 from agentdiet.findings import Finding, Severity
 from agentdiet.project import Project
 from agentdiet.rules.rule import Example, Rule
-from agentdiet.text import Span
 
 WHAT = """
 Finds the `<<<<<<<` and `>>>>>>>` lines that git writes around a merge conflict, even if only one of

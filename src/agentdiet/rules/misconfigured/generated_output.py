@@ -1,13 +1,13 @@
 from collections.abc import Iterator
 
-from agentdiet import wording
+from agentdiet.common import wording
+from agentdiet.common.text import Span
 from agentdiet.findings import Finding, Place, Related, Severity
 from agentdiet.generators import generation
 from agentdiet.generators.generation import Generated
 from agentdiet.generators.output import Target
 from agentdiet.project import Project
 from agentdiet.rules.rule import Example, Rule
-from agentdiet.text import Span
 
 _SOURCE = ".ruler/AGENTS.md"
 _MARK = f"\n\n<!-- Source: {_SOURCE} -->\n\n"

@@ -1,6 +1,6 @@
 from collections.abc import Iterable, Iterator
 
-from agentdiet import wording
+from agentdiet.common import wording
 from agentdiet.config import Suppression
 from agentdiet.findings import Finding, Severity
 from agentdiet.rules.rule import Example, Rule

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from agentdiet import wording
+from agentdiet.common import wording
 from agentdiet.documents.document import Document
 from agentdiet.rules import text_index
 

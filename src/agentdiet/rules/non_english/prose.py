@@ -1,7 +1,9 @@
 from collections.abc import Iterator
 
-from agentdiet import tokens, wording
+from agentdiet import tokens
 from agentdiet.agents.model import Tier
+from agentdiet.common import wording
+from agentdiet.common.text import Span
 from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import BlockKind
 from agentdiet.findings import Finding, Related, Severity
@@ -9,7 +11,6 @@ from agentdiet.project import Project
 from agentdiet.rules.non_english import languages, stretches
 from agentdiet.rules.non_english.stretches import Stretch
 from agentdiet.rules.rule import Example, Rule
-from agentdiet.text import Span
 
 WHAT = """
 Names the sections whose prose is not English, with their language and their tokens. Consecutive

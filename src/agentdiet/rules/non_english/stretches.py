@@ -4,10 +4,10 @@ import itertools
 import re
 from typing import NamedTuple
 
+from agentdiet.common.text import Span
 from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import Block, BlockKind, Markdown
 from agentdiet.rules.non_english import languages
-from agentdiet.text import Span
 
 # Code spans, link targets, addresses, tags, and words with a mark inside, such as file names.
 _NOT_PROSE = (

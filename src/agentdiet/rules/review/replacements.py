@@ -3,13 +3,13 @@
 import re
 
 from agentdiet.agents.model import Load, Tier
+from agentdiet.common.wording import shortened
 from agentdiet.documents import generated
 from agentdiet.findings import Edit, Fix
 from agentdiet.project import Project
 from agentdiet.review import standing, words
 from agentdiet.review.anchors import Occurrence
 from agentdiet.review.standing import Standing
-from agentdiet.wording import shortened
 
 _LINE_OPENING = r"[ \t>]*(?:[-*+]|\d+[.)])?[ \t]*"
 

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
-from agentdiet import wording
 from agentdiet.agents.registry import agent_titles
+from agentdiet.common import wording
 from agentdiet.findings import Finding, Fix, Move, Severity
 from agentdiet.project import Project
 from agentdiet.rules import excerpts, movable, sections

@@ -1,13 +1,13 @@
 from collections.abc import Iterator
 
-from agentdiet import globs, limits
 from agentdiet.agents.model import ProblemKind
+from agentdiet.common import globs, limits
+from agentdiet.common.text import Span
 from agentdiet.documents.document import Document
 from agentdiet.findings import Finding, Severity
 from agentdiet.project import Project
 from agentdiet.rules import load_problems
 from agentdiet.rules.rule import Example, Rule
-from agentdiet.text import Span
 
 WHAT = """
 Says where input passes one of agentdiet's own limits, and what went unchecked. The limits are far

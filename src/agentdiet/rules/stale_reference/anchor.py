@@ -2,7 +2,8 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from agentdiet import paths, wording
+from agentdiet.common import paths, wording
+from agentdiet.common.text import Span
 from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import BlockKind
 from agentdiet.findings import Finding
@@ -13,7 +14,6 @@ from agentdiet.project import Project
 from agentdiet.rules.rule import Example, by_table
 from agentdiet.rules.suggestions import replacement
 from agentdiet.rules.verdicts import Observation, Signals
-from agentdiet.text import Span
 
 WHAT = """
 Finds a link to a heading that the target file does not have. Anchors are compared by their letters

@@ -3,10 +3,10 @@ from collections.abc import Container, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from agentdiet import manifests, paths
+from agentdiet import manifests
+from agentdiet.common import paths
 from agentdiet.documents.document import Document
 from agentdiet.findings import Finding
-from agentdiet.history import Quote
 from agentdiet.manifests.tasks import RUNNERS
 from agentdiet.mentions import calls, shell
 from agentdiet.mentions.path_mentions import is_placeholder
@@ -19,6 +19,7 @@ from agentdiet.rules.stale_reference import script, task_calls
 from agentdiet.rules.stale_reference.deleted_paths import deleted_paths, fate
 from agentdiet.rules.suggestions import replacement
 from agentdiet.rules.verdicts import Observation, Signals
+from agentdiet.snapshot.history import Quote
 
 WHAT = """
 Finds a command that cannot work here, for one of these reasons:

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator
 
-from agentdiet import identifiers, mentions, paths
+from agentdiet import mentions
+from agentdiet.common import paths
 from agentdiet.findings import Edit, Finding, Fix
 from agentdiet.mentions.path_mentions import Form
 from agentdiet.mentions.resolver import is_pattern
 from agentdiet.rules.stale_reference.deleted_paths import fate
 from agentdiet.rules.stale_reference.missing_path import MissingPath
 from agentdiet.rules.stale_reference.neighbours import group_of
+from agentdiet.snapshot import identifiers
 
 
 def finding(missing: MissingPath, new: str | None) -> Finding:

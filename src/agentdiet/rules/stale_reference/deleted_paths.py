@@ -5,11 +5,12 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
-from agentdiet import globs, identifiers, paths
-from agentdiet.history import DeletedFile, DeletedFiles, when
+from agentdiet.common import globs, paths
 from agentdiet.mentions.resolver import is_pattern, literals
 from agentdiet.project import Project
-from agentdiet.snapshot import Snapshot
+from agentdiet.snapshot import identifiers
+from agentdiet.snapshot.history import DeletedFile, DeletedFiles, when
+from agentdiet.snapshot.view import Snapshot
 
 _FILES_FOLLOWED = 3
 _ROUNDS = 4

@@ -2,9 +2,10 @@ from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
-from agentdiet import globs
 from agentdiet.agents import headers
 from agentdiet.agents.model import Tier
+from agentdiet.common import globs
+from agentdiet.common.text import Span
 from agentdiet.documents.document import Document
 from agentdiet.documents.store import is_sample
 from agentdiet.findings import Finding, Fix
@@ -14,8 +15,7 @@ from agentdiet.rules.rule import Example, by_table
 from agentdiet.rules.stale_reference.deleted_paths import deleted_paths, fate
 from agentdiet.rules.suggestions import replacement
 from agentdiet.rules.verdicts import Observation, Signals
-from agentdiet.snapshot import Presence, Snapshot
-from agentdiet.text import Span
+from agentdiet.snapshot.view import Presence, Snapshot
 
 WHAT = """
 Finds a rule whose `globs`, `paths` or `applyTo` match no file. That is a warning when the glob is

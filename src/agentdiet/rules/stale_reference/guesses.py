@@ -4,12 +4,12 @@ import itertools
 import re
 from collections import Counter
 
-from agentdiet import paths, wording
+from agentdiet.common import paths, wording
 from agentdiet.documents.markdown import Block
 from agentdiet.mentions.path_mentions import Form, Mention
 from agentdiet.mentions.resolver import OMITTED_SUFFIXES, Resolver, ending_in
 from agentdiet.rules.stale_reference.neighbours import lists
-from agentdiet.snapshot import Snapshot
+from agentdiet.snapshot.view import Snapshot
 
 MAX_SIBLINGS = 500
 MAX_SEPARATORS = 3

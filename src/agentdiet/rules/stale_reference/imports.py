@@ -2,9 +2,10 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from agentdiet import paths
 from agentdiet.agents.model import LoadProblem, ProblemKind, Tier
 from agentdiet.agents.registry import agent_titles
+from agentdiet.common import paths
+from agentdiet.common.text import Span
 from agentdiet.documents.document import Document
 from agentdiet.documents.store import is_sample
 from agentdiet.findings import Edit, Finding, Fix, Severity
@@ -16,8 +17,7 @@ from agentdiet.rules.rule import Example, by_table
 from agentdiet.rules.stale_reference.deleted_paths import DeletedPath, deleted_paths, fate
 from agentdiet.rules.suggestions import replacement
 from agentdiet.rules.verdicts import Observation, Signals
-from agentdiet.snapshot import Presence
-from agentdiet.text import Span
+from agentdiet.snapshot.view import Presence
 
 WHAT = """
 Finds an `@path` import, or a file named in an agent's settings, that does not exist. Imports start

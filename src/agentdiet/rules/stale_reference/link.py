@@ -1,7 +1,7 @@
 import re
 from collections.abc import Iterator
 
-from agentdiet import paths
+from agentdiet.common import paths
 from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import Link
 from agentdiet.findings import Finding

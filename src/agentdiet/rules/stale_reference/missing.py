@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 from functools import partial
 
-from agentdiet import identifiers, paths
 from agentdiet.agents.model import ProblemKind
+from agentdiet.common import paths
 from agentdiet.documents.document import Document
 from agentdiet.documents.store import is_sample
-from agentdiet.history import Claim, Quote
 from agentdiet.mentions.path_mentions import Form
 from agentdiet.mentions.qualifiers import Qualifier
 from agentdiet.mentions.resolver import Resolver, ending_in, is_pattern, resolvers
@@ -18,6 +17,8 @@ from agentdiet.rules.stale_reference.missing_path import MissingPath
 from agentdiet.rules.stale_reference.neighbours import Neighbours, is_acknowledged, lists
 from agentdiet.rules.stale_reference.path_signals import measure
 from agentdiet.rules.verdicts import Observation, Signals, is_warning
+from agentdiet.snapshot import identifiers
+from agentdiet.snapshot.history import Claim, Quote
 
 MAX_PER_FILE = 2000
 

@@ -3,14 +3,15 @@
 import re
 from functools import cached_property
 
-from agentdiet import globs, identifiers, paths
+from agentdiet.common import globs, paths
 from agentdiet.documents.store import AGENT_FOLDERS
 from agentdiet.mentions.path_mentions import Form, Mention, is_placeholder
 from agentdiet.mentions.qualifiers import Qualifier, qualifiers
 from agentdiet.mentions.resolver import OMITTED_SUFFIXES, Resolver, is_pattern, without_climb
 from agentdiet.rules.stale_reference import guesses
 from agentdiet.rules.stale_reference.deleted_paths import DeletedPath, DeletedPaths
-from agentdiet.snapshot import Presence
+from agentdiet.snapshot import identifiers
+from agentdiet.snapshot.view import Presence
 
 # Made by a build or a run, whether or not a .gitignore says so.
 _GENERATED = frozenset({

@@ -3,14 +3,14 @@
 from collections import Counter
 from collections.abc import Callable, Iterable
 
-from agentdiet import paths
+from agentdiet.common import paths
+from agentdiet.common.text import Span
 from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import Block, BlockKind
-from agentdiet.history import Quote
 from agentdiet.mentions.path_mentions import Form
 from agentdiet.mentions.qualifiers import Qualifier, qualifiers_around
 from agentdiet.mentions.resolver import Resolver
-from agentdiet.text import Span
+from agentdiet.snapshot.history import Quote
 
 
 def is_acknowledged(resolver: Resolver, span: Span, block: Block, commit: str) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 
-from agentdiet import paths
+from agentdiet.common import paths
 from agentdiet.documents import generated
 from agentdiet.documents.markdown import BlockKind
 from agentdiet.mentions.path_mentions import Form, is_a_choice

@@ -1,6 +1,7 @@
 import re
 
-from agentdiet import manifests, paths
+from agentdiet import manifests
+from agentdiet.common import paths
 from agentdiet.documents.data import strings, table
 from agentdiet.documents.document import Document
 from agentdiet.manifests import Manifest

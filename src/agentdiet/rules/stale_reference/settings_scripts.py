@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from agentdiet import paths
+from agentdiet.common import paths
 from agentdiet.documents.data import strings
 from agentdiet.documents.document import Document
 from agentdiet.documents.store import is_sample
@@ -12,7 +12,7 @@ from agentdiet.findings import Finding
 from agentdiet.project import Project
 from agentdiet.rules.stale_reference.deleted_paths import deleted_paths, fate
 from agentdiet.rules.verdicts import Observation, Signals
-from agentdiet.snapshot import Presence
+from agentdiet.snapshot.view import Presence
 
 _HOOK_FILES = (".cursor/hooks.json", ".codex/hooks.json", ".github/hooks/*.json")
 _COMMAND_KEYS = ("command", "args", "bash", "powershell")

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
-from agentdiet import identifiers, manifests, paths, wording
+from agentdiet import manifests
+from agentdiet.common import paths, wording
 from agentdiet.documents.document import Document
 from agentdiet.findings import Finding
-from agentdiet.history import Claim, Loss, Quote, when
 from agentdiet.mentions.names import Name, names, sample_imports
 from agentdiet.mentions.path_mentions import Form, is_placeholder
 from agentdiet.mentions.qualifiers import qualifiers
@@ -17,7 +17,9 @@ from agentdiet.rules.rule import Example, by_table
 from agentdiet.rules.stale_reference import missing, neighbours
 from agentdiet.rules.stale_reference.deleted_paths import deleted_paths
 from agentdiet.rules.verdicts import Observation, Signals
-from agentdiet.snapshot import Snapshot
+from agentdiet.snapshot import identifiers
+from agentdiet.snapshot.history import Claim, Loss, Quote, when
+from agentdiet.snapshot.view import Snapshot
 
 WHAT = """
 Finds a class, function, constant, environment variable, workspace package or skill that the text

@@ -1,4 +1,4 @@
-from agentdiet import globs, paths
+from agentdiet.common import globs, paths
 from agentdiet.documents.document import Document
 from agentdiet.documents.store import DocumentStore
 from agentdiet.manifests import tasks

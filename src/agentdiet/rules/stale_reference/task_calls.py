@@ -5,12 +5,11 @@ from collections.abc import Callable, Collection, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from agentdiet import paths, wording
+from agentdiet.common import paths, wording
 from agentdiet.documents import generated
 from agentdiet.documents.document import Document
 from agentdiet.documents.store import DocumentStore
 from agentdiet.findings import Edit, Finding, Fix, Related
-from agentdiet.history import Claim, Loss, Quote, when
 from agentdiet.mentions.calls import Call, calls
 from agentdiet.mentions.qualifiers import qualifiers
 from agentdiet.mentions.resolver import Resolver, ending_in, resolvers
@@ -19,6 +18,7 @@ from agentdiet.project import Project
 from agentdiet.rules.stale_reference import neighbours
 from agentdiet.rules.suggestions import replacement
 from agentdiet.rules.verdicts import Observation, Signals
+from agentdiet.snapshot.history import Claim, Loss, Quote, when
 
 
 class Lookup(NamedTuple):

@@ -1,11 +1,11 @@
 import hashlib
 from collections.abc import Iterator
 
+from agentdiet.common.text import Span
 from agentdiet.findings import Finding, Severity
 from agentdiet.project import Project
 from agentdiet.rules.rule import Example, Rule
 from agentdiet.rules.unsafe import files
-from agentdiet.text import Span
 
 WHAT = """
 Finds private keys, passwords in the address of a public host, and keys with a known prefix, such as

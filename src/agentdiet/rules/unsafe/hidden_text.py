@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from agentdiet import credentials, wording
+from agentdiet.common import credentials, wording
 from agentdiet.findings import Edit, Finding, Fix, Severity
 from agentdiet.project import Project
 from agentdiet.rules.rule import Example, Rule

@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from agentdiet.common.text import Span
 from agentdiet.documents.document import Document
 from agentdiet.rules import text_index
-from agentdiet.text import Span
 
 # Each pair is the first and last character of a range.
 _INVISIBLE = (

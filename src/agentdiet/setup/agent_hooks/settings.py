@@ -3,16 +3,16 @@
 import contextlib
 import re
 
+from agentdiet.common.errors import UserError
+from agentdiet.common.text import Text
+from agentdiet.common.wording import listed
 from agentdiet.documents.data import dig
 from agentdiet.documents.document import Document
-from agentdiet.errors import UserError
 from agentdiet.setup import json_edit
 from agentdiet.setup.agent_hooks.hook import AgentHook
 from agentdiet.setup.agent_hooks.registry import HOOKS
 from agentdiet.setup.nested import values_under
 from agentdiet.setup.plan import SetupPlan
-from agentdiet.text import Text
-from agentdiet.wording import listed
 
 _CALL = r"""(?<![\w.-])agentdiet(?:\.exe|@\S+)?['"]? +agent-hook(?![\w.-])"""
 # What earlier releases wrote for every agent, with any flags that the user has added since.

@@ -5,7 +5,7 @@ import stat
 import time
 from collections.abc import Callable, Collection, Iterator
 
-from agentdiet import paths
+from agentdiet.common import paths
 from agentdiet.usage.home.layouts import HOMES, MOVED, SHARED_STORES
 from agentdiet.usage.home.stores import Store, StoreEntry
 

@@ -4,7 +4,7 @@ import enum
 import re
 from typing import NamedTuple
 
-from agentdiet import paths
+from agentdiet.common import paths
 
 BYTES_PER_TOKEN = 4
 MAX_FILE_TOKENS = 8_000

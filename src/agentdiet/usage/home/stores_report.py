@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from agentdiet.agents.registry import AGENTS
+from agentdiet.common.wording import counted
 from agentdiet.output.table import TextTable, size
 from agentdiet.usage.home.stores import IDLE_DAYS, Store, StoreEntry, StoreKind
-from agentdiet.wording import counted
 
 VERSION = 1
 

@@ -1,10 +1,10 @@
 """What the home folder adds, as a table and as JSON."""
 
-from agentdiet.output import json_format
-from agentdiet.output.report_data import ExtraSection
+from agentdiet.common.wording import counted, listed
+from agentdiet.output.report import json_format
+from agentdiet.output.report.report_data import ExtraSection
 from agentdiet.output.table import TextTable
 from agentdiet.usage.home.user_usage import UserUsage
-from agentdiet.wording import counted, listed
 
 
 def section(user: UserUsage, top: int, has_tools: bool) -> ExtraSection:

@@ -5,11 +5,12 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from agentdiet import paths
 from agentdiet.agents import servers
 from agentdiet.agents.loader import Loader
 from agentdiet.agents.model import Load, McpServer, Role, Tier
 from agentdiet.agents.registry import AGENTS
+from agentdiet.common import paths
+from agentdiet.common.text import Span
 from agentdiet.documents.data import dig
 from agentdiet.documents.document import Document
 from agentdiet.documents.store import DocumentStore
@@ -17,8 +18,7 @@ from agentdiet.engine.check import check
 from agentdiet.findings import Finding
 from agentdiet.project import Project
 from agentdiet.rules import RULES
-from agentdiet.snapshot import Snapshot, Tree
-from agentdiet.text import Span
+from agentdiet.snapshot.view import Snapshot, Tree
 from agentdiet.usage.home import scan
 from agentdiet.usage.home.layouts import HOMES, HomeLayout, Verbatim
 from agentdiet.usage.home.user_files import UserFiles

@@ -13,7 +13,8 @@ from mcp import Client, types
 from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.exceptions import MCPError
 
-from agentdiet import __version__, wording
+from agentdiet import __version__
+from agentdiet.common import wording
 from agentdiet.usage.mcp_tools.launch import Launch, ServerTarget
 from agentdiet.usage.mcp_tools.tool_usage import Answer, Tool
 from agentdiet.usage.mcp_tools.transport import MAX_BYTES, Child, TooMuchOutput

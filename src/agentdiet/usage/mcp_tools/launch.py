@@ -6,10 +6,10 @@ import shlex
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-from agentdiet import credentials
 from agentdiet.agents.model import McpServer
+from agentdiet.common import credentials
+from agentdiet.common.errors import Unreadable
 from agentdiet.documents.data import strings, table
-from agentdiet.errors import Unreadable
 from agentdiet.usage.mcp_tools.dialects import dialect_of
 
 _SECRET_WORDS = r"(?i:key|token|secret|password|passwd|auth|credential)"

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 
 from agentdiet import tokens
 from agentdiet.agents.model import McpServer
+from agentdiet.common.text import Text
 from agentdiet.documents import data
 from agentdiet.documents.document import Document
 from agentdiet.project import Project
 from agentdiet.repository import disk
-from agentdiet.text import Text
 from agentdiet.usage.mcp_tools.dialects import McpDialect, dialect_of
 from agentdiet.usage.mcp_tools.launch import (
     CannotLaunch,

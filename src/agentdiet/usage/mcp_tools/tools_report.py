@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from agentdiet.output.report_data import ExtraSection
+from agentdiet.output.report.report_data import ExtraSection
 from agentdiet.output.table import TextTable
 from agentdiet.project import Project
 from agentdiet.usage.mcp_tools.tool_usage import ServerUsage

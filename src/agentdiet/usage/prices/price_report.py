@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from typing import Any
 
-from agentdiet.output.report_data import ExtraSection
+from agentdiet.common.wording import counted, listed
+from agentdiet.output.report.report_data import ExtraSection
 from agentdiet.output.table import TextTable, dollars, rate
 from agentdiet.usage.prices.costs import AgentCost, Costs, Method, ModelCost
 from agentdiet.usage.prices.price_table import Model
-from agentdiet.wording import counted, listed
 
 _API_FLAGS = {"anthropic": "--claude-api", "google": "--gemini-api"}
 

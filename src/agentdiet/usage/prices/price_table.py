@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from typing import Any, NamedTuple
 
-from agentdiet import wording
+from agentdiet.common import wording
+from agentdiet.common.errors import BadFile, UserError
 from agentdiet.documents.data import Malformed, parse_json, table
 from agentdiet.documents.document import Document
-from agentdiet.errors import BadFile, UserError
 from agentdiet.repository import disk
 
 BUNDLED = os.path.join(os.path.dirname(__file__), "prices.json")

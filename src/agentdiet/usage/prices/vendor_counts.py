@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 
+from agentdiet.common.wording import counted, listed
 from agentdiet.engine.compare import Outcome
 from agentdiet.findings import Place
 from agentdiet.output import context
@@ -11,7 +12,6 @@ from agentdiet.rules.non_english import stretches
 from agentdiet.usage.prices.costs import Counts, Translation
 from agentdiet.usage.prices.price_table import Model
 from agentdiet.usage.prices.vendors import SERVICES, Anthropic, Service, VendorError
-from agentdiet.wording import counted, listed
 
 MAX_PASSAGE_CHARACTERS = 20_000  # its translation must fit in one reply
 

@@ -11,7 +11,8 @@ from collections.abc import Callable, Mapping
 from email.message import Message
 from typing import Any, ClassVar
 
-from agentdiet import __version__, credentials, wording
+from agentdiet import __version__
+from agentdiet.common import credentials, wording
 from agentdiet.documents.data import dig
 
 TIMEOUT = 30.0

@@ -1,0 +1,1 @@
+"""What every layer needs: text, paths, globs, limits, errors, credentials and caching."""

@@ -1,0 +1,1 @@
+"""The task of a review, and what became of its answers."""
