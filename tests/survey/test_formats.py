@@ -10,18 +10,18 @@ from hypothesis import strategies as st
 from agentdiet.cli.main import main
 from agentdiet.common.errors import UserError
 from agentdiet.survey import formats, model, page, sources, summary
-from agentdiet.survey.model import Row, Survey
+from agentdiet.survey.model import Survey, SurveyRow
 from web import driver
 
 MARKUP = '"><img src=x onerror=alert(1)></script>'
-WHOLE = Row("", files=1, complete=True, history=True, agents={"codex": 1})
+WHOLE = SurveyRow("", files=1, complete=True, history=True, agents={"codex": 1})
 SURVEY = Survey(
     "0.1.0",
     {"ignore": "unsafe/credential"},
     [
         WHOLE._replace(name=MARKUP, address="javascript:alert(1)", headline=900),
         WHOLE._replace(name="=1+1", headline=20_000, warnings=2, rules={"duplicate/import": 2}),
-        Row("broken\x1b[2J", error="@it is gone"),
+        SurveyRow("broken\x1b[2J", error="@it is gone"),
         WHOLE._replace(name="shop", address="https://example.test/shop", headline=3000, saving=70),
     ],
 )
@@ -50,7 +50,9 @@ def test_a_percentile_is_the_least_value_that_covers_its_share(values):
 
 
 def test_incomplete_and_failed_rows_stay_out_of_the_token_figures():
-    totals = summary.of([*SURVEY.rows, WHOLE._replace(headline=1, complete=False), Row("empty")])
+    totals = summary.of(
+        [*SURVEY.rows, WHOLE._replace(headline=1, complete=False), SurveyRow("empty")]
+    )
     assert (totals.repositories, totals.failed, totals.graded) == (6, 1, 3)
     assert (totals.headline, totals.percentiles["headline"]["min"]) == (23_900, 900)
     assert totals.grades == {"A": 1, "B": 1, "C": 0, "D": 0, "F": 1}

@@ -39,7 +39,9 @@ def shared_tab(site, chromium):
     with driver.chromium_tab(chromium) as tab:
         tab.on("dialog", lambda dialog: (site.alarms.append(dialog.message), dialog.dismiss()))
         tab.on("pageerror", lambda error: site.alarms.append(error))
-        tab.on("console", lambda m: "Security Policy" in m.text and site.alarms.append(m.text))
+        tab.on(
+            "console", lambda m: "Security SurveyPolicy" in m.text and site.alarms.append(m.text)
+        )
         tab.context.on("request", lambda request: site.urls.append(request.url))
         tab.goto(site.url)
         yield tab

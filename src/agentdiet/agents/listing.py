@@ -51,7 +51,7 @@ _PUNCTUATION_FIRST = str.maketrans(" _-:.", "\1\2\3\4\5")
 
 
 def announce_skills(
-    loader: Loader, policy: skills.Policy, levels: Iterable[str] = ("",), line: Line = plain
+    loader: Loader, policy: skills.SkillPolicy, levels: Iterable[str] = ("",), line: Line = plain
 ) -> None:
     """For agents that list every skill, with no known limit."""
     announce(loader, skills.read(loader, policy, levels), line)

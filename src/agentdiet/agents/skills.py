@@ -37,7 +37,7 @@ class ListingEntry(NamedTuple):
         return self.document.front.values.get("disable-model-invocation") in (True, "true")
 
 
-class Policy(NamedTuple):
+class SkillPolicy(NamedTuple):
     """What an agent requires of a skill. The defaults are the Agent Skills standard's advice."""
 
     folders: tuple[str, ...]  # where names clash, the first wins
@@ -57,7 +57,7 @@ class Policy(NamedTuple):
     name_error: Callable[[Document, str], str] | None = None  # given the name of its folder
 
 
-def read(loader: Loader, policy: Policy, levels: Iterable[str]) -> list[ListingEntry]:
+def read(loader: Loader, policy: SkillPolicy, levels: Iterable[str]) -> list[ListingEntry]:
     """The skills that the agent accepts. Their bodies are recorded as on-demand."""
     entries: dict[tuple[object, ...], ListingEntry] = {}
     for level in levels:
@@ -119,7 +119,7 @@ def open_on_demand(loader: Loader, entry: ListingEntry) -> None:
     )
 
 
-def _skill_files(loader: Loader, policy: Policy, folder: str) -> Iterator[str]:
+def _skill_files(loader: Loader, policy: SkillPolicy, folder: str) -> Iterator[str]:
     loader.files(folder)  # notes a broken link to the folder
     for name, depth in loader.store.cached(_candidates, folder):
         last = paths.name(name)
@@ -142,7 +142,7 @@ def _skill_files(loader: Loader, policy: Policy, folder: str) -> Iterator[str]:
             _note_flat_file(loader, name, document)
 
 
-def _is_well_formed(loader: Loader, policy: Policy, name: str) -> bool:
+def _is_well_formed(loader: Loader, policy: SkillPolicy, name: str) -> bool:
     document = loader.store.get(name)
     return bool(document and not _why_dropped(policy, document, paths.name(paths.parent(name))))
 
@@ -186,7 +186,7 @@ def _note_flat_file(loader: Loader, name: str, document: Document) -> None:
         loader.ignore(name, reason, f"Move it to {right}.", fix, sure)
 
 
-def _accept(loader: Loader, policy: Policy, name: str, level: str) -> ListingEntry | None:
+def _accept(loader: Loader, policy: SkillPolicy, name: str, level: str) -> ListingEntry | None:
     document = loader.open(name)
     if document is None:
         return None
@@ -213,7 +213,7 @@ def _accept(loader: Loader, policy: Policy, name: str, level: str) -> ListingEnt
     return ListingEntry(title or own_folder, description, name, document, level)
 
 
-def _why_dropped(policy: Policy, document: Document, own_folder: str) -> Cause | None:
+def _why_dropped(policy: SkillPolicy, document: Document, own_folder: str) -> Cause | None:
     front = document.front
     if document.text.mark and not policy.reads_bom:
         advice = "Save it as UTF-8 without a byte order mark."

@@ -14,7 +14,7 @@ from agentdiet.cli import console, flags
 from agentdiet.cli.session import exit_status, open_session
 from agentdiet.common.errors import UserError
 from agentdiet.github import workflow
-from agentdiet.github.action import Action
+from agentdiet.github.action import ActionRun
 from agentdiet.output.findings import annotations
 
 
@@ -22,7 +22,7 @@ def run(_: argparse.Namespace) -> int:
     event = workflow.event()
     try:
         args = _arguments()
-        action = Action(event, console.write)
+        action = ActionRun(event, console.write)
         session = open_session(args)
         outcome = action.run(session, flags.least_shown(args), args.path_prefix)
         status = exit_status(session, outcome, args.fail_on)

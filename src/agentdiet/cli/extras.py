@@ -24,7 +24,7 @@ def added_to(report: ReportData, args: argparse.Namespace, root: str) -> ReportD
     _refuse_clashes(args, vendors)
     models = price_table.choose(price_table.load(args.prices), args.models or [], vendors)
 
-    def ask(servers: list[tuple[str, Launch]]) -> Mapping[ServerTarget, tool_usage.Answer]:
+    def ask(servers: list[tuple[str, Launch]]) -> Mapping[ServerTarget, tool_usage.ServerReply]:
         with progress.counting("MCP servers", len(servers)) as advance:
             from agentdiet.usage.mcp_tools import client
 

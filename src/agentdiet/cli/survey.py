@@ -22,8 +22,8 @@ from agentdiet.engine.check import Options, open_project
 from agentdiet.repository import cache, disk, memory
 from agentdiet.survey import formats, model, runner, sources, summary
 from agentdiet.survey.journal import Journal
-from agentdiet.survey.model import Row, Survey
-from agentdiet.survey.runner import Policy
+from agentdiet.survey.model import Survey, SurveyRow
+from agentdiet.survey.runner import SurveyPolicy
 from agentdiet.survey.sources import Source
 
 _SETTINGS = ("config", "agents", "select", "ignore", "max_tokens")
@@ -87,16 +87,16 @@ def _check_out(args: argparse.Namespace) -> None:
         raise UserError(f"cannot write {args.out}: its folder does not exist")
 
 
-def _policy(args: argparse.Namespace) -> Policy:
+def _policy(args: argparse.Namespace) -> SurveyPolicy:
     overrides = session.overrides(args)
     if not args.config:
-        return Policy(overrides=overrides)
+        return SurveyPolicy(overrides=overrides)
     config = disk.named_by_user(args.config)
     open_project(memory.snapshot({}), Options(config))  # a mistake in it is reported once
-    return Policy(config.path, config.content.encode(errors="replace"), overrides)
+    return SurveyPolicy(config.path, config.content.encode(errors="replace"), overrides)
 
 
-def _settings(args: argparse.Namespace, policy: Policy) -> dict[str, str]:
+def _settings(args: argparse.Namespace, policy: SurveyPolicy) -> dict[str, str]:
     """In a form that is the same on every machine, so that shards can be compared."""
     given = {key: value for key in _SETTINGS if (value := getattr(args, key)) is not None}
     if args.config:
@@ -109,8 +109,8 @@ def _settings(args: argparse.Namespace, policy: Policy) -> dict[str, str]:
 
 
 def _rows(
-    wanted: list[Source], policy: Policy, journal: Journal, args: argparse.Namespace
-) -> list[Row]:
+    wanted: list[Source], policy: SurveyPolicy, journal: Journal, args: argparse.Namespace
+) -> list[SurveyRow]:
     done = journal.rows()
     if done:
         console.notice(f"resuming after {len(done):,} of {len(wanted):,}; --no-cache starts again")

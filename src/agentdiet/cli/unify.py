@@ -36,7 +36,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _kept(project: Project, arguments: list[str]) -> dict[str, set[str]]:
-    found = {twin.name: twin.document for twin in root_files.find(project)}
+    found = {own_file.name: own_file.document for own_file in root_files.find(project)}
     kept: dict[str, set[str]] = {}
     for argument in sorted(arguments, key=lambda argument: "#" not in argument):
         name, _, heading = argument.removeprefix("./").partition("#")

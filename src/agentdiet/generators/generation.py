@@ -8,7 +8,7 @@ from agentdiet.common.text import Text
 from agentdiet.documents.document import Document
 from agentdiet.documents.store import DocumentStore
 from agentdiet.generators import laravel_boost, ruler, rulesync
-from agentdiet.generators.output import Generator, Output, Target
+from agentdiet.generators.output import Generator, Output, TargetStatus
 from agentdiet.snapshot.view import Snapshot
 
 GENERATORS = (ruler.GENERATOR, rulesync.GENERATOR, laravel_boost.GENERATOR)
@@ -79,7 +79,7 @@ def _chosen(store: DocumentStore, candidates: list[Output]) -> list[Output]:
     """The outputs that are there, and those that a run of the generator is sure to add."""
     snapshot, best = store.snapshot, _closest_at_each_path(store, candidates)
     present = [output for output in best if output.existing and _is_recognised(output)]
-    absent = [o for o in best if not o.existing and o.target is not Target.REMOVED]
+    absent = [o for o in best if not o.existing and o.target is not TargetStatus.REMOVED]
     absent = [o for o in absent if snapshot.tree.files.isdisjoint(paths.lineage(o.path))]
     groups = {output.group for output in present if output.group}
     expected = [o for o in absent if snapshot.is_ignored(o.path) or o.group in groups]
@@ -99,13 +99,13 @@ def _closest_at_each_path(store: DocumentStore, candidates: list[Output]) -> lis
 
 
 def _distance(output: Output) -> tuple[bool, int]:
-    return output.target is Target.REMOVED, output.drift.size
+    return output.target is TargetStatus.REMOVED, output.drift.size
 
 
 def _is_recognised(output: Output) -> bool:
     """Not every generator marks its files, and one with the right name may be written by hand."""
     drift = output.drift
-    if output.target is Target.CONFIGURED and (output.group or drift.shared):
+    if output.target is TargetStatus.CONFIGURED and (output.group or drift.shared):
         return True
     # One edit of a short source, such as a renamed folder, can change each of its lines.
     is_edited = len(drift.extra) <= MAX_LINES_BY_HAND and output.likeness >= MIN_LIKENESS

@@ -13,7 +13,7 @@ from agentdiet.documents.store import DocumentStore
 from agentdiet.generators.output import (
     Generator,
     Output,
-    Target,
+    TargetStatus,
     TextPiece,
     copy_of,
     existing,
@@ -56,9 +56,9 @@ def outputs(store: DocumentStore) -> Iterator[Output]:
     named = _named(store)
     for path in dict.fromkeys(path for _, *files in _AGENTS.values() for path in files):
         found = existing(store, path)
-        target = Target.REMOVED if named else Target.UNSTATED
+        target = TargetStatus.REMOVED if named else TargetStatus.UNSTATED
         if any(path in _AGENTS[name][1:] for name in named):
-            target = Target.CONFIGURED
+            target = TargetStatus.CONFIGURED
         if found and _CLOSE in found.content.partition(_OPEN)[2]:
             yield Output(path, _updated(found, sources), target, found)
         elif not found and sources and _is_written_today(path, named):

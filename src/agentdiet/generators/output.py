@@ -19,7 +19,7 @@ class TextPiece(NamedTuple):
     start: int = 0
 
 
-class Target(enum.Enum):
+class TargetStatus(enum.Enum):
     """What the generator's config says about the agent that an output is for."""
 
     CONFIGURED = enum.auto()
@@ -41,7 +41,7 @@ class Output:
         self,
         path: str,
         pieces: Iterable[TextPiece],
-        target: Target,
+        target: TargetStatus,
         existing: Document | None,
         *,
         source: str = "",

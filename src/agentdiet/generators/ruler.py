@@ -14,7 +14,7 @@ from agentdiet.documents.store import DocumentStore
 from agentdiet.generators.output import (
     Generator,
     Output,
-    Target,
+    TargetStatus,
     TextPiece,
     copy_of,
     existing,
@@ -127,20 +127,20 @@ def _names(word: str, name: str) -> bool:
 def _outputs_in(store: DocumentStore, root: str) -> Iterator[Output]:
     settings = _settings(store, root)
     sources = _sources(store, root, settings)
-    targets: dict[str, Target] = {}
-    skills: dict[str, Target] = {}
+    targets: dict[str, TargetStatus] = {}
+    skills: dict[str, TargetStatus] = {}
     # The selected agents come last, so that they decide about a file that agents share.
     for name in sorted(_AGENTS, key=lambda name: _is_selected(settings, name)):
-        target = Target.CONFIGURED if _is_selected(settings, name) else Target.REMOVED
+        target = TargetStatus.CONFIGURED if _is_selected(settings, name) else TargetStatus.REMOVED
         own, (_, default, folder) = _own_settings(settings, name), _AGENTS[name]
         chosen = strings(own.get("output_path") or own.get("output_path_instructions"))
-        targets.setdefault(default, Target.REMOVED)
+        targets.setdefault(default, TargetStatus.REMOVED)
         targets[chosen[0] if chosen else default] = target
         if name in _FORMER and existing(store, paths.join(root, _FORMER[name])):
             targets[_FORMER[name]] = target
         if folder and dig(settings, "skills", "enabled") is not False:
             skills[folder] = target
-        if name in _SETTINGS and target is Target.CONFIGURED and sources:
+        if name in _SETTINGS and target is TargetStatus.CONFIGURED and sources:
             path, text = paths.join(root, _SETTINGS[name][0]), _SETTINGS[name][1]
             if not existing(store, path):
                 yield Output(path, [TextPiece(text)], target, None, source=sources[0][1].path)
@@ -221,7 +221,7 @@ def _joined(
     yield from unseen
 
 
-def _skills(store: DocumentStore, root: str, folders: dict[str, Target]) -> Iterator[Output]:
+def _skills(store: DocumentStore, root: str, folders: dict[str, TargetStatus]) -> Iterator[Output]:
     home = paths.join(root, FOLDER, "skills")
     for name in _reached(store.snapshot, paths.parent(home)):
         is_skill = name.startswith(f"{home}/") and paths.name(name) == "SKILL.md"

@@ -16,7 +16,7 @@ from agentdiet.documents.store import DocumentStore
 from agentdiet.generators.output import (
     Generator,
     Output,
-    Target,
+    TargetStatus,
     TextPiece,
     copy_of,
     existing,
@@ -153,18 +153,18 @@ def _settings(store: DocumentStore) -> dict[str, Any]:
     return document.settings if document else {}
 
 
-def _target(settings: dict[str, Any], tool: str, feature: str) -> Target:
+def _target(settings: dict[str, Any], tool: str, feature: str) -> TargetStatus:
     tools = settings.get("targets")
     if tools is None:
-        return Target.UNSTATED
+        return TargetStatus.UNSTATED
     if not isinstance(tools, dict) and tool not in strings(tools):
         if "*" not in strings(tools):
-            return Target.REMOVED
+            return TargetStatus.REMOVED
         if tool in _RETIRED:
-            return Target.UNSTATED
+            return TargetStatus.UNSTATED
     features = _features(settings, tool)
     names = [key for key, on in table(features).items() if on] or strings(features)
-    return Target.CONFIGURED if {feature, "*"}.intersection(names) else Target.REMOVED
+    return TargetStatus.CONFIGURED if {feature, "*"}.intersection(names) else TargetStatus.REMOVED
 
 
 def _features(settings: dict[str, Any], tool: str) -> Any:
@@ -219,7 +219,7 @@ def _rule_outputs(
     tool: str,
     rules: dict[str, Document],
     local: list[Document],
-    target: Target,
+    target: TargetStatus,
 ) -> Iterator[Output]:
     layout = _TOOLS[tool]
     roots = [rule for rule in rules.values() if rule.front.values.get("root") is True]
@@ -243,7 +243,7 @@ def _rule_outputs(
 
 
 def _each(
-    store: DocumentStore, tool: str, sources: dict[str, Document], places: str, target: Target
+    store: DocumentStore, tool: str, sources: dict[str, Document], places: str, target: TargetStatus
 ) -> Iterator[Output]:
     """An output for each source, in the places that hold any, or else in today's."""
     files, every = store.snapshot.tree.files, places.split()
@@ -251,7 +251,7 @@ def _each(
     for place in used or every[:1]:
         for name, source in sources.items() if place != "+" else ():
             path, group = place.replace("*", name), place.partition("/*")[0]
-            if path in files or target is Target.CONFIGURED:
+            if path in files or target is TargetStatus.CONFIGURED:
                 is_rule = place in _TOOLS[tool].rules.split()
                 header = TextPiece(_header(tool, source)) if is_rule else None
                 yield _output(store, path, [source], target, header, group)
@@ -261,7 +261,7 @@ def _output(
     store: DocumentStore,
     path: str,
     sources: list[Document],
-    target: Target,
+    target: TargetStatus,
     header: TextPiece | None = TextPiece(""),  # noqa: B008 - immutable
     group: str = "",
 ) -> Output:
@@ -276,8 +276,8 @@ def _output(
     if found and (language := _LANGUAGE.search(found.content)):
         is_added = not any(language[0] in piece.text for piece in pieces)
         pieces.append(TextPiece(language[0] * is_added))
-    if target is Target.UNSTATED and not found and path != "AGENTS.md":
-        target = Target.REMOVED  # with no targets, rulesync writes only that file
+    if target is TargetStatus.UNSTATED and not found and path != "AGENTS.md":
+        target = TargetStatus.REMOVED  # with no targets, rulesync writes only that file
     return Output(path, pieces, target, found, group=group)
 
 

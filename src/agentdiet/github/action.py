@@ -22,7 +22,7 @@ from agentdiet.repository.git import Git
 from agentdiet.rewrite.diff import comparing
 
 
-class Action:
+class ActionRun:
     def __init__(self, event: Event, log: Callable[[str], None]) -> None:
         self.event, self.log = event, log
         self.wants = {name: workflow.switch(name) for name in ("sarif", "annotations", "comment")}
@@ -105,7 +105,7 @@ def _results(
     outcome = session.against(session.project(), name, [base]) if base else session.work_tree()
     git.refuse_if_missing()
     data = ReportData(
-        outcome, token_usage.usage(outcome.project), told=comparing.of_outcome(outcome)
+        outcome, token_usage.usage(outcome.project), comparison=comparing.of_outcome(outcome)
     )
     # Known findings too: GitHub does its own comparing, and closes any alert that is left out.
     sarif = ci_formats.of_check("sarif", compare(outcome.result, None), shown, prefix)
@@ -137,7 +137,7 @@ def _base_commit(event: Event, git: Git, fetcher: Fetcher) -> str | None:
 
 def _has_news(data: ReportData) -> bool:
     outcome, changes = data.outcome, data.outcome.changes()
-    if data.told and data.told.changes:
+    if data.comparison and data.comparison.changes:
         return True
     if changes and (changes.files or changes.servers_added or changes.servers_removed):
         return True

@@ -49,7 +49,7 @@ class ActionRequest(NamedTuple):
     title: str = ""  # of that move
 
 
-class Delivery(enum.Enum):
+class EditTransport(enum.Enum):
     """How an action's edit reaches the editor."""
 
     INLINE = enum.auto()
@@ -60,7 +60,7 @@ class Delivery(enum.Enum):
 class Abilities(NamedTuple):
     """What the editor can do with an action."""
 
-    delivery: Delivery = Delivery.INLINE
+    delivery: EditTransport = EditTransport.INLINE
     takes_versions: bool = False
     operations: frozenset[str] = frozenset()  # of "create", "rename" and "delete"
     saves_files: bool = False  # it saves, or shows, the other files that an edit changes
@@ -95,8 +95,8 @@ def listed(
         if wanted and not any(f"{action.kind}.".startswith(f"{kind}.") for kind in wanted):
             continue
         # Only a command lets the server see to the other files once the action is chosen.
-        delivery = abilities.delivery if is_local else Delivery.COMMAND
-        is_inline = delivery is Delivery.INLINE
+        delivery = abilities.delivery if is_local else EditTransport.COMMAND
+        is_inline = delivery is EditTransport.INLINE
         is_for_saving = request.job is ActionKind.FIX_FILE and bool(
             wanted
         )  # and must fail in silence
@@ -112,7 +112,7 @@ def listed(
                     actions += _in_place_of(view, action, request, str(error))
                 continue
             action.edit = edit if is_inline else None
-        if delivery is Delivery.RESOLVE:
+        if delivery is EditTransport.RESOLVE:
             action.data = request._asdict()
         elif action.edit is None:
             action.command = _command(action.title, request)

@@ -12,7 +12,7 @@ from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 
 from agentdiet.common.errors import UserError
 from agentdiet.lsp import actions, applying, completion, edits, hover, lenses, links, summary
-from agentdiet.lsp.actions import ActionKind, ActionRequest, Delivery
+from agentdiet.lsp.actions import ActionKind, ActionRequest, EditTransport
 from agentdiet.lsp.root import Root
 from agentdiet.lsp.server import AgentdietServer
 
@@ -201,7 +201,7 @@ async def _complete(
 )
 async def _actions(ls: AgentdietServer, params: types.CodeActionParams) -> list[types.CodeAction]:
     uri, seen = params.text_document.uri, ls.edits
-    if ls.abilities.delivery is Delivery.INLINE and actions.is_asked(params):
+    if ls.abilities.delivery is EditTransport.INLINE and actions.is_asked(params):
         ls.submit(lambda: ls.space.refresh(uri))  # the answer holds edits, which must fit the disk
     found = await ls.ask_about(uri, lambda v, file: actions.listed(v, file, params, ls.abilities))
     return found if found and ls.edits == seen else []

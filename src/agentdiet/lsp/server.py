@@ -19,7 +19,7 @@ from agentdiet import __version__
 from agentdiet.common.errors import UserError
 from agentdiet.documents.document import Document
 from agentdiet.lsp import settings
-from agentdiet.lsp.actions import Abilities, Delivery
+from agentdiet.lsp.actions import Abilities, EditTransport
 from agentdiet.lsp.diagnostics import Publisher
 from agentdiet.lsp.root import Root
 from agentdiet.lsp.view import View
@@ -62,11 +62,11 @@ class AgentdietServer(LanguageServer):
         self._encoding: str = getattr(encoding, "value", encoding)
         resolved = self.can("text_document.code_action.resolve_support.properties") or ()
         operations = self.can("workspace.workspace_edit.resource_operations") or ()
-        delivery = Delivery.INLINE
+        delivery = EditTransport.INLINE
         if options.get("applyByCommand") is True:
-            delivery = Delivery.COMMAND
+            delivery = EditTransport.COMMAND
         elif "edit" in resolved and self.can("text_document.code_action.data_support"):
-            delivery = Delivery.RESOLVE
+            delivery = EditTransport.RESOLVE
         self.abilities = Abilities(
             delivery,
             bool(self.can("workspace.workspace_edit.document_changes")),

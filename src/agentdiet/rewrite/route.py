@@ -164,7 +164,11 @@ class _Search(NamedTuple):
     def _unify(self) -> _Candidate | None:
         """It can only save an agent that is sent two of the files."""
         project, command = self.project, _UNIFY
-        roots = {twin.document.path for twin in root_files.find(project) if not twin.imports_shared}
+        roots = {
+            own_file.document.path
+            for own_file in root_files.find(project)
+            if not own_file.imports_shared
+        }
         roots.add(project.snapshot.resolve(SHARED) or SHARED)
         over = (agent for agent in project.counted_agents if project.total(agent) > self.target)
         if not any(len(roots.intersection(project.always_by_file(agent))) > 1 for agent in over):
@@ -211,7 +215,7 @@ class _Search(NamedTuple):
 
 def _merged(merge: Unification) -> str:
     files = wording.listed(
-        left.twin.name for left in merge.remainders if left.merged or left.repeated
+        left.own_file.name for left in merge.remainders if left.merged or left.repeated
     )
     places = wording.counted(len(merge.disagreements), "place")
     differ = f" The files differ in {places}, and both versions are kept." * bool(

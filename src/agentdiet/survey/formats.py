@@ -9,7 +9,7 @@ from agentdiet.output.table import TextTable
 from agentdiet.output.terminal import printable
 from agentdiet.rules import RULES
 from agentdiet.survey import model, summary
-from agentdiet.survey.model import Row, Survey
+from agentdiet.survey.model import Survey, SurveyRow
 from agentdiet.survey.summary import Summary
 
 _TEXT_COLUMNS = ("name", "address", "commit", "date", "grade")
@@ -61,7 +61,7 @@ def _cell(text: str) -> str:
     return f"'{shown}" if shown.lstrip().startswith(tuple("=+-@＝＋－＠")) else shown
 
 
-def largest_first(rows: Iterable[Row]) -> list[Row]:
+def largest_first(rows: Iterable[SurveyRow]) -> list[SurveyRow]:
     return sorted(rows, key=lambda row: (bool(row.error), -row.headline, row.name))
 
 

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from agentdiet.repository import cache
 from agentdiet.survey import model
-from agentdiet.survey.model import Row
-from agentdiet.survey.runner import Policy
+from agentdiet.survey.model import SurveyRow
+from agentdiet.survey.runner import SurveyPolicy
 from agentdiet.survey.sources import Source
 
 MAX_AGE_SECONDS = 24 * 3600  # the repositories move on
@@ -24,7 +24,7 @@ class Journal:
         self,
         folder: str | None,
         sources: Sequence[Source],
-        policy: Policy,
+        policy: SurveyPolicy,
         notice: Callable[[str], None],
     ) -> None:
         job = ascii((model.VERSION, cache.code_stamp(), sources, policy))
@@ -32,8 +32,8 @@ class Journal:
         self._file = Path(folder, "surveys", name) if folder else None
         self._notice = notice
 
-    def rows(self) -> dict[str, Row]:
-        found: dict[str, Row] = {}
+    def rows(self) -> dict[str, SurveyRow]:
+        found: dict[str, SurveyRow] = {}
         if self._file is None:
             return found
         with contextlib.suppress(OSError):
@@ -47,7 +47,7 @@ class Journal:
                         found[row.name] = row
         return found
 
-    def add(self, row: Row) -> None:
+    def add(self, row: SurveyRow) -> None:
         """A failure is not kept, so that it is tried again."""
         if self._file is None or row.error:
             return

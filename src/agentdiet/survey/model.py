@@ -15,7 +15,7 @@ MAX_BYTES = 256 << 20
 MAX_SHARDS = 10_000
 
 
-class Row(NamedTuple):
+class SurveyRow(NamedTuple):
     name: str
     address: str = ""
     commit: str = ""
@@ -56,7 +56,7 @@ class Row(NamedTuple):
 class Survey(NamedTuple):
     agentdiet: str  # the version that made it
     settings: Mapping[str, str]  # the flags that bear on the figures
-    rows: Sequence[Row]  # in the order of their names
+    rows: Sequence[SurveyRow]  # in the order of their names
     shards: Sequence[int] = (1,)  # those that it holds
     shard_count: int = 1
 
@@ -68,16 +68,16 @@ class Survey(NamedTuple):
         return f"This is part of a survey: it lacks {names}." if absent else ""
 
 
-def row_document(row: Row) -> dict[str, Any]:
+def row_document(row: SurveyRow) -> dict[str, Any]:
     return row._asdict() | {"grade": row.grade, "families": row.families}
 
 
-def row_from(data: Any) -> Row:
+def row_from(data: Any) -> SurveyRow:
     """Raises `ValueError` unless every field has the type of its default."""
-    for key, like in Row("")._asdict().items():
+    for key, like in SurveyRow("")._asdict().items():
         if not (isinstance(data, dict) and _is_like(data.get(key), like)):
             raise ValueError(f"a repository's {key!r} is missing or wrong")
-    return Row(*(data[key] for key in Row._fields))
+    return SurveyRow(*(data[key] for key in SurveyRow._fields))
 
 
 def _is_like(value: Any, like: Any) -> bool:
@@ -119,7 +119,7 @@ def _from_document(data: Any) -> Survey:
 
 def merge(paths: Iterable[str]) -> Survey:
     """The shards of one survey, or whole surveys of different repositories."""
-    rows: dict[str, Row] = {}
+    rows: dict[str, SurveyRow] = {}
     shards: set[int] = set()
     first: tuple[str, Survey] | None = None
     for path in paths:

@@ -12,7 +12,7 @@ from agentdiet.engine.token_usage import GRADES, grade
 from agentdiet.output.html import page, tags
 from agentdiet.output.html.tags import Content, Markup, prose, section, tag
 from agentdiet.survey import formats, summary
-from agentdiet.survey.model import Row, Survey
+from agentdiet.survey.model import Survey, SurveyRow
 from agentdiet.survey.summary import Summary
 
 MAX_BARS = 6
@@ -61,7 +61,7 @@ def _header(survey: Survey, totals: Summary, title: str, lead: Content) -> Marku
     )
 
 
-def _figures(rows: Sequence[Row], totals: Summary) -> Iterator[tuple[str, str]]:
+def _figures(rows: Sequence[SurveyRow], totals: Summary) -> Iterator[tuple[str, str]]:
     if tokens := totals.percentiles["headline"]:
         yield f"{tokens['p50']:,}", "tokens on every turn, at the median"
         yield f"{tokens['p90']:,}", "tokens on every turn, at the 90th percentile"
@@ -71,7 +71,7 @@ def _figures(rows: Sequence[Row], totals: Summary) -> Iterator[tuple[str, str]]:
         yield f"{sum(row.saving > 0 for row in rows):,} of {whole:,}", "have a proven saving"
 
 
-def _charts(rows: Sequence[Row], totals: Summary) -> Iterator[Markup]:
+def _charts(rows: Sequence[SurveyRow], totals: Summary) -> Iterator[Markup]:
     families = {name: count.repositories for name, count in totals.families.items()}
     agents = {_title(agent): count for agent, count in totals.agents.items()}
     whole = totals.with_instructions
@@ -96,7 +96,7 @@ def _title(agent: str) -> str:
     return AGENTS[agent].title if agent in AGENTS else agent
 
 
-def _histogram(rows: Sequence[Row], totals: Summary) -> Markup:
+def _histogram(rows: Sequence[SurveyRow], totals: Summary) -> Markup:
     counts = [0] * (len(_STEPS) + 1)
     for row in rows:
         counts[sum(row.headline > most for most in _STEPS)] += bool(row.grade)
@@ -129,7 +129,7 @@ def _bars(counts: Mapping[str, int], whole: int) -> Iterator[Markup]:
         yield tag("p", "None.")
 
 
-def _repositories(rows: Sequence[Row], site: str) -> Markup:
+def _repositories(rows: Sequence[SurveyRow], site: str) -> Markup:
     head = (
         tag(
             "th" + ".number" * title.startswith(">"),
@@ -151,7 +151,7 @@ def _repositories(rows: Sequence[Row], site: str) -> Markup:
     )
 
 
-def _name(row: Row, site: str) -> Markup:
+def _name(row: SurveyRow, site: str) -> Markup:
     name = tags.breakable(row.name)
     if site and row.commit and (repo := _ON_GITHUB.fullmatch(row.address)):
         return tag("a", name, href=f"{site}?repo={repo[1]}@{row.commit}")
@@ -160,7 +160,7 @@ def _name(row: Row, site: str) -> Markup:
     return name
 
 
-def _row(row: Row, site: str) -> Markup:
+def _row(row: SurveyRow, site: str) -> Markup:
     name = _name(row, site)
     if row.error:
         reason = tag("td.over", "Not surveyed: ", row.error, colspan=str(len(_COLUMNS) - 1))

@@ -16,14 +16,14 @@ from typing import Any, NamedTuple
 from agentdiet.common import wording
 from agentdiet.common.errors import UserError
 from agentdiet.repository.git import HOOK_VARIABLES
-from agentdiet.survey.model import Row
+from agentdiet.survey.model import SurveyRow
 from agentdiet.survey.sources import Source, without_passwords
 
 JOB_FILE, ROW_FILE, _LOG_FILE = "job", "row", "log"
 _POLL_SECONDS = 0.02
 
 
-class Policy(NamedTuple):
+class SurveyPolicy(NamedTuple):
     """What applies to every repository."""
 
     config_path: str = ""  # of a config that replaces their own
@@ -31,10 +31,10 @@ class Policy(NamedTuple):
     overrides: Mapping[str, Any] = {}  # fields of `Config`
 
 
-def blank_row(source: Source, error: str = "") -> Row:
+def blank_row(source: Source, error: str = "") -> SurveyRow:
     address = source.location if source.ref and not os.path.isabs(source.location) else ""
     reason = wording.shortened(without_passwords(error), 300)
-    return Row(source.name, without_passwords(address), error=reason)
+    return SurveyRow(source.name, without_passwords(address), error=reason)
 
 
 def cores() -> int:
@@ -44,8 +44,8 @@ def cores() -> int:
 
 
 def rows(
-    sources: Iterable[Source], policy: Policy, jobs: int, timeout: int
-) -> Generator[Row, None, None]:
+    sources: Iterable[Source], policy: SurveyPolicy, jobs: int, timeout: int
+) -> Generator[SurveyRow, None, None]:
     """As they finish. Closing the generator stops the processes and removes what they fetched."""
     waiting = iter(sources)
     running: list[_Job] = []
@@ -77,7 +77,7 @@ class _Job:
         self._folder = Path(self._scratch.name)
         self._process: subprocess.Popen[bytes] | None = None
 
-    def start(self, policy: Policy) -> None:
+    def start(self, policy: SurveyPolicy) -> None:
         (self._folder / JOB_FILE).write_bytes(pickle.dumps((self._source, policy)))
         environment = {k: v for k, v in os.environ.items() if k not in HOOK_VARIABLES}
         with open(self._folder / _LOG_FILE, "wb") as log:
@@ -91,12 +91,12 @@ class _Job:
                 start_new_session=True,  # so that git can be stopped with it, and ssh cannot prompt
             )
 
-    def row(self) -> Row | None:
+    def row(self) -> SurveyRow | None:
         """None while it is running."""
         assert self._process is not None
         status = self._process.poll()
         if status == 0:
-            row: Row = pickle.loads((self._folder / ROW_FILE).read_bytes())
+            row: SurveyRow = pickle.loads((self._folder / ROW_FILE).read_bytes())
             return row
         if status is not None:
             log = (self._folder / _LOG_FILE).read_text("utf-8", "replace").strip()

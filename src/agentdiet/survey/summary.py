@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from agentdiet.common.wording import counted
 from agentdiet.engine.token_usage import GRADES
-from agentdiet.survey.model import Row, Survey
+from agentdiet.survey.model import Survey, SurveyRow
 
 PERCENTILES = {"min": 0, "p10": 10, "p25": 25, "p50": 50, "p75": 75, "p90": 90, "max": 100}
 SAVING_NOTE = "The saving is what `agentdiet slim` takes off on its way to the next grade."
@@ -36,7 +36,7 @@ class Summary(NamedTuple):
     rules: dict[str, Count]
 
 
-def of(rows: Sequence[Row]) -> Summary:
+def of(rows: Sequence[SurveyRow]) -> Summary:
     graded = [row for row in rows if row.grade]
     checked = [row for row in rows if row.files]
     grades = Counter(row.grade for row in graded)
@@ -67,7 +67,7 @@ def percentiles(values: Iterable[int]) -> dict[str, int]:
     return {name: ranked[max(rank, 1) - 1] for name, rank in ranks.items() if ranked}
 
 
-def _spreads(graded: list[Row], checked: list[Row]) -> dict[str, dict[str, int]]:
+def _spreads(graded: list[SurveyRow], checked: list[SurveyRow]) -> dict[str, dict[str, int]]:
     return {
         "headline": percentiles(row.headline for row in graded),
         "saving": percentiles(row.saving for row in graded),

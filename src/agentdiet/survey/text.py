@@ -8,7 +8,7 @@ from agentdiet.common.wording import listed
 from agentdiet.output import table_text, terminal
 from agentdiet.output.table import TextTable
 from agentdiet.survey import formats, summary
-from agentdiet.survey.model import Row, Survey
+from agentdiet.survey.model import Survey, SurveyRow
 
 
 def render(survey: Survey, columns: int, colour: bool) -> str:
@@ -39,7 +39,7 @@ def _tables(survey: Survey) -> Iterator[TextTable]:
     yield TextTable("Findings", where, columns_of_counts, families, summary.notes(survey))
 
 
-def _text_row(row: Row) -> tuple[str, ...]:
+def _text_row(row: SurveyRow) -> tuple[str, ...]:
     findings = [f"{family} {count:,}" for family, count in row.families.items()]
     remarks = "; ".join(filter(None, (", ".join(findings), row.note)))
     numbers = f"{row.headline:,}", row.grade or "-", f"{row.saving:,}"

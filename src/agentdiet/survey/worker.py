@@ -23,12 +23,12 @@ from agentdiet.repository.checkout import Repository
 from agentdiet.rewrite import route
 from agentdiet.snapshot.view import Snapshot
 from agentdiet.survey import sources
-from agentdiet.survey.model import Row
-from agentdiet.survey.runner import JOB_FILE, ROW_FILE, Policy, blank_row
+from agentdiet.survey.model import SurveyRow
+from agentdiet.survey.runner import JOB_FILE, ROW_FILE, SurveyPolicy, blank_row
 from agentdiet.survey.sources import Source
 
 
-def survey(source: Source, policy: Policy, scratch: Path) -> Row:
+def survey(source: Source, policy: SurveyPolicy, scratch: Path) -> SurveyRow:
     root = _fetch(source, scratch / "clone") if source.ref else source.location
     reader = git.Git(root)
     repository = Repository(root, reader, Cache())
@@ -68,7 +68,7 @@ def _fetch(source: Source, clone: Path) -> str:
     return str(clone)
 
 
-def _measured(row: Row, snapshot: Snapshot, policy: Policy) -> Row:
+def _measured(row: SurveyRow, snapshot: Snapshot, policy: SurveyPolicy) -> SurveyRow:
     config = Document(policy.config_path, Text(policy.config)) if policy.config_path else None
     project = open_project(snapshot, Options(config, policy.overrides))
     result = check(project)

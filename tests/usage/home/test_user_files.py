@@ -11,7 +11,7 @@ from agentdiet.usage.home.user_files import UserFiles
 from agentdiet.usage.home.user_usage import usage_of_user
 from tests.helpers import project_of
 
-TEXT = "Answer in short sentences.\n"
+TEXT = "ServerReply in short sentences.\n"
 SHARED = (
     "Run the whole test suite before every commit, and never push a branch while any test is "
     "failing, since the release job publishes whatever reaches the main branch.\n"

@@ -12,7 +12,7 @@ from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import BlockKind
 
 FILES = ("AGENTS.md", "AGENT.md", "CLAUDE.md")
-SKILLS = skills.Policy((".agents/skills", ".claude/skills"))
+SKILLS = skills.SkillPolicy((".agents/skills", ".claude/skills"))
 _IMPORT = re.compile(r"@(?<!\S@)([\w.~/*][^\s`]*+)")
 IMPORTS = imports.Dialect(
     imports.finder(_IMPORT, BlockKind.FENCE, BlockKind.INDENTED),

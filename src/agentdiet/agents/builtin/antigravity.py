@@ -22,7 +22,7 @@ REGISTER = ".agents/rules.json"
 TRIGGERS = ("always_on", "glob", "model_decision", "manual")
 MAX_FILE_BYTES = 24_000
 # Its docs do not say how deep it looks or how strictly it parses, so neither is reported.
-SKILLS = skills.Policy(
+SKILLS = skills.SkillPolicy(
     tuple(f"{home}/skills" for home in HOMES),
     deep=True,
     tolerates=YamlError.INVALID,

@@ -15,7 +15,7 @@ from agentdiet.documents.document import Document
 from agentdiet.documents.front_matter import YamlError
 from agentdiet.findings import Severity
 
-SKILLS = skills.Policy(
+SKILLS = skills.SkillPolicy(
     (".claude/skills",), needs_header=False, needs_description=False, names_by_folder=True
 )
 MAX_ENTRY_CHARACTERS = 1536

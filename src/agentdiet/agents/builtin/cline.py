@@ -11,7 +11,7 @@ from agentdiet.findings import Severity
 
 SUFFIXES = (".md", ".markdown", ".txt")
 NOT_RULES = ("workflows", "skills", "hooks")
-SKILLS = skills.Policy(
+SKILLS = skills.SkillPolicy(
     (".cline/skills", ".clinerules/skills", ".agents/skills", ".claude/skills"),
     tolerates=YamlError.NONE,
     needs_header=False,

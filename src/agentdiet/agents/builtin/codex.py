@@ -36,7 +36,7 @@ def _name_error(document: Document, folder: str) -> str:
     return f"its name is longer than {MAX_NAME_CHARACTERS} characters" if too_long else ""
 
 
-SKILLS = skills.Policy(
+SKILLS = skills.SkillPolicy(
     (".agents/skills", ".codex/skills"),
     deep=True,
     reads_bom=False,

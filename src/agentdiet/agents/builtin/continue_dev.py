@@ -15,7 +15,7 @@ from agentdiet.documents.front_matter import Opening, YamlError
 
 FILES = ("AGENTS.md", "AGENT.md", "CLAUDE.md", "CODEX.md")
 MARKERS = (".continue/", ".continuerules")
-SKILLS = skills.Policy(
+SKILLS = skills.SkillPolicy(
     (".continue/skills", ".claude/skills"),
     tolerates=YamlError.NONE,
     needs_name=True,

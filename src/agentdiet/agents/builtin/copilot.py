@@ -18,7 +18,7 @@ from agentdiet.findings import Fix
 MAIN_FILE = ".github/copilot-instructions.md"
 RULES = ".github/instructions"
 SUFFIX = ".instructions.md"
-SKILLS = skills.Policy(
+SKILLS = skills.SkillPolicy(
     (".agents/skills", ".github/skills", ".claude/skills"),
     tolerates=YamlError.INVALID,
     names_by_folder=True,

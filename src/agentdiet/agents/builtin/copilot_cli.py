@@ -14,7 +14,7 @@ from agentdiet.documents.document import Document
 from agentdiet.documents.front_matter import Opening, YamlError
 
 FILES = (copilot.MAIN_FILE, "AGENTS.md", "CLAUDE.md", "GEMINI.md")
-SKILLS = skills.Policy(
+SKILLS = skills.SkillPolicy(
     (".github/skills", ".agents/skills", ".claude/skills"),
     deep=True,
     tolerates=YamlError.NONE,

@@ -31,7 +31,7 @@ def _name_error(document: Document, folder: str) -> str:
     return "" if is_valid else "its name is not up to 64 letters, digits and single hyphens"
 
 
-SKILLS = skills.Policy(
+SKILLS = skills.SkillPolicy(
     (".agents/skills", ".crush/skills", ".claude/skills", ".cursor/skills"),
     deep=True,
     tolerates=YamlError.NONE,

@@ -18,7 +18,7 @@ RULES = ".cursor/rules"
 MAX_FILE_BYTES = 102_400
 MAX_DESCRIPTION_CHARACTERS = 1536
 ADVISED_LINES = 500
-SKILLS = skills.Policy(
+SKILLS = skills.SkillPolicy(
     tuple(f".{home}/skills" for home in ("agents", "cursor", "claude", "codex", "grok")),
     deep=True,
     tolerates=YamlError.NONE,

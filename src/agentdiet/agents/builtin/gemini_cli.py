@@ -16,7 +16,7 @@ from agentdiet.documents.front_matter import YamlError
 from agentdiet.findings import Severity
 
 SETTINGS = ".gemini/settings.json"
-SKILLS = skills.Policy(
+SKILLS = skills.SkillPolicy(
     (".agents/skills", ".gemini/skills"),
     tolerates=YamlError.INVALID,
     needs_name=True,

@@ -9,7 +9,7 @@ from agentdiet.common.text import Span
 from agentdiet.documents.document import Document
 
 FILES = ("AGENTS.md", ".goosehints")
-SKILLS = skills.Policy((".agents/skills", ".goose/skills", ".claude/skills"))
+SKILLS = skills.SkillPolicy((".agents/skills", ".goose/skills", ".claude/skills"))
 _IMPORT = re.compile(r"@(?<!\S@)([\w./-]++)")
 
 

@@ -5,7 +5,7 @@ from agentdiet.agents.agent import Agent
 from agentdiet.agents.loader import Loader
 from agentdiet.agents.model import Role
 
-SKILLS = skills.Policy((".junie/skills", ".agents/skills"))
+SKILLS = skills.SkillPolicy((".junie/skills", ".agents/skills"))
 
 
 def load(loader: Loader) -> None:

@@ -12,7 +12,7 @@ from agentdiet.documents.document import Document
 from agentdiet.documents.front_matter import Opening, YamlError
 from agentdiet.documents.markdown import BlockKind
 
-SKILLS = skills.Policy((".kiro/skills",))
+SKILLS = skills.SkillPolicy((".kiro/skills",))
 PATTERN = "fileMatchPattern"
 _IMPORT = re.compile(r"#\[\[file:([^\]\n]{1,500}+)\]\]")
 _ALWAYS = "This file is always loaded"

@@ -16,7 +16,7 @@ from agentdiet.findings import Severity
 
 FILES = ("AGENTS.md", "CLAUDE.md", "CONTEXT.md")
 CONFIGS = ("opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc")
-SKILLS = skills.Policy(
+SKILLS = skills.SkillPolicy(
     (".opencode/skills", ".opencode/skill", ".agents/skills", ".claude/skills"),
     deep=True,
     tolerates=YamlError.COLON,
@@ -32,7 +32,7 @@ def load(loader: Loader) -> None:
         loader.offer(folder, ".md", role=Role.COMMAND)
 
 
-def load_configured(loader: Loader, configs: Iterable[str], policy: skills.Policy) -> None:
+def load_configured(loader: Loader, configs: Iterable[str], policy: skills.SkillPolicy) -> None:
     """The instructions, skills and servers, which Kilo loads in the same way."""
     _send_files(loader)
     more_skills: list[str] = []

@@ -9,7 +9,7 @@ from agentdiet.documents.data import strings
 from agentdiet.documents.front_matter import YamlError
 
 FILES = ("AGENTS.override.md", "AGENTS.md", "AGENTS.MD", "CLAUDE.md", "CLAUDE.MD")
-SKILLS = skills.Policy(
+SKILLS = skills.SkillPolicy(
     (".pi/skills", ".agents/skills"),
     deep=True,
     tolerates=YamlError.NONE,

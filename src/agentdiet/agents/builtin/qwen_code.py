@@ -28,7 +28,7 @@ def _name_error(document: Document, folder: str) -> str:
     return "" if is_valid else "its name holds a space or another character that is not allowed"
 
 
-SKILLS = skills.Policy(
+SKILLS = skills.SkillPolicy(
     (".qwen/skills", ".agents/skills"),
     tolerates=YamlError.INVALID,
     needs_name=True,
@@ -112,13 +112,13 @@ def _without_comments(document: Document) -> Iterator[Span]:
 def _announce_skills(loader: Loader) -> None:
     found = [*skills.read(loader, SKILLS, [loader.start]), *_commands(loader)]
     shown = [e for e in found if not e.is_manual and not headers.patterns(e.document, "paths")]
-    entries = [_with_occasions(entry) for entry in shown]
+    entries = [_with_when_to_use(entry) for entry in shown]
     if sum(len(_line(entry)) for entry in entries) > FULL_LISTING_CHARACTERS:
         entries = [e._replace(description=e.description.partition("\n")[0]) for e in shown]
     listing.announce(loader, entries, _line)
 
 
-def _with_occasions(entry: skills.ListingEntry) -> skills.ListingEntry:
+def _with_when_to_use(entry: skills.ListingEntry) -> skills.ListingEntry:
     when = entry.document.front.text("when_to_use")
     return entry._replace(description=f"{entry.description} - {when}") if when else entry
 

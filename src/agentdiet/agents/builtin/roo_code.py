@@ -29,7 +29,7 @@ def _name_error(document: Document, folder: str) -> str:
     return skills.breaks_name_rule(document, folder)
 
 
-SKILLS = skills.Policy(
+SKILLS = skills.SkillPolicy(
     (".roo/skills", ".agents/skills"),
     tolerates=YamlError.NONE,
     needs_name=True,

@@ -23,7 +23,7 @@ RULES = {".devin/rules": "devin", ".windsurf/rules": "windsurf"}
 TRIGGERS = ("always_on", "glob", "model_decision", "agent", "manual")
 MAX_RULE_CHARACTERS = 12_000
 MAX_FILE_BYTES = 32 * 1024
-SKILLS = skills.Policy((".agents/skills", ".devin/skills", ".windsurf/skills"))
+SKILLS = skills.SkillPolicy((".agents/skills", ".devin/skills", ".windsurf/skills"))
 
 
 def load(loader: Loader) -> None:

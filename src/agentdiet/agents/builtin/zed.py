@@ -11,7 +11,7 @@ FILES = (
     "AGENT.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md",
 )  # fmt: skip
 SETTINGS = ".zed/settings.json"
-SKILLS = skills.Policy(
+SKILLS = skills.SkillPolicy(
     (".agents/skills",),
     tolerates=YamlError.NONE,
     needs_name=True,

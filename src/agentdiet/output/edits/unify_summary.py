@@ -38,22 +38,25 @@ def _files(result: Unification, is_written: bool) -> Iterator[str]:
     yield f"{made} {SHARED} the file that every agent in use loads:"
     for left in result.remainders:
         yield from _file(result, left)
-    told = {result.plan.after.store[SHARED].path, *(left.twin.name for left in result.remainders)}
+    mentioned = {
+        result.plan.after.store[SHARED].path,
+        *(left.own_file.name for left in result.remainders),
+    }
     for path in result.plan.changes:
         if path in (config.FILE, config.PYPROJECT):
             yield f"  {path}: names the agents in use, since a file that showed one is deleted."
-        elif path not in told:
+        elif path not in mentioned:
             yield f"  {printable(path)}: now leads to {SHARED}."
 
 
 def _file(result: Unification, left: Remainder) -> Iterator[str]:
-    name, plan = left.twin.name, result.plan
+    name, plan = left.own_file.name, result.plan
     done = [f"{counted(left.merged, 'passage')} merged"] * bool(left.merged)
     done += [f"{left.repeated:,} already in {SHARED}"] * bool(left.repeated)
     if name not in plan.changes:
         done.append("unchanged")
     elif plan.changes[name] is None:
-        done.append(f"deleted, since {AGENTS[left.twin.agent].title} reads {SHARED} itself")
+        done.append(f"deleted, since {AGENTS[left.own_file.agent].title} reads {SHARED} itself")
     elif any(load.via == name for load in plan.after.readers[plan.after.store[SHARED].path]):
         done.append(f"imports {SHARED}")
     yield f"  {name}: {'; '.join(done)}."
@@ -120,9 +123,9 @@ def _leftovers(result: Unification) -> Iterator[str]:
     """Lines of AGENTS.md that send the reader to a file whose text is now there."""
     shared = result.plan.after.store[SHARED]
     for left in result.remainders:
-        at = shared.content.find(left.twin.name)
+        at = shared.content.find(left.own_file.name)
         if left.merged and at >= 0:
             yield (
-                f"{SHARED}:{shared.text.position(at)[0]} still names {left.twin.name}, whose text "
-                f"is now in {SHARED}. Check whether that line is needed."
+                f"{SHARED}:{shared.text.position(at)[0]} still names {left.own_file.name}, "
+                f"whose text is now in {SHARED}. Check whether that line is needed."
             )

@@ -31,7 +31,7 @@ def of_report(name: str, report: ReportData, prefix: str = "", url: str = "") ->
     report = with_advice(report)
     if name == "markdown":
         return report_markdown.render(report, Site(prefix, url))
-    report = report._replace(told=report.told or comparing.of_outcome(report.outcome))
+    report = report._replace(comparison=report.comparison or comparing.of_outcome(report.outcome))
     plan = planner.plan(report.outcome.project, report.outcome.result.findings)
     offer = pr_comment.FixOffer(len(plan.applied), plan.saved, git_patch.render(plan))
     return pr_comment.render(report, Site(prefix, url), offer)

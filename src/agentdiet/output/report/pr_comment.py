@@ -48,8 +48,8 @@ def _blocks(
     yield f"{MARKER}\n## agentdiet"
     yield report_markdown.headline(report)
     yield from report_markdown.changes(report, site)
-    if report.told:
-        yield from diff_markdown.section(report.told, site.prefix, most_findings // 2)
+    if report.comparison:
+        yield from diff_markdown.section(report.comparison, site.prefix, most_findings // 2)
     yield from findings_markdown.section(
         outcome, Severity.WARNING, site, most_findings, report.offers
     )

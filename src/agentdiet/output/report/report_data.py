@@ -64,7 +64,7 @@ class ReportData(NamedTuple):
     plan: "Plan | None" = None  # the safe fixes, for the formats that name them
     route: "Route | None" = None  # to the next grade
     offers: Mapping[str, str] = {}  # by fingerprint, what a command does about a finding
-    told: "Comparison | None" = None  # what agents are told, against the commit compared with
+    comparison: "Comparison | None" = None  # what agents are told, against the commit compared with
 
     @property
     def cost_per_thousand(self) -> float:

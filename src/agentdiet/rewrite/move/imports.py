@@ -25,7 +25,7 @@ def to_pointers(project: Project, excerpt: Excerpt, move: Move) -> Iterator[Edit
     if not is_imported(project, excerpt):
         what = "only a whole file can be linked" if excerpt.section else "nothing imports it"
         raise UserError(f"{what}; move it to a doc instead")
-    path, when = excerpt.document.path, stubs.occasion(excerpt, move)
+    path, when = excerpt.document.path, stubs.when_to_read(excerpt, move)
     inline = f"`{path}`" + f" (read it {when[0].lower()}{when[1:]})" * bool(move.when)
     for importer, span, is_alone in _imports(project, path):
         yield Edit(importer.path, *span, stubs.pointer(excerpt, move, path) if is_alone else inline)

@@ -28,7 +28,7 @@ def prohibitions(excerpt: Excerpt) -> list[Passage]:
     return [p for p in own if p.span.start in found or not found.isdisjoint(p.needs[-1:])]
 
 
-def occasion(excerpt: Excerpt, move: Move) -> str:
+def when_to_read(excerpt: Excerpt, move: Move) -> str:
     """When to open the text, as the start of a sentence."""
     if given := " ".join(move.when.split()).rstrip(".,:;"):
         return given[0].upper() + given[1:]
@@ -42,7 +42,7 @@ def occasion(excerpt: Excerpt, move: Move) -> str:
 def description(excerpt: Excerpt, move: Move) -> str:
     """For a listing. A file's own description is kept."""
     own = "" if excerpt.section else excerpt.document.front.text("description")
-    when = occasion(excerpt, move)
+    when = when_to_read(excerpt, move)
     use = f" Use it {when[0].lower()}{when[1:]}." * bool(move.when or not own)
     title = (own or excerpt.title).rstrip(".")
     made = re.sub("[<>]", "", f"{title[:1].upper()}{title[1:]}.{use}") if use else own
@@ -57,7 +57,7 @@ def pointer(excerpt: Excerpt, move: Move, home: str) -> str:
         return " ".join(move.when.split())
     if move.description and not move.when:
         return f"{description(excerpt, move).rstrip('.')}: read {what}."
-    return f"{occasion(excerpt, move)}, read {what}."
+    return f"{when_to_read(excerpt, move)}, read {what}."
 
 
 def remaining(excerpt: Excerpt, move: Move) -> str:

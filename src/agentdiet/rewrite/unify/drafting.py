@@ -14,13 +14,13 @@ from agentdiet.rewrite import links, merging
 from agentdiet.rewrite.unify import disagreements, own_text
 from agentdiet.rewrite.unify.disagreements import Disagreement
 from agentdiet.rules import titles
-from agentdiet.rules.duplicate.root_files import SHARED, Twin
+from agentdiet.rules.duplicate.root_files import SHARED, RootFile
 
 
 class Remainder(NamedTuple):
     """What becomes of one file's text, counted in passages."""
 
-    twin: Twin
+    own_file: RootFile
     text: str  # what stays, without the front matter
     merged: int
     repeated: int  # AGENTS.md had them already
@@ -37,7 +37,7 @@ class Draft(NamedTuple):
 
 def draft(
     project: Project,
-    twins: list[Twin],
+    own_files: list[RootFile],
     kept: Mapping[str, Collection[str]],
     appended: Collection[str],
     shares_all: bool,
@@ -46,9 +46,11 @@ def draft(
     drafter = _Drafter(project)
     remainders = []
     # A title of its own goes late, or the others' text would come under it.
-    for twin in sorted(twins, key=lambda t: t.name in appended or drafter.is_limited(t.document)):
-        staying = own_text.staying(project, twin, kept.get(twin.name, ()), shares_all)
-        remainders.append(drafter.add(twin, staying, twin.name in appended))
+    for own_file in sorted(
+        own_files, key=lambda t: t.name in appended or drafter.is_limited(t.document)
+    ):
+        staying = own_text.staying(project, own_file, kept.get(own_file.name, ()), shares_all)
+        remainders.append(drafter.add(own_file, staying, own_file.name in appended))
     return Draft(drafter.text, remainders, drafter.disagreements)
 
 
@@ -63,9 +65,9 @@ class _Drafter:
         title = document.cached(passages.title_of)
         return bool(title) and not self.project.cached(titles.neutral, document)
 
-    def add(self, twin: Twin, staying: dict[int, str], appends: bool) -> Remainder:
+    def add(self, own_file: RootFile, staying: dict[int, str], appends: bool) -> Remainder:
         """`staying` has the reason for each piece that stays, by where it starts."""
-        document, shared = twin.document, parsed(self.text, SHARED)
+        document, shared = own_file.document, parsed(self.text, SHARED)
         neutral = self.project.cached(titles.neutral, document)
         free = neutral | titles.neutral(self.project, shared)
         left, leaving = _divided(document, staying)
@@ -73,8 +75,8 @@ class _Drafter:
         texts = [p for p in passages.of(going) if not p.is_heading and p.text not in neutral]
         new = _missing(shared, texts, free)
         retitled = len(new) - len(_missing(shared, new, free | _title(shared) | _title(going)))
-        self._note_disagreements(twin, shared, going, free)
-        self.origins.update((passage.text, twin.name) for passage in new)
+        self._note_disagreements(own_file, shared, going, free)
+        self.origins.update((passage.text, own_file.name) for passage in new)
         if not self.text.strip():
             self.text = _retitled(self.project, going, neutral)
         elif leaving:
@@ -82,7 +84,9 @@ class _Drafter:
         rest = pieces.joined(document, left)
         remaining = {p.text for text in (self.text, rest) for p in passages.of(parsed(text))}
         dropped, reasons = tuple(sorted(neutral - remaining)), _reasons(left, staying)
-        return Remainder(twin, rest, len(new), len(texts) - len(new), reasons, dropped, retitled)
+        return Remainder(
+            own_file, rest, len(new), len(texts) - len(new), reasons, dropped, retitled
+        )
 
     def _as_shared(self, document: Document, leaving: list[Piece], shared: Document) -> Document:
         """The text that goes, with links that work from AGENTS.md, and without a bare title."""
@@ -93,12 +97,12 @@ class _Drafter:
         return parsed(links.relabelled(parsed(links.from_root(self.project, going)), shared))
 
     def _note_disagreements(
-        self, twin: Twin, shared: Document, going: Document, free: frozenset[str]
+        self, own_file: RootFile, shared: Document, going: Document, free: frozenset[str]
     ) -> None:
         for other, own in disagreements.versions(shared, going, free):
             written = passages.as_written(shared, other), passages.as_written(going, own)
             if lines := disagreements.side_by_side(*written):
-                paths = self.origins.get(other.text, SHARED), twin.name
+                paths = self.origins.get(other.text, SHARED), own_file.name
                 self.disagreements.append(Disagreement(paths, lines, own.text))
 
 

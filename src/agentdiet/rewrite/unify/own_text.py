@@ -9,20 +9,20 @@ from agentdiet.documents.pieces import Piece
 from agentdiet.project import Project
 from agentdiet.rules import titles
 from agentdiet.rules.duplicate import root_files
-from agentdiet.rules.duplicate.root_files import SHARED, Twin
+from agentdiet.rules.duplicate.root_files import SHARED, RootFile
 
 _MAX_CHARACTERS_OF_A_POINTER = 400
 _OPENING_CHARACTERS = 120
 
 
 def staying(
-    project: Project, twin: Twin, kept: Collection[str], shares_all: bool
+    project: Project, own_file: RootFile, kept: Collection[str], shares_all: bool
 ) -> dict[int, str]:
     """By where it starts, each piece that must not go to AGENTS.md, with the reason.
 
     `kept` are heading titles. With `shares_all`, naming the agent is no reason.
     """
-    document, agent = twin.document, "" if shares_all else twin.agent
+    document, agent = own_file.document, "" if shares_all else own_file.agent
     loads = (load for loader in project.loaders.values() for load in loader.loads)
     imports = {load.via_span.start for load in loads if load.via == document.path and load.via_span}
     files, neutral = _root_file_names(project), project.cached(titles.neutral, document)
@@ -33,7 +33,7 @@ def staying(
         if first.text in neutral:
             continue
         why = next((over[at] for at in first.needs if at in over), "")
-        if twin.imports_shared:
+        if own_file.imports_shared:
             why = f"the file already imports {SHARED}"
         elif generated.is_managed(document, *piece.span):
             why = "a tool writes it"
@@ -73,6 +73,6 @@ def _by_its_words(piece: Piece, source: str, agent: str, files: re.Pattern[str])
 def _root_file_names(project: Project) -> re.Pattern[str]:
     """In AGENTS.md, "read AGENTS.md first" would point to itself."""
     names = {SHARED, project.snapshot.resolve(SHARED) or SHARED}
-    names.update(twin.name for twin in root_files.find(project))
+    names.update(own_file.name for own_file in root_files.find(project))
     choices = "|".join(map(re.escape, sorted(names)))
     return re.compile(rf"(?:(?<![\w/.-])|(?<=\./))(?:{choices})(?![\w/])")

@@ -16,9 +16,11 @@ from agentdiet.rewrite.unify import drafting, refusals, wiring
 from agentdiet.rewrite.unify.disagreements import Disagreement
 from agentdiet.rewrite.unify.drafting import Draft, Remainder
 from agentdiet.rules.duplicate import root_files
-from agentdiet.rules.duplicate.root_files import SHARED, Twin
+from agentdiet.rules.duplicate.root_files import SHARED, RootFile
 
-Kept = Mapping[str, Collection[str]]  # by twin, the headings that stay; none for the whole file
+Kept = Mapping[
+    str, Collection[str]
+]  # by root file, the headings that stay; none for the whole file
 
 
 class Unification(NamedTuple):
@@ -57,20 +59,20 @@ def plan(
     return Unification(done, "", draft.remainders, draft.disagreements)
 
 
-def _to_merge(project: Project, kept: Kept) -> list[Twin]:
-    """A symlink to another twin follows that twin."""
+def _to_merge(project: Project, kept: Kept) -> list[RootFile]:
+    """A symlink to another root file follows that file."""
     every = root_files.find(project)
-    names = {twin.name for twin in every}
+    names = {own_file.name for own_file in every}
     return [
-        twin
-        for twin in every
-        if kept.get(twin.name, True) and not twin.document.is_empty
-        if twin.name == twin.document.path
-        or not (twin.document.path in names or twin.imports_shared)
+        own_file
+        for own_file in every
+        if kept.get(own_file.name, True) and not own_file.document.is_empty
+        if own_file.name == own_file.document.path
+        or not (own_file.document.path in names or own_file.imports_shared)
     ]
 
 
-def _best_draft(project: Project, found: list[Twin], kept: Kept) -> tuple[Draft, Texts, str]:
+def _best_draft(project: Project, found: list[RootFile], kept: Kept) -> tuple[Draft, Texts, str]:
     """The first that does no harm, or else the last with its harm."""
     for draft in _drafts(project, found, kept):
         if not draft.text.strip():
@@ -85,7 +87,7 @@ def _best_draft(project: Project, found: list[Twin], kept: Kept) -> tuple[Draft,
 
 
 def _claims(project: Project, draft: Draft) -> Claims:
-    files = (left.twin.document.path for left in draft.remainders)
+    files = (left.own_file.document.path for left in draft.remainders)
     claims = Claims([project.snapshot.resolve(SHARED) or SHARED, *files])
     claims.corrections = wiring.following(project, draft.remainders)
     claims.joins_texts = True
@@ -93,12 +95,12 @@ def _claims(project: Project, draft: Draft) -> Claims:
     return claims
 
 
-def _drafts(project: Project, found: list[Twin], kept: Kept) -> Iterator[Draft]:
-    """Where interleaving a twin would change what some text means, it is appended instead.
+def _drafts(project: Project, found: list[RootFile], kept: Kept) -> Iterator[Draft]:
+    """Where interleaving a root file would change what some text means, it is appended instead.
 
     An agent that reads another's file only while there is no AGENTS.md needs all of it merged.
     """
-    names = tuple(twin.name for twin in found)
+    names = tuple(own_file.name for own_file in found)
     for shares_all in (False, True):
         for appended in dict.fromkeys([(), *((name,) for name in names), names]):
             yield drafting.draft(project, found, kept, appended, shares_all)

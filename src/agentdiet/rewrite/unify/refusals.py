@@ -12,15 +12,17 @@ from agentdiet.rewrite import patch
 from agentdiet.rewrite.patch import Obstacle, Texts
 from agentdiet.rewrite.unify import wiring
 from agentdiet.rules.duplicate import root_files
-from agentdiet.rules.duplicate.root_files import SHARED, Twin
+from agentdiet.rules.duplicate.root_files import SHARED, RootFile
 
 
-def against_merging(project: Project, found: list[Twin]) -> Iterator[str]:
+def against_merging(project: Project, found: list[RootFile]) -> Iterator[str]:
     for name in (SHARED, *root_files.OWNERS):
         is_file = project.snapshot.is_file(name) or name in project.snapshot.tree.links
         if is_file and project.store.get(name) is None and name in project.store.unreadable:
             yield f"{name} {project.store.unreadable[name]}, so its text cannot be merged."
-    documents = filter(None, [project.store.get(SHARED), *(twin.document for twin in found)])
+    documents = filter(
+        None, [project.store.get(SHARED), *(own_file.document for own_file in found)]
+    )
     if found and sum(len(document.content) for document in documents) > limits.MERGED_CHARACTERS:
         yield (
             f"They have more than {limits.MERGED_CHARACTERS:,} characters in all. "
@@ -30,26 +32,28 @@ def against_merging(project: Project, found: list[Twin]) -> Iterator[str]:
         for name in project.snapshot.named(SHARED):
             if name.lower() == SHARED.lower():
                 yield f"{name} is {SHARED} in other letter case. Rename it first, with `git mv`."
-    for twin in (twin for twin in found if not twin.imports_shared):  # the others give no text
-        yield from _against_taking(project, twin)
+    for own_file in (
+        own_file for own_file in found if not own_file.imports_shared
+    ):  # the others give no text
+        yield from _against_taking(project, own_file)
 
 
-def _against_taking(project: Project, twin: Twin) -> Iterator[str]:
-    leave = f"or leave it out with `--keep {twin.name}`"
-    if twin.name != twin.document.path:
+def _against_taking(project: Project, own_file: RootFile) -> Iterator[str]:
+    leave = f"or leave it out with `--keep {own_file.name}`"
+    if own_file.name != own_file.document.path:
         yield (
-            f"{twin.name} is a symlink to {twin.document.path}, which has other uses. "
+            f"{own_file.name} is a symlink to {own_file.document.path}, which has other uses. "
             f"Replace the symlink with a file, {leave}."
         )
-    elif generated.is_generated(project.store, twin.document):
+    elif generated.is_generated(project.store, own_file.document):
         yield (
-            f"{twin.name} is marked as generated, so its tool would undo the merge. "
+            f"{own_file.name} is marked as generated, so its tool would undo the merge. "
             f"Have that tool write {SHARED} alone, {leave}."
         )
-    elif twin.name in project.snapshot.tree.untracked:
-        yield f"{twin.name} is untracked, so it may be personal. `git add` it, {leave}."
-    elif twin.document.text.credentials:
-        yield f"{twin.name} holds a credential, which a diff would show. Remove it, {leave}."
+    elif own_file.name in project.snapshot.tree.untracked:
+        yield f"{own_file.name} is untracked, so it may be personal. `git add` it, {leave}."
+    elif own_file.document.text.credentials:
+        yield f"{own_file.name} holds a credential, which a diff would show. Remove it, {leave}."
 
 
 def against_writing(project: Project, texts: Texts, obstacle: Obstacle | None) -> Iterator[str]:

@@ -15,7 +15,7 @@ from agentdiet.rewrite import anchors, patch, splice
 from agentdiet.rewrite.patch import Patch, Texts
 from agentdiet.rewrite.unify.drafting import Remainder
 from agentdiet.rules import titles
-from agentdiet.rules.duplicate.root_files import OWNERS, SHARED, Twin
+from agentdiet.rules.duplicate.root_files import OWNERS, SHARED, RootFile
 from agentdiet.rules.excerpts import letters
 
 _FOR_PEOPLE = ("README.md", "CONTRIBUTING.md")
@@ -26,14 +26,18 @@ def wired(project: Project, shared: str, remainders: list[Remainder]) -> Texts:
     changed = [left for left in remainders if left.merged or left.repeated]
     for left in changed:
         pointer = f"{passages.POINTER} `{SHARED}`." * (SHARED not in left.text)
-        texts[left.twin.document.path] = _text(project, left, pointer)
+        texts[left.own_file.document.path] = _text(project, left, pointer)
     for path, edits in following(project, remainders).items():
         texts[path] = splice.edited(project.store[path], edits)
     for left in changed:
-        if not (left.text or left.twin.document.front.end or _is_needed(project, left.twin, texts)):
-            texts[left.twin.document.path] = None
-    by_name = {left.twin.name: left for left in remainders}
-    owners = (left.twin.agent for left in changed if left.twin.agent == "claude-code")
+        if not (
+            left.text
+            or left.own_file.document.front.end
+            or _is_needed(project, left.own_file, texts)
+        ):
+            texts[left.own_file.document.path] = None
+    by_name = {left.own_file.name: left for left in remainders}
+    owners = (left.own_file.agent for left in changed if left.own_file.agent == "claude-code")
     for agent in dict.fromkeys([*project.in_use, *owners]):
         if not _is_sure_of_shared(applied(project, texts), agent, bool(changed)):
             for option in _ways_in(project, agent, by_name):
@@ -46,9 +50,9 @@ def wired(project: Project, shared: str, remainders: list[Remainder]) -> Texts:
 def following(project: Project, remainders: list[Remainder]) -> dict[str, list[Edit]]:
     """In other files, the links and the pointers of `fix` that follow text to AGENTS.md."""
     found: dict[str, list[Edit]] = {}
-    own = {project.snapshot.resolve(SHARED), *(left.twin.document.path for left in remainders)}
+    own = {project.snapshot.resolve(SHARED), *(left.own_file.document.path for left in remainders)}
     for left in (left for left in remainders if left.merged or left.repeated):
-        document, staying = left.twin.document, anchors.of(parsed(left.text))
+        document, staying = left.own_file.document, anchors.of(parsed(left.text))
         gone = [s for s in document.markdown.sections if letters(s.title) not in staying]
         spans = [Span(section.start, section.body.start) for section in gone]
         edits = list(anchors.following(project, document, spans, SHARED))
@@ -91,21 +95,21 @@ def _content(project: Project, path: str) -> str | None:
 
 def _text(project: Project, left: Remainder, opening: str) -> str:
     """What stays of a file, with a line on top. That is below the title only if it is neutral."""
-    document, rest = left.twin.document, parsed(left.text, left.twin.document.path)
+    document, rest = left.own_file.document, parsed(left.text, left.own_file.document.path)
     title = rest.cached(passages.sole_title)
     at = title.end if title and titles.neutral(project, rest) else 0
     parts = (document.content[: document.front.end], left.text[:at], opening, left.text[at:])
     return "\n\n".join(part.strip("\n") for part in parts if part.strip()) + "\n"
 
 
-def _is_needed(project: Project, twin: Twin, texts: Texts) -> bool:
-    """Whether something would break if a twin with no text of its own were deleted."""
-    snapshot, path = project.snapshot, twin.document.path
+def _is_needed(project: Project, own_file: RootFile, texts: Texts) -> bool:
+    """Whether something would break if a root file with no text of its own were deleted."""
+    snapshot, path = project.snapshot, own_file.document.path
     if any(snapshot.resolve(link) == path for link in snapshot.tree.links):
         return True
-    if twin.agent == "claude-code":
+    if own_file.agent == "claude-code":
         return True
-    if twin.agent == "gemini-cli" and not gets_shared(applied(project, texts), twin.agent):
+    if own_file.agent == "gemini-cli" and not gets_shared(applied(project, texts), own_file.agent):
         return True
     holders = {*(d.path for d in (*project.documents, *project.settings_documents)), *_FOR_PEOPLE}
     name = paths.name(path)
@@ -125,7 +129,7 @@ def _ways_in(project: Project, agent: str, remainders: dict[str, Remainder]) -> 
         line = f"@{paths.relative(SHARED, paths.parent(name))}"
         document = project.store.get(name)
         if left := remainders.get(document.path if document else ""):
-            yield {left.twin.document.path: _text(project, left, line)}
+            yield {left.own_file.document.path: _text(project, left, line)}
         elif document is None:
             yield {name: f"{line}\n"}
         elif document.path == name:

@@ -7,7 +7,7 @@ from agentdiet.documents.document import Document
 from agentdiet.findings import Finding, Related, Severity
 from agentdiet.project import Project
 from agentdiet.rules.duplicate import matching, root_files
-from agentdiet.rules.duplicate.root_files import SHARED, Twin
+from agentdiet.rules.duplicate.root_files import SHARED, RootFile
 from agentdiet.rules.rule import Example, Rule
 
 WHAT = """
@@ -35,18 +35,22 @@ MIN_BYTES = 600
 
 
 def check(project: Project) -> Iterator[Finding]:
-    found = [twin for twin in root_files.find(project) if twin.agent in project.in_use]
-    roots = {twin.document.path for twin in found} | {project.snapshot.resolve(SHARED) or SHARED}
-    uneven = [(twin, agents) for twin in found if (agents := _lacking(project, twin, roots))]
+    found = [own_file for own_file in root_files.find(project) if own_file.agent in project.in_use]
+    roots = {own_file.document.path for own_file in found} | {
+        project.snapshot.resolve(SHARED) or SHARED
+    }
+    uneven = [
+        (own_file, agents) for own_file in found if (agents := _lacking(project, own_file, roots))
+    ]
     if uneven:
         yield _finding(uneven)
 
 
-def _finding(uneven: list[tuple[Twin, tuple[str, ...]]]) -> Finding:
-    (twin, agents), *others = uneven
+def _finding(uneven: list[tuple[RootFile, tuple[str, ...]]]) -> Finding:
+    (own_file, agents), *others = uneven
     return Finding(
-        twin.document.place(),
-        f"{AGENTS[twin.agent].title} is told this on every turn, but {agent_titles(agents)} "
+        own_file.document.place(),
+        f"{AGENTS[own_file.agent].title} is told this on every turn, but {agent_titles(agents)} "
         f"{'get' if agents[1:] else 'gets'} less than half of it."
         + f" Some agents also lack {wording.listed(t.name for t, _ in others)}."
         * bool(others),
@@ -59,9 +63,9 @@ def _finding(uneven: list[tuple[Twin, tuple[str, ...]]]) -> Finding:
     )
 
 
-def _lacking(project: Project, twin: Twin, roots: set[str]) -> tuple[str, ...]:
+def _lacking(project: Project, own_file: RootFile, roots: set[str]) -> tuple[str, ...]:
     """The agents in use that have a root file, and get little of this one."""
-    if twin.imports_shared or generated.is_generated(project.store, twin.document):
+    if own_file.imports_shared or generated.is_generated(project.store, own_file.document):
         return ()
     sent = (
         (agent, {load.path for load in project.always(agent) if load.spans})
@@ -70,14 +74,14 @@ def _lacking(project: Project, twin: Twin, roots: set[str]) -> tuple[str, ...]:
     return tuple(
         agent
         for agent, own in sent
-        if own & roots and _lacks(twin, [project.store[path] for path in own])
+        if own & roots and _lacks(own_file, [project.store[path] for path in own])
     )
 
 
-def _lacks(twin: Twin, documents: list[Document]) -> bool:
-    if any(d is twin.document or paths.name(twin.name) in d.content for d in documents):
+def _lacks(own_file: RootFile, documents: list[Document]) -> bool:
+    if any(d is own_file.document or paths.name(own_file.name) in d.content for d in documents):
         return False
-    lines = twin.document.cached(matching.lines)
+    lines = own_file.document.cached(matching.lines)
     known = set().union(*(document.cached(matching.keys) for document in documents))
     missing = matching.weight(line for line in lines if not matching.is_among(line, known))
     return missing >= MIN_BYTES and missing > matching.weight(lines) / 2

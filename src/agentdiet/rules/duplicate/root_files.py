@@ -47,14 +47,14 @@ _NAMES = {
 _NOT_THE_AGENT = r"(?! (?:\d|API|SDK|Desktop|Opus|Sonnet|Haiku|Pro\b|Flash|[Mm]odel))"
 
 
-class Twin(NamedTuple):
+class RootFile(NamedTuple):
     name: str  # as agents look for it; a symlink if it is not the document's path
     agent: str
     document: Document
     imports_shared: bool  # then its author has chosen what only this agent is told
 
 
-def find(project: Project) -> list[Twin]:
+def find(project: Project) -> list[RootFile]:
     """Those that some agent loads on every turn, and that are not AGENTS.md by another name."""
     shared = project.store.get(SHARED)
     importers = {load.via for load in project.readers.get(shared.path, ())} if shared else set()
@@ -64,7 +64,7 @@ def find(project: Project) -> list[Twin]:
         if document and document is not shared:
             loads = project.readers.get(document.path, ())
             if any(load.tier is Tier.ALWAYS and not load.via for load in loads):
-                found.append(Twin(name, agent, document, document.path in importers))
+                found.append(RootFile(name, agent, document, document.path in importers))
     return found
 
 

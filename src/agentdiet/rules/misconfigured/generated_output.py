@@ -5,7 +5,7 @@ from agentdiet.common.text import Span
 from agentdiet.findings import Finding, Place, Related, Severity
 from agentdiet.generators import generation
 from agentdiet.generators.generation import Generated
-from agentdiet.generators.output import Target
+from agentdiet.generators.output import TargetStatus
 from agentdiet.project import Project
 from agentdiet.rules.rule import Example, Rule
 
@@ -20,7 +20,7 @@ def outdated(project: Project) -> Iterator[Finding]:
     groups: dict[tuple[str, str], list[Generated]] = {}
     for file in _visible(project):
         output = file.output
-        if output.target is Target.REMOVED:
+        if output.target is TargetStatus.REMOVED:
             continue
         if output.drift.missing:
             groups.setdefault((output.drift.missing[0].path, "behind"), []).append(file)
@@ -93,7 +93,7 @@ def _first_extra(file: Generated) -> Place:
 def left_over(project: Project) -> Iterator[Finding]:
     groups: dict[str, list[Generated]] = {}
     for file in _visible(project):
-        if file.output.target is Target.REMOVED:
+        if file.output.target is TargetStatus.REMOVED:
             groups.setdefault(file.output.group or file.output.path, []).append(file)
     for name, files in groups.items():
         behind = [file for file in files if file.output.drift.size]

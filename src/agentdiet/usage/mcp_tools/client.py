@@ -16,7 +16,7 @@ from mcp.shared.exceptions import MCPError
 from agentdiet import __version__
 from agentdiet.common import wording
 from agentdiet.usage.mcp_tools.launch import Launch, ServerTarget
-from agentdiet.usage.mcp_tools.tool_usage import Answer, Tool
+from agentdiet.usage.mcp_tools.tool_usage import ServerReply, Tool
 from agentdiet.usage.mcp_tools.transport import MAX_BYTES, Child, TooMuchOutput
 
 MAX_PARALLEL = 4
@@ -75,9 +75,9 @@ def ask(
     timeout: float,
     notify: Callable[[str], None],
     advance: Callable[[int], None],
-) -> dict[ServerTarget, Answer]:
+) -> dict[ServerTarget, ServerReply]:
     """On Ctrl-C or SIGTERM, every server is stopped before KeyboardInterrupt is raised."""
-    answers: dict[ServerTarget, Answer] = {}
+    answers: dict[ServerTarget, ServerReply] = {}
 
     async def ask_one(name: str, launch: Launch, limiter: anyio.CapacityLimiter) -> None:
         async with limiter:
@@ -121,18 +121,18 @@ async def _until_interrupted() -> AsyncIterator[None]:
             group.cancel_scope.cancel()
 
 
-async def _answer(launch: Launch, timeout: float) -> Answer:
+async def _answer(launch: Launch, timeout: float) -> ServerReply:
     """The handshake is tried first, since some older servers exit on any other opening."""
     deadline = anyio.current_time() + timeout
     for mode in ("legacy", "auto"):
         link = _Remote(launch.target) if launch.target.url else Child(launch.target)
-        answer: Answer | None = None
+        answer: ServerReply | None = None
         causes: list[BaseException] = []
         try:
             with anyio.CancelScope(deadline=deadline):
                 identity = types.Implementation(name="agentdiet", version=__version__)
                 async with Client(link.streams(), mode=mode, client_info=identity) as client:
-                    answer = Answer(await _tools(client), client.instructions or "")
+                    answer = ServerReply(await _tools(client), client.instructions or "")
         except Exception as error:  # whatever a server does, the others are still counted
             causes = list(_leaves(error))
         if answer is not None:
@@ -142,7 +142,7 @@ async def _answer(launch: Launch, timeout: float) -> Answer:
     reason = _reason(launch, link, causes) or f"did not answer within {timeout:g} s"
     if launch.unset:
         reason += f" (not set: {', '.join(launch.unset)})"
-    return Answer(failure=reason)
+    return ServerReply(failure=reason)
 
 
 async def _tools(client: Client) -> list[Tool]:

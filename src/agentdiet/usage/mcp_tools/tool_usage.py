@@ -29,7 +29,7 @@ class Tool(NamedTuple):
     schema: Mapping[str, Any]
 
 
-class Answer(NamedTuple):
+class ServerReply(NamedTuple):
     """What a server offers, or why it did not say. The reason completes "it ..."."""
 
     tools: Sequence[Tool] = ()
@@ -55,7 +55,7 @@ class ServerUsage(NamedTuple):
     reason: str = ""  # why it was not measured
 
 
-Ask = Callable[[list[tuple[str, Launch]]], Mapping[ServerTarget, Answer]]
+Ask = Callable[[list[tuple[str, Launch]]], Mapping[ServerTarget, ServerReply]]
 
 
 def measure(declared: Iterable[DeclaredServer], root: str, ask: Ask) -> list[ServerUsage]:
@@ -94,13 +94,13 @@ def definition_tokens(tools: Iterable[Tool]) -> int:
     )
 
 
-def _planned(one: DeclaredServer, context: LaunchContext) -> Launch | Answer:
+def _planned(one: DeclaredServer, context: LaunchContext) -> Launch | ServerReply:
     if not one.server.enabled:
-        return Answer(failure="is disabled")
+        return ServerReply(failure="is disabled")
     try:
         return launch(one.server._replace(settings=_unmasked(one)), context)
     except CannotLaunch as skip:
-        return Answer(failure=str(skip))
+        return ServerReply(failure=str(skip))
 
 
 def _unmasked(one: DeclaredServer) -> dict[str, Any]:
@@ -125,7 +125,7 @@ def _unmasked(one: DeclaredServer) -> dict[str, Any]:
     return one.server.settings
 
 
-def _usage(one: DeclaredServer, answer: Answer, environ: Mapping[str, str]) -> ServerUsage:
+def _usage(one: DeclaredServer, answer: ServerReply, environ: Mapping[str, str]) -> ServerUsage:
     server, dialect = one.server, dialect_of(one.server.agent)
     usage = ServerUsage(server.agent, server.name, server.path, one.is_user, reason=answer.failure)
     if answer.failure:
