@@ -5,17 +5,6 @@ import re
 from agentdiet.common import caching
 from agentdiet.documents import sentences
 
-# A heading made only of these words does not limit what the text below it is about.
-_GENERAL = frozenset(
-    """
-    a about additional agent agents ai all and assistant basic best code codebase coding common
-    constraints convention conventions core critical dev developer development essential
-    expectations for general global guidance guide guideline guidelines important information
-    instructions key main md misc miscellaneous more notes of other our overview policies policy
-    practices principles project quality quick reference reminder reminders repo repository
-    requirements rule rules s shared standards style summary team the this tips working
-    """.split()  # noqa: SIM905 - a word list reads best as text
-)
 # These words only make a proof ask for more. Automatic edits do not rely on them: they mind every
 # paragraph above a text.
 _LOOKS_AHEAD = re.compile(r"(?i)\b(?:these|following|follows|below|rest of|from here)\b")
@@ -25,13 +14,6 @@ _LOOKS_FAR = re.compile(
 _LABEL = re.compile(r"(\*\*?|__?)[^*_].*\1\W{0,2}|<(b|strong)>.*</\2>\W?|\[[^]]+\]:?|[^a-z]+")
 _MAX_LABEL_CHARACTERS = 80
 _MAX_WORDS_IN_A_NAME = 3
-
-
-@caching.recent
-def topic_of(title: str) -> str:
-    """What a heading limits its text to; "" for one as general as "Coding conventions"."""
-    words = re.findall(r"[^\W\d_]\w*[+#]*|(?<=\s)\d[\d.]*", title.lower())
-    return "" if _GENERAL.issuperset(words) else " ".join(words)
 
 
 @caching.recent

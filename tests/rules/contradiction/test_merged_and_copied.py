@@ -136,7 +136,7 @@ def test_the_description_counts_but_not_wrapping_or_the_keys_of_one_agent(repo):
     path = moved(repo, *MOVES[0])[-1]
     edited(repo, [path], "\ndescription:", "\nallowed-tools: Read\ndescription:")
     assert warnings(edited(repo, [path], " down to", "\n  down to"), "--staged") == []
-    [found] = warnings(edited(repo, [path], "Use when", "Never use when"), "--staged")
+    [found] = warnings(edited(repo, [path], "Use it when", "Never use it when"), "--staged")
     assert found["rule"] == RULE
 
 
@@ -171,3 +171,14 @@ def test_skills_that_only_share_a_section_are_not_copies(repo):
 def test_general_headings_do_not_set_two_statements_apart():
     text = "# Shop\n\n## Style\n\nIndent with tabs.\n\n## Conventions\n\nIndent with 2 spaces.\n"
     assert len(loud(findings_in({"AGENTS.md": text}, "contradiction"))) == 1
+
+
+@pytest.mark.parametrize("is_merged", [True, False])
+def test_headings_that_a_merge_brought_do_not_set_two_statements_apart(repo, is_merged):
+    setup, packages = "## Setup\n\nUse pnpm to install.\n", "## Packages\n\nUse yarn to install.\n"
+    earlier = {"CLAUDE.md": packages} if is_merged else {}
+    repo.commit({"package.json": "{}", "AGENTS.md": setup} | earlier)
+    repo.write({"AGENTS.md": f"{setup}\n{packages}", "CLAUDE.md": "@AGENTS.md\n"})
+    assert ("contradiction/statements" in repo.run("check").stdout) is is_merged
+    repo.commit({})
+    assert ("contradiction/statements" in repo.run("check").stdout) is is_merged

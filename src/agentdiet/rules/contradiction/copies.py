@@ -62,7 +62,11 @@ def observe(project: Project, settled: Collection[tuple[str, int]]) -> Iterator[
             # One file may list several names in the same words, or give each its own context.
             is_listed = a.document is b.document and not (a.text[0] + b.text[0]).isdigit()
             is_apart = a.document is b.document and a.context - b.context and b.context - a.context
-            was_merged = is_listed and not is_apart and _were_in_two_files(project, a, b)
+            was_merged = (
+                is_listed
+                and not is_apart
+                and were_in_two_files(project, a.document, a.sentence, b.sentence)
+            )
             is_plain = not (is_listed or is_apart)
             signals = Signals(was_true=was_merged, refuted=is_plain, differs=True)
             yield Observation(b.document, b.span, signals, partial(_finding, a, b))
@@ -98,15 +102,15 @@ def _disagree(one: str, other: str) -> bool:
     return not is_nested and not re.search(_OF_AN_AGENT, one + other)
 
 
-def _were_in_two_files(project: Project, one: _Value, other: _Value) -> bool:
-    """Then a merge brought them together, and nobody wrote them as a list."""
-    both = f"{one.sentence}\n{other.sentence}"
+def were_in_two_files(project: Project, document: Document, one: str, other: str) -> bool:
+    """Whether a merge brought two sentences of a file together, and nobody wrote them so."""
+    both = f"{one}\n{other}"
     claims = [
-        Claim(value.document.path, value.sentence, path, _has_just_one, both)
+        Claim(document.path, sentence, path, _has_just_one, both)
         for path in root_files.OWNERS
-        if not ((now := project.store.get(path)) and _has_just_one(now, both))
-        for value in (one, other)
-        if path != value.document.path
+        if path != document.path
+        and not ((now := project.store.get(path)) and _has_just_one(now, both))
+        for sentence in (one, other)
     ]
     return bool(project.snapshot.history.losses(claims))
 

@@ -1,8 +1,8 @@
 import itertools
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from agentdiet.documents import lead_ins
 from agentdiet.documents.sentences import words
 from agentdiet.findings import Finding, Related
 from agentdiet.manifests import ranges
@@ -42,6 +42,18 @@ EXAMPLE = Example(
 )
 MAX_OF_A_VALUE = 12  # keeps the pairs few, however often a thing is said
 _NOT = "not "
+# A heading made only of these words does not limit what the text below it is about.
+_GENERAL = frozenset(
+    """
+    a about additional agent agents ai all and assistant basic best code codebase coding common
+    constraints convention conventions core critical dev developer development essential
+    expectations for general global guidance guide guideline guidelines important information
+    instructions key main md misc miscellaneous more notes of other our overview policies policy
+    practices principles project quality quick reference reminder reminders repo repository
+    requirements rule rules s shared standards style summary team the this tips working
+    """.split()  # noqa: SIM905 - a word list reads best as text
+)
+_WORD = re.compile(r"[^\W\d_]\w*[+#]*|(?<=\s)\d[\d.]*")
 
 
 class Statement(NamedTuple):
@@ -149,7 +161,7 @@ def _clash(project: Project, one: Statement, other: Statement) -> Observation | 
         and not (a.block is b.block and not a.block.is_code)  # one explains the other
         and all(standing)
         and applicability.home(project, a.document) == applicability.home(project, b.document)
-        and not (a.document is b.document and _topics(a) - _topics(b) and _topics(b) - _topics(a))
+        and not _are_set_apart(project, a, b)
     )
     first = a.document.place(a.span)
     where = f"line {first.line}" if a.document is b.document else f"{first.path}:{first.line}"
@@ -165,9 +177,19 @@ def _clash(project: Project, one: Statement, other: Statement) -> Observation | 
     return Observation(b.document, b.span, signals, lambda: finding)
 
 
+def _are_set_apart(project: Project, one: Phrase, other: Phrase) -> bool:
+    """Whether an author put two statements of one file under different subjects."""
+    document, first, second = one.document, _topics(one), _topics(other)
+    if other.document is not document or first <= second or second <= first:
+        return False
+    spans = (document.text.line_at(phrase.span.start) for phrase in (one, other))
+    lines = (document.content[start:end].strip() for start, end in spans)
+    return not copies.were_in_two_files(project, document, *lines)
+
+
 def _topics(phrase: Phrase) -> set[str]:
     """A label as general as "Conventions" does not set a statement apart."""
-    return {label for label in phrase.labels if lead_ins.topic_of(label)}
+    return {each for each in phrase.labels if not _GENERAL.issuperset(_WORD.findall(each.lower()))}
 
 
 def _are_for_one_language(project: Project, one: Statement, other: Statement) -> bool:
