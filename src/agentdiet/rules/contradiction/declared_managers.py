@@ -82,9 +82,17 @@ def _judge(
         return _weigh(manager, [sign for folder in scope.named for sign in signs[folder]])
     nearest = signs[scope.around[0]] if scope.around else []
     below = [sign for folder in scope.below for sign in signs[folder]]
+    is_for_a_package = any(folder and manifests.in_folder(project, folder) for folder in named)
+    return _against_nearest(mention, nearest, below, is_for_a_package)
+
+
+def _against_nearest(
+    mention: ManagerMention, nearest: list[Sign], below: list[Sign], is_for_a_package: bool
+) -> ManagerComparison:
+    manager = mention.manager
     result = _weigh(manager, nearest or below)
     # An order for one package is a choice, which the lockfile of a folder above does not refute.
-    if mention.use is Use.ORDERS and any(f and manifests.in_folder(project, f) for f in named):
+    if mention.use is Use.ORDERS and is_for_a_package:
         result = result._replace(is_sure=False)
     if (result.against or not nearest) and any(sign.manager == manager for sign in below):
         # An order for the whole repository is not made right by one corner of it.

@@ -137,26 +137,38 @@ def _weigh(stated: StatedVersion, declared: list[Declared]) -> VersionComparison
         # What an older release brought is still there; only a newer one can be missing.
         return VersionComparison(newest if is_ahead else None, True, bool(starting))
     if stated.sense is Sense.MINIMUM:
-        minimums = [one for one in declared if one.source.is_minimum or not is_tool]
-        lowest = min(minimums, key=lambda one: one.range.low, default=None)
-        stated_low = stated.version[:2] if is_tool else release
-        if lowest and stated_low < lowest.range.low[: len(stated_low)]:
-            # "React 18+" is true of a project on 19, unless the manifest declares a minimum too.
-            is_a_minimum = lowest.source.version.startswith(">")
-            is_lower = is_a_minimum and release[0] < lowest.range.low[0]
-            return VersionComparison(lowest, is_tool or is_lower)
-        # Developers may need more than users do, so a higher minimum is seldom certain.
-        is_higher = is_tool and not starting
-        is_sure = names.depth(stated.key) > 1 and len(stated.phrase.sentence.split()) < 8
-        return VersionComparison(lowest if is_higher else None, is_sure, bool(starting))
+        return _as_minimum(stated, declared, bool(starting))
     if starting:
-        if any(one.range.admits(stated.version) for one in declared):
-            return VersionComparison(is_confirmed=True)
-        # A text that stops at the minor number means it; a full one is a note of that day's.
-        is_minor = len(stated.version) == 2 and stated.version[1] > 0 and not is_tool
-        behind = (*starting[0].range.low, 0)[1] - stated.version[-1]
-        is_routine = 0 <= behind < max(_MINORS_THAT_MATTER, stated.version[-1] // 5)
-        return VersionComparison(starting[0], is_minor and not is_routine)
+        return _within_release(stated, declared, starting)
     if any(one.range.admits(release) for one in declared) and not (pins and is_tool):
         return VersionComparison(is_allowed=True)
     return VersionComparison((pins or declared)[0], True)
+
+
+def _as_minimum(stated: StatedVersion, declared: list[Declared], is_met: bool) -> VersionComparison:
+    release, is_tool = stated.release, declared[0].is_tool
+    minimums = [one for one in declared if one.source.is_minimum or not is_tool]
+    lowest = min(minimums, key=lambda one: one.range.low, default=None)
+    stated_low = stated.version[:2] if is_tool else release
+    if lowest and stated_low < lowest.range.low[: len(stated_low)]:
+        # "React 18+" is true of a project on 19, unless the manifest declares a minimum too.
+        is_a_minimum = lowest.source.version.startswith(">")
+        is_lower = is_a_minimum and release[0] < lowest.range.low[0]
+        return VersionComparison(lowest, is_tool or is_lower)
+    # Developers may need more than users do, so a higher minimum is seldom certain.
+    is_higher = is_tool and not is_met
+    is_sure = names.depth(stated.key) > 1 and len(stated.phrase.sentence.split()) < 8
+    return VersionComparison(lowest if is_higher else None, is_sure, is_met)
+
+
+def _within_release(
+    stated: StatedVersion, declared: list[Declared], starting: list[Declared]
+) -> VersionComparison:
+    is_tool = declared[0].is_tool
+    if any(one.range.admits(stated.version) for one in declared):
+        return VersionComparison(is_confirmed=True)
+    # A text that stops at the minor number means it; a full one is a note of that day's.
+    is_minor = len(stated.version) == 2 and stated.version[1] > 0 and not is_tool
+    behind = (*starting[0].range.low, 0)[1] - stated.version[-1]
+    is_routine = 0 <= behind < max(_MINORS_THAT_MATTER, stated.version[-1] // 5)
+    return VersionComparison(starting[0], is_minor and not is_routine)

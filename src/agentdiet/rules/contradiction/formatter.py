@@ -67,7 +67,8 @@ def overruled(project: Project) -> list[Conflict]:
     return [found for style in stated if (found := _judge(project, style))]
 
 
-def _judge(project: Project, style: Style) -> Conflict | None:
+def _configured(project: Project, style: Style) -> list[tuple[Choice, str]]:
+    """What the formatters' configs around a statement choose, each with its language."""
     about = styles.languages(project, style.phrase)
     choices: list[tuple[Choice, str]] = []
     for language, names in _FILES.items():
@@ -83,13 +84,17 @@ def _judge(project: Project, style: Style) -> Conflict | None:
             here = (project.store.get(path) for path in files if paths.parent(path) == folder)
             found = (c for file in here if file for c in _choices(file, style.setting, about))
             choices += [(c._replace(governs=c.governs and governs), language) for c in found]
+    return choices
+
+
+def _judge(project: Project, style: Style) -> Conflict | None:
+    about, choices = styles.languages(project, style.phrase), _configured(project, style)
     governing = [(choice, language) for choice, language in choices if choice.governs]
     if not governing or any(styles.agree(choice.value, style.value) for choice, _ in choices):
         return None
     (file, key, written, _, _), language = governing[0]
-    present = about or {manifest.ecosystem for manifest in applicability.own_manifests(project)} - {
-        ""
-    }
+    ecosystems = {manifest.ecosystem for manifest in applicability.own_manifests(project)}
+    present = about or ecosystems - {""}
     # A language's own formatter may pass over .editorconfig.
     is_covered = bool(about and language) or present <= (
         {language} if language else {"js", "csharp"}

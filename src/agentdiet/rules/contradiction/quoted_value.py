@@ -125,7 +125,7 @@ def _settings(document: Document) -> Iterator[Quoted]:
                 yield Quoted(match[1], match[2] or match[3], files, phrase, bool(files))
 
 
-def _other_value(project: Project, quoted: Quoted) -> tuple[Document, str] | None:
+def _files_meant(project: Project, quoted: Quoted) -> list[Document]:
     holders: dict[str, list[str]] = {}
     for path in (
         path for name in quoted.files or _CONFIGS for path in project.snapshot.named(name)
@@ -137,8 +137,12 @@ def _other_value(project: Project, quoted: Quoted) -> tuple[Document, str] | Non
     is_own = quoted.key == "version" and scope.around
     folders = scope.around[:1] if is_own else [*scope.around, *scope.below]
     if not quoted.files and len(folders) > MAX_FOLDERS:
-        return None
-    files = filter(None, (project.store.get(path) for f in folders for path in holders[f]))
+        return []
+    return list(filter(None, (project.store.get(path) for f in folders for path in holders[f])))
+
+
+def _other_value(project: Project, quoted: Quoted) -> tuple[Document, str] | None:
+    files = _files_meant(project, quoted)
     found = [(file, value) for file in files for value in _values(file, quoted.key)]
     if not found or any(value.lower() == quoted.value.lower() for _, value in found):
         return None

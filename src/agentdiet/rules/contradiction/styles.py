@@ -135,6 +135,11 @@ def _value(setting: str, given: str, phrase: Phrase) -> str:
         return "semicolons" if is_negated == omits else "no semicolons"
     if setting == QUOTES:
         return "" if is_negated else f"{given} quotes"
+    return _indentation(given, phrase, is_negated)
+
+
+def _indentation(given: str, phrase: Phrase, is_negated: bool) -> str:
+    said, last = words(phrase.sentence), words(phrase.before)[-1:]
     if given == "tab":
         is_of_code = "indent" in phrase.sentence.lower() or "spaces" in said or last == ["use"]
         return ("spaces" if is_negated else "tabs") if is_of_code else ""

@@ -79,6 +79,19 @@ def _parts(stated: StatedVersion) -> tuple[object, object, object]:
     return phrase.document, phrase.block.heading or phrase.document, phrase.block
 
 
+def _misleads(stated: StatedVersion, against: Declared, in_file: bool, in_section: bool) -> bool:
+    """`in_file` and `in_section` say where the text also gives the right version."""
+    phrase = stated.phrase
+    # Even in passing, a release that the project has not reached misleads. A runtime's may be what
+    # some tool needs for itself.
+    is_a_need = against.is_tool and (stated.sense is Sense.MINIMUM or stated.key not in _DOTNET)
+    if stated.release > against.range.low and not is_a_need:
+        has_owner = re.search(r"\w [A-Z]\w* $", phrase.before)
+        return not (in_section or phrase.block.is_code or has_owner)
+    is_entry = len(phrase.opening) < 2
+    return stated.is_plain and stated.sense is not Sense.FEATURES and (is_entry or not in_file)
+
+
 def _weighed(
     project: Project,
     stated: StatedVersion,
@@ -92,17 +105,7 @@ def _weighed(
     is_ahead = stated.release > against.range.low
     is_run = not source.is_minimum and _is_run(project, stated)
     is_uncertain = not matters or source.is_indirect or is_run or (is_ahead and in_block)
-    # Even in passing, a release that the project has not reached misleads. A runtime's may be what
-    # some tool needs for itself.
-    is_a_need = against.is_tool and (stated.sense is Sense.MINIMUM or stated.key not in _DOTNET)
-    if is_ahead and not is_a_need:
-        has_owner = re.search(r"\w [A-Z]\w* $", phrase.before)
-        is_refuted = not (in_section or phrase.block.is_code or has_owner)
-    else:
-        is_entry = len(phrase.opening) < 2
-        is_refuted = (
-            stated.is_plain and stated.sense is not Sense.FEATURES and (is_entry or not in_file)
-        )
+    is_refuted = _misleads(stated, against, in_file, in_section)
     # A minimum in passing stays true, unless it is quoted from the manifest.
     is_quoted = (
         re.search("[>≥]", phrase.text) or paths.name(source.document.path) in phrase.sentence

@@ -61,17 +61,27 @@ def _kind_of_entry(resolver: Resolver, mention: Mention) -> tuple[Block, Block |
 
 
 def one_slip_from(snapshot: Snapshot, tail: str, is_link: bool, *candidates: str) -> str:
-    name = paths.name(tail)
+    return _sibling(snapshot, paths.name(tail), candidates) or _namesake(
+        snapshot, tail, is_link, candidates
+    )
+
+
+def _sibling(snapshot: Snapshot, name: str, candidates: tuple[str, ...]) -> str:
     for folder in filter(snapshot.is_folder, map(paths.parent, candidates)):
         inside = snapshot.tree.below(folder)[:MAX_SIBLINGS]
         siblings = [paths.name(path) for path in inside if paths.parent(path) == folder]
         if "." in name[1:] and snapshot.is_folder(package := paths.join(folder, paths.stem(name))):
             return f"{package}/"  # a module that has grown into a package
-        twin = next((s for s in siblings if paths.stem(s) == paths.stem(name)), None)
+        same_stem = next((s for s in siblings if paths.stem(s) == paths.stem(name)), None)
         # Numbered files look alike without being meant for each other.
         alike = (s for s in siblings if s[:1] == name[:1] and _digits(s) == _digits(name))
-        if found := twin or wording.nearest(name, alike, cutoff=0.93):
+        if found := same_stem or wording.nearest(name, alike, cutoff=0.93):
             return paths.join(folder, found)
+    return ""
+
+
+def _namesake(snapshot: Snapshot, tail: str, is_link: bool, candidates: tuple[str, ...]) -> str:
+    name = paths.name(tail)
     if is_link and (shorter := next(filter(snapshot.is_file, _without_leading_folders(tail)), "")):
         return shorter
     namesakes = [path for path in snapshot.named(name) if paths.name(path) == name]

@@ -38,14 +38,15 @@ def _real(resolver: Resolver, history: DeletedPaths, links: bool) -> list[Observ
     ]
 
 
-def _observed(project: Project) -> list[tuple[bool, Observation]]:
+def _first_signals(project: Project) -> dict[MissingPath, Signals]:
+    """What the list of files and the record of deletions say of each missing path."""
     history, every = deleted_paths(project), project.cached(resolvers).values()
     deleted = [m for each in every for m in each.cached(_missing, history) if m.deleted]
     first: dict[str, set[tuple[Quote, str]]] = {}
     written_first = project.snapshot.history.written_before(set(map(_quote, deleted)))
     for quote in written_first - _made_later(project, deleted):
         first.setdefault(quote[0].document, set()).add(quote)
-    weighed = {
+    return {
         missing: signals
         for each in every
         for missing, signals in each.cached(
@@ -54,6 +55,10 @@ def _observed(project: Project) -> list[tuple[bool, Observation]]:
         if (any(signals) or missing.mention.form is not Form.WORD)
         and not (any(signals) and _is_for_another_rule(project, missing))
     }
+
+
+def _observed(project: Project) -> list[tuple[bool, Observation]]:
+    history, weighed = deleted_paths(project), _first_signals(project)
     # The slower questions are asked only of what is still in doubt.
     open_cases = [missing for missing, signals in weighed.items() if any(signals)]
     new_paths = history.new_paths(missing.deleted for missing in open_cases if missing.deleted)

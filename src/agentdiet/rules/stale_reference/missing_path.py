@@ -66,13 +66,20 @@ class MissingPath:
         is_name = self.is_path_like or self.has_slash or self.tail[0] == "."
         if not self.is_link and (is_route or not is_name):
             return None
-        tails = [self.tail, *([self._below_top] * (mention.form is Form.TREE and self.has_slash))]
-        if mention.form is Form.ALIAS:
-            tails = [path + end for path in self.candidates[:2] for end in ("", *OMITTED_SUFFIXES)]
-        found = [path for tail in tails for path in self.history.ending_in(tail)]
+        found = [path for tail in self._tails() for path in self.history.ending_in(tail)]
         found = [path for path in found if path.is_folder or not mention.is_folder]
         if not found or (exact := next(filter(self._is_candidate, found), None)):
             return exact if found else None
+        return self._in_scope(found)
+
+    def _tails(self) -> list[str]:
+        form = self.mention.form
+        if form is Form.ALIAS:
+            return [path + end for path in self.candidates[:2] for end in ("", *OMITTED_SUFFIXES)]
+        return [self.tail, *([self._below_top] * (form is Form.TREE and self.has_slash))]
+
+    def _in_scope(self, found: list[DeletedPath]) -> DeletedPath | None:
+        mention = self.mention
         folders = self.scope.named_folders(mention.block.lead or mention.block) or [self.scope.home]
         near = (each for each in found if any(paths.is_within(each.path, f) for f in folders))
         if mention.form is Form.TREE:  # without its top, a diagram's path says too little
