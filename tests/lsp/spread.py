@@ -3,7 +3,7 @@
 
 def _section(folder):
     rules = "".join(
-        f"- In `{folder}/part{n % 3}.py`, {folder} counter {n} must stay below {n * 13}.\n"
+        f"- In `{folder}/part{n % 6}.py`, {folder} counter {n} must stay below {n * 13}.\n"
         for n in range(1, 25)
     )
     return f"## Working in {folder}/\n\n{rules}\n"
@@ -15,7 +15,7 @@ SPREAD = {
     "AGENTS.md": "# Guide\n\nRead `docs/Style.md` first.\n\nThen read `docs/Tests.md`.\n\n"
     + "".join(map(_section, FOLDERS))
     + "## Last\n\nBe brief.\n",
-    **{f"{folder}/part{n}.py": "pass\n" for folder in FOLDERS for n in range(3)},
+    **{f"{folder}/part{n}.py": "pass\n" for folder in FOLDERS for n in range(6)},
     "web/AGENTS.md": "# Web\n\nUse semantic markup, as `docs/STYLE.md` says.\n",
     "jobs/AGENTS.md": "# Jobs\n\nRetry twice, as `docs/STYLE.md` says.\n",
     "docs/AGENTS.md": "# Docs\n\nFollow `docs/TESTS.md`.\n\nExamples come from `tools/run.py`.\n",

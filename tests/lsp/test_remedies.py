@@ -7,7 +7,8 @@ from tests.generators.samples import RULES
 
 pytestmark = pytest.mark.asyncio
 
-COPIES = {"AGENTS.md": RULES, ".cursorrules": f"{RULES}\nUse tabs.\n"}
+SHARED = f"## Data\n\n{RULES}"
+COPIES = {"AGENTS.md": SHARED, ".cursorrules": f"{SHARED}\n## Style\n\nUse tabs.\n"}
 
 
 async def opened(start, name, **options):

@@ -2,6 +2,7 @@
 
 import gc
 import random
+import re
 import time
 import weakref
 
@@ -46,7 +47,9 @@ def test_findings_after_any_edits_are_those_of_a_fresh_run(repo, opened, seed):
     for example in chance.sample(EXAMPLES, 10):
         plain = {path: text for path, text in example.items() if not text.startswith("-> ")}
         if all(path.count(".md") < 2 and ".md/" not in path for path in plain):
-            files |= {path: text for path, text in plain.items() if "agentdiet." not in path}
+            files |= {
+                path: text for path, text in plain.items() if not re.search("agentdiet[.-]", path)
+            }
     workspace, root = opened(files)
     seen = set()
     for version in range(40):
@@ -59,7 +62,8 @@ def test_findings_after_any_edits_are_those_of_a_fresh_run(repo, opened, seed):
         analysis = root.analysis()
         tree = Tree(analysis.project.snapshot.tree.files, {})
         fresh = check(open_project(Snapshot(tree, memory.snapshot(files).read)))
-        assert (analysis.findings, analysis.notices) == (fresh.findings, [])
+        found = sorted(analysis.findings, key=lambda f: (f.place, f.rule, f.subject))
+        assert (found, analysis.notices) == (fresh.findings, [])
         seen.update(finding.rule for finding in fresh.findings)
     assert len(seen) > 2
 

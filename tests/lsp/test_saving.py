@@ -3,6 +3,7 @@
 import pytest
 from lsprotocol import types
 
+from tests.generators.samples import RULES
 from tests.lsp.editor import capabilities
 from tests.lsp.spread import SPREAD
 
@@ -94,9 +95,10 @@ async def test_a_file_with_unsaved_changes_is_not_renamed(repo, start):
 
 async def test_a_line_is_not_deleted_in_favour_of_an_unsaved_copy(repo, start):
     rule = "Always run the whole test suite and the type checker before you push a branch anywhere."
-    files = {"AGENTS.md": "Be brief.\n", "web/AGENTS.md": f"Use semantic markup.\n\n{rule}\n"}
+    part = f"## Checks\n\n{rule}\n\n{RULES}"
+    files = {"AGENTS.md": "", "web/AGENTS.md": f"## Pages\n\nUse semantic markup.\n\n{part}"}
     editor = await opened(repo, start, files | {".agentdiet.toml": 'agents = ["codex"]\n'})
-    editor.type("AGENTS.md", f"{rule}\n\nBe brief.\n")
+    editor.type("AGENTS.md", part)
     editor.open("web/AGENTS.md")
     order = {"job": "fix-repository", "uri": editor.uri("web/AGENTS.md")}
     assert not await editor.command(order)

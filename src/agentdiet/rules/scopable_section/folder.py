@@ -50,18 +50,18 @@ MIN_TOKENS = 200
 
 def check(project: Project) -> Iterator[Finding]:
     for found, move in project.cached(scopable):
-        tokens, title = found.tokens(project), f"Load it only for work in {move.folder}/"
+        tokens, label = found.tokens(project), f'"{wording.shortened(found.title, 60)}"'
         yield Finding(
             found.place,
-            f'"{wording.shortened(found.title, 60)}" is about {move.folder}/, but adds '
+            f"{label} is about {move.folder}/, but adds "
             f"{wording.counted(tokens, 'token')} to every turn of {agent_titles(found.agents)}.",
-            f"{title}.",
+            f"Load it only for work in {move.folder}/.",
             found.title,
             found.agents,
             Severity.INFO,
             saving=tokens,
             size=tokens,
-            fix=Fix(title, move=move, command=move.command),
+            fix=Fix(f"Move {label} to {move.folder}/", move=move, command=move.command),
         )
 
 
