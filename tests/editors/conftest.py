@@ -47,7 +47,10 @@ def spread(repo):
 @pytest.fixture
 def advised(repo):
     """A repository with a refused fix, a suggested edit and a duplicate of several lines."""
-    files = {"AGENTS.md": f"# Guide\n\n{RULES}", ".cursorrules": f"{RULES}\nUse tabs.\n"}
+    files = {
+        "AGENTS.md": f"# Guide\n\n{RULES}",
+        ".cursorrules": f"{RULES}\n## Style\n\nUse tabs.\n",
+    }
     steps = "".join(f"{n}. Check part {n} of the release and write it down.\n" for n in range(1, 9))
     claude = f"# Notes\n\n## Style\n\nBe brief.\n\n## Releasing\n\n{steps}"
     repo.commit(files | {"CLAUDE.md": claude, "ci.toml": "[budget]\nmax-tokens = 10\n"})

@@ -101,9 +101,9 @@ end
 run_lens(1)
 shows('Loaded by')
 vim.cmd.close()
-will_choose(1, 'into a skill')
+will_choose(1, 'to docs/agents/')
 run_lens(7)
-hears('chose into a skill')
+hears('chose to docs/agents/')
 
 local opened
 vim.ui.open = function(path)
