@@ -24,35 +24,67 @@ SENTENCE = "Before step {0}, read `docs/guide{0}.md` and run `npm run lint` with
 
 
 class Server:
+    """A client of `agentdiet lsp`, in a home folder of its own."""
+
+    command = "lsp"
+
     def __init__(self, home):
         self.process = subprocess.Popen(
-            [sys.executable, "-m", "agentdiet", "lsp"],
+            [sys.executable, "-m", "agentdiet", self.command],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env={"PATH": os.environ["PATH"], "HOME": home},
         )
         self.ids = itertools.count()
 
+    def framed(self, body):
+        return b"Content-Length: %d\r\n\r\n%s" % (len(body), body)
+
+    def receive(self):
+        header = b"".join(itertools.takewhile(bytes.strip, self.process.stdout))
+        return header and self.process.stdout.read(int(header.split()[1]))
+
     def send(self, method, params, **more):
         body = json.dumps({"jsonrpc": "2.0", "method": method, "params": params, **more}).encode()
-        self.process.stdin.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
+        self.process.stdin.write(self.framed(body))
         self.process.stdin.flush()
 
     def wait(self, condition):
-        while True:
-            header = b"".join(itertools.takewhile(bytes.strip, self.process.stdout))
-            if not header:
-                sys.exit("the server died")
-            message = json.loads(self.process.stdout.read(int(header.split()[1])))
+        while body := self.receive():
+            message = json.loads(body)
             if message.get("method") == "window/showMessage" or "error" in message:
                 sys.exit(f"the server complained: {message}")
             if condition(message):
                 return message
+        sys.exit("the server died")
 
     def request(self, method, params):
         number = next(self.ids)
         self.send(method, params, id=number)
         return self.wait(lambda message: message.get("id") == number)["result"]
+
+    def open(self, root, uri, text, capabilities):
+        options = {"debounceMs": 0, "notifyAnalysed": True}
+        start = {"capabilities": capabilities, "initializationOptions": options}
+        self.request("initialize", start | {"rootUri": root.as_uri()})
+        self.send("initialized", {})
+        opened = {"uri": uri, "languageId": "markdown", "version": 0, "text": text}
+        self.send("textDocument/didOpen", {"textDocument": opened})
+        self.diagnostics(uri, 0)
+
+    def await_history(self):
+        while self.request("agentdiet/status", {})["awaitsHistory"]:
+            time.sleep(0.05)
+
+    def type(self, uri, version, text):
+        changed = {"textDocument": {"uri": uri, "version": version}}
+        self.send("textDocument/didChange", changed | {"contentChanges": [{"text": text}]})
+        self.diagnostics(uri, version)
+
+    def close(self):
+        self.request("shutdown", None)
+        self.send("exit", None)
+        self.process.wait()
 
     def diagnostics(self, uri, version):
         """Wait for those of one version of a buffer, and for the other files' that follow."""
@@ -93,33 +125,17 @@ def measure(root, edits, is_cpu):
     with tempfile.TemporaryDirectory() as home:
         started, server = 0 if is_cpu else time.perf_counter(), Server(home)
         clock = server.cpu if is_cpu else time.perf_counter
-        options = {"debounceMs": 0, "notifyAnalysed": True}
-        server.request(
-            "initialize",
-            {"capabilities": {}, "rootUri": root.as_uri(), "initializationOptions": options},
-        )
-        server.send("initialized", {})
-        opened = {"uri": uri, "languageId": "markdown", "version": 0, "text": text}
-        server.send("textDocument/didOpen", {"textDocument": opened})
-        server.diagnostics(uri, 0)
+        server.open(root, uri, text, {})
         first, waits = clock() - started, []
-        while server.request("agentdiet/status", {})["awaitsHistory"]:
-            time.sleep(0.05)
+        server.await_history()
         for version, typed in enumerate(itertools.islice(versions(text), edits), 1):
-            changed = {"uri": uri, "version": version}
             started = clock()
-            server.send(
-                "textDocument/didChange",
-                {"textDocument": changed, "contentChanges": [{"text": typed}]},
-            )
-            server.diagnostics(uri, version)
+            server.type(uri, version, typed)
             waits.append(clock() - started)
             for method in ("textDocument/codeLens", "textDocument/documentLink"):
                 server.request(method, {"textDocument": {"uri": uri}})
             server.request("agentdiet/status", {})
-        server.request("shutdown", None)
-        server.send("exit", None)
-        server.process.wait()
+        server.close()
     return first, statistics.quantiles(waits, n=100)[94]
 
 
@@ -133,7 +149,7 @@ def rows(roots, rounds, edits=150, is_cpu=False):
         firsts.append(f"{first:.2f} s in {name}")
         keystrokes.append(f"{keystroke * 1000:.0f} ms in {name}")
     return [
-        ["Keystroke to diagnostics, 95th percentile", ", ".join(keystrokes), "", "50 ms"],
+        ["Keystroke to diagnostics, 95th percentile", ", ".join(keystrokes), "", "30 ms"],
         ["First diagnostics after start", ", ".join(firsts), "", "1.5 s"],
     ]
 
