@@ -9,6 +9,7 @@ from pathlib import Path
 from agentdiet.engine.check import Options, check, leads, open_project
 from agentdiet.findings import Severity, selects
 from agentdiet.repository import memory
+from agentdiet.rules import RULES
 from agentdiet.rules.rule import LINK
 
 ROOT = Path(__file__).parent.parent
@@ -84,3 +85,11 @@ class Repo:
         done = self.run("check", "--format", "json", *arguments)
         assert done.returncode in (0, 1), done.stderr
         return json.loads(done.stdout)["findings"]
+
+
+def replace_rule(monkeypatch, rule):
+    """Puts a changed rule in the place of the one with its id."""
+    old = RULES[rule.id]
+    for module in [m for name, m in sys.modules.items() if name.startswith("agentdiet.rules.")]:
+        for name in [name for name, value in vars(module).items() if value is old]:
+            monkeypatch.setattr(module, name, rule)

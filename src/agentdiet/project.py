@@ -9,9 +9,10 @@ from agentdiet.agents.loader import Loader
 from agentdiet.agents.model import Load, McpServer, Role, Tier
 from agentdiet.agents.registry import AGENTS
 from agentdiet.common import paths
+from agentdiet.common.caching import Memo
 from agentdiet.common.text import Span
 from agentdiet.config import Config
-from agentdiet.documents.document import Document, Memo
+from agentdiet.documents.document import Document
 from agentdiet.documents.store import DocumentStore
 from agentdiet.generators import generation
 

@@ -10,6 +10,7 @@ from agentdiet import __version__, tokens
 from agentdiet.cli.main import main
 from agentdiet.engine.token_usage import grade
 from agentdiet.rules import RULES
+from tests.helpers import replace_rule
 
 TEXT = "# Shop\n\nRead [the guide](docs/guide.md) first.\n"
 FILES = {
@@ -133,7 +134,7 @@ def test_a_files_text_cannot_steer_the_terminal(repo, command):
 
 def test_a_crashed_rule_fails_the_run_and_the_others_still_report(shop, monkeypatch, capsys):
     broken = RULES["size-limit/cut"]._replace(check=lambda project: 1 / 0)
-    monkeypatch.setitem(RULES, broken.id, broken)
+    replace_rule(monkeypatch, broken)
     assert main(["check", str(shop.root)]) == 2
     out, error = capsys.readouterr()
     assert "stale-reference/link" in out

@@ -16,7 +16,7 @@ from agentdiet.engine.compare import as_before, compare, merged
 from agentdiet.engine.grouping import single
 from agentdiet.findings import Severity
 from agentdiet.rules import RULES
-from tests.helpers import Repo, loud, project_of
+from tests.helpers import Repo, loud, project_of, replace_rule
 
 pytestmark = pytest.mark.usefixtures("short_copies_warn")
 
@@ -295,7 +295,7 @@ def test_a_damaged_or_newer_baseline(repo, damage, way_out):
 @pytest.mark.parametrize("output", ["text", "json", "sarif", "markdown", "github"])
 def test_a_crash_in_one_rule_fails_the_run_and_the_others_report(repo, monkeypatch, capsys, output):
     rule = RULES["size-limit/cut"]
-    monkeypatch.setitem(RULES, rule.id, rule._replace(check=lambda project: 1 / 0))
+    replace_rule(monkeypatch, rule._replace(check=lambda project: 1 / 0))
     repo.commit({"AGENTS.md": FAULT})
     assert main(["check", str(repo.root), "--format", output, "--no-cache"]) == 2
     said = capsys.readouterr()

@@ -15,9 +15,10 @@ from agentdiet.agents.model import (
     Tier,
 )
 from agentdiet.common import globs, limits, paths
+from agentdiet.common.caching import Memo
 from agentdiet.common.text import Span
 from agentdiet.documents.data import Malformed, parse_json
-from agentdiet.documents.document import Document, Memo
+from agentdiet.documents.document import Document
 from agentdiet.documents.store import DocumentStore
 from agentdiet.findings import Fix, Severity
 

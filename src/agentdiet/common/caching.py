@@ -1,15 +1,19 @@
-"""Results of slow, pure functions of a text, by the hash of that text.
+"""The three ways to keep a result, by how long it lasts.
 
-An edit leaves most texts as they were, so a run that is given the results of the run before need
-not parse or count them again, nor import the libraries that do. This module does no I/O.
+- `Memo.cached`: as long as an object, such as a document or a project.
+- `@recent`: for the last few thousand texts in this process, which suits the language server.
+- `@remembered`: from one run to the next, by the hash of a text. An edit leaves most texts as they
+  were, so the next run need not parse or count them again, nor import the libraries that do.
+
+This module does no I/O: the engine hands it the results of the run before.
 """
 
 import contextlib
 import functools
 import hashlib
 import marshal
-from collections.abc import Callable, Iterator, Mapping
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -19,6 +23,29 @@ MAX_RECENT, MAX_RECENT_CHARACTERS = 4096, 4000
 Results = dict[bytes, bytes]
 
 _runs: list[tuple[Mapping[bytes, bytes], Results]] = []
+_UNKNOWN = object()
+
+
+class Memo:
+    """Keeps what pure functions of this object return."""
+
+    @functools.cached_property
+    def _cached(self) -> dict[object, Any]:
+        return {}
+
+    def cached(self, compute: Callable[Concatenate[Self, ...], T], *arguments: Hashable) -> T:
+        key, known = (compute, arguments) if arguments else compute, self._cached
+        found: T = known.get(key, _UNKNOWN)
+        if found is _UNKNOWN:
+            found = known[key] = compute(self, *arguments)
+        return found
+
+    def latest(self, key: Hashable, given: object, compute: Callable[[], T]) -> T:
+        """Like `cached`, for what also rests on `given`. Only the last result for a key is kept."""
+        if key not in self._cached or self._cached[key][0] != given:
+            self._cached[key] = given, compute()
+        found: T = self._cached[key][1]
+        return found
 
 
 @contextlib.contextmanager

@@ -1,8 +1,8 @@
 """One file, parsed on demand and once."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import Any, Concatenate, Self, TypeVar
+from typing import Any, TypeVar
 
 from agentdiet.common import caching, paths
 from agentdiet.common.text import Span, Text
@@ -12,26 +12,10 @@ from agentdiet.documents.markdown import Markdown
 from agentdiet.findings import Place
 
 T = TypeVar("T")
-_UNKNOWN = object()
 _XML_SUFFIXES = (".xml", ".csproj", ".fsproj", ".vbproj", ".props", ".config")
 
 
-class Memo:
-    """Keeps what pure functions of this object return."""
-
-    @cached_property
-    def _cached(self) -> dict[object, Any]:
-        return {}
-
-    def cached(self, compute: Callable[Concatenate[Self, ...], T], *arguments: Hashable) -> T:
-        key, known = (compute, arguments) if arguments else compute, self._cached
-        found: T = known.get(key, _UNKNOWN)
-        if found is _UNKNOWN:
-            found = known[key] = compute(self, *arguments)
-        return found
-
-
-class Document(Memo):
+class Document(caching.Memo):
     def __init__(self, path: str, text: Text) -> None:
         self.path = path  # real, never a symlink
         self.text = text

@@ -4,9 +4,10 @@ import re
 from collections.abc import Mapping
 
 from agentdiet.common import caching, paths
+from agentdiet.common.caching import Memo
 from agentdiet.common.errors import Unreadable
 from agentdiet.common.text import Text
-from agentdiet.documents.document import Document, Memo
+from agentdiet.documents.document import Document
 from agentdiet.snapshot.view import Snapshot
 
 _NOT_SEARCHED = frozenset({

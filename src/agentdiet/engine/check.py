@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -14,13 +14,11 @@ from agentdiet.documents.store import DocumentStore, is_sample
 from agentdiet.engine import gaps, generated, parts, suppress
 from agentdiet.findings import Finding, Place, Severity
 from agentdiet.project import Project
-from agentdiet.rules import RULES, SELECTORS, verdicts
-from agentdiet.rules.contradiction import edited_copy
-from agentdiet.rules.misconfigured import unused_suppression
-from agentdiet.rules.non_english import languages
-from agentdiet.rules.rule import Rule
+from agentdiet.rules import RULES, SELECTORS, is_called_for, verdicts
 from agentdiet.snapshot.view import Gap, Snapshot
 
+UNUSED_SUPPRESSION = "misconfigured/unused-suppression"
+_EDITED_COPY = "contradiction/edited-copy"
 # A submodule's text is about another project. Only what it does to agents here is our concern.
 _REPORTED_IN_SUBMODULES = ("budget", "size-limit", "misconfigured", "unsafe")
 # A template's instructions take effect in the projects that are made from it, not where it lies.
@@ -30,8 +28,10 @@ _REPORTED_IN_SAMPLES = (
     "review",
     "size-limit/unchecked",
     "misconfigured/unreadable",
-    "misconfigured/unused-suppression",
+    UNUSED_SUPPRESSION,
 )
+
+Earlier = Callable[[], Sequence[DocumentStore]]
 
 
 class Options(NamedTuple):
@@ -60,6 +60,8 @@ def open_project(
     store, options = DocumentStore(snapshot, known), options or Options()
     config = configuration.load(store, SELECTORS, options.config)
     for name in config.languages:
+        from agentdiet.rules.non_english import languages
+
         if cause := languages.why_unknown(name):
             document = options.config or store[config.path]
             raise BadFile(config.path, document.place(document.span_of(name)).line, cause)
@@ -81,22 +83,34 @@ def _configured(project: Project, rule: str) -> Severity | None:
     return project.config.severities.get(project.config.setting(rule) or "")
 
 
-def check(project: Project, earlier: Callable[[], Sequence[DocumentStore]] = tuple) -> Result:
+def check(project: Project, earlier: Earlier | None = None) -> Result:
     """`earlier` opens the commits that a change starts from, if it is a change that is checked."""
-    of_change = {edited_copy.RULE.id: partial(edited_copy.findings, earlier=earlier)}
     found: list[Finding] = []
     crashes = []
-    for rule in sorted(RULES.values(), key=_waits_for_git):
-        if (find := rule.check or of_change.get(rule.id)) and project.config.runs(rule.id):
-            try:
-                found += finalized(project, rule.id, find(project))
-            except Exception as error:  # one rule's bug must not silence the others
-                crashes.append(_crash(rule.id, error))
+    for rule, find in _checks(project, earlier):
+        try:
+            found += finalized(project, rule, find(project))
+        except Exception as error:  # one rule's bug must not silence the others
+            crashes.append(_crash(rule, error))
     kept, unused = suppress.apply(project, found)
     suppressed = len(parts.of(found)) - len(parts.of(kept))
-    if project.config.runs(unused_suppression.RULE.id) and not crashes:
-        kept += finalized(project, unused_suppression.RULE.id, unused_suppression.findings(unused))
+    if unused and project.config.runs(UNUSED_SUPPRESSION) and not crashes:
+        from agentdiet.rules.misconfigured import unused_suppression
+
+        kept += finalized(project, UNUSED_SUPPRESSION, unused_suppression.findings(unused))
     return Result(project, fingerprinted(kept), suppressed, tuple(crashes), gaps.find(project))
+
+
+def _checks(
+    project: Project, earlier: Earlier | None
+) -> Iterator[tuple[str, Callable[[Project], Iterable[Finding]]]]:
+    if earlier and project.config.runs(_EDITED_COPY):
+        from agentdiet.rules.contradiction import edited_copy
+
+        yield _EDITED_COPY, partial(edited_copy.findings, earlier=earlier)
+    for rule in sorted(RULES, key=_waits_for_git):
+        if is_called_for(project, rule) and (find := RULES[rule].check):
+            yield rule, find
 
 
 def leads(project: Project) -> list[Finding]:
@@ -110,10 +124,10 @@ def leads(project: Project) -> list[Finding]:
     return sorted(suppress.apply(project, found)[0], key=lambda finding: finding.place)
 
 
-def _waits_for_git(rule: Rule) -> tuple[bool, bool]:
+def _waits_for_git(rule: str) -> tuple[bool, bool]:
     """Git needs time to find the deleted files, so the rules that ask for them run last."""
-    is_late = rule.family == "stale-reference"
-    return is_late, is_late and rule.id != "stale-reference/symbol"
+    is_late = rule.startswith("stale-reference/")
+    return is_late, is_late and rule != "stale-reference/symbol"
 
 
 def finalized(project: Project, rule: str, findings: Iterable[Finding]) -> list[Finding]:

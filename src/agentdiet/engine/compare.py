@@ -13,8 +13,8 @@ from agentdiet.engine.token_usage import Totals
 from agentdiet.findings import Finding, Severity
 from agentdiet.project import Project
 from agentdiet.rules import RULES, recurring
-from agentdiet.rules.budget import max_increase
 
+MAX_INCREASE = "budget/max-increase"
 # Fixing a few links in a file that is cut pushes more past the cut, but must not be stopped.
 _REWORDING_BYTES = 500
 # These are faults of a file, so the same line in another file is another fault.
@@ -166,11 +166,12 @@ def compare(result: Result, before: Before | None) -> Outcome:
 
     known = parts.where(result.findings, is_known)
     new = parts.where(result.findings, lambda part: not is_known(part))
-    rule = max_increase.RULE.id
-    if project.config.max_increase is not None and project.config.runs(rule):
+    if project.config.max_increase is not None and project.config.runs(MAX_INCREASE):
+        from agentdiet.rules.budget import max_increase
+
         earlier = before.totals()
         grown = max_increase.findings(project, earlier.agents, earlier.files, before.name)
-        new += fingerprinted(finalized(project, rule, grown))
+        new += fingerprinted(finalized(project, MAX_INCREASE, grown))
     return Outcome(result, grouped(new), grouped(known), before)
 
 

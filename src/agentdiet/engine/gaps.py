@@ -7,8 +7,7 @@ from agentdiet.common import limits
 from agentdiet.common.wording import counted
 from agentdiet.generators import generation
 from agentdiet.project import Project
-from agentdiet.review import standing
-from agentdiet.review.answers import VERDICTS
+from agentdiet.rules import RULES, is_called_for
 from agentdiet.snapshot.view import Gap
 
 
@@ -42,7 +41,9 @@ def _all(project: Project) -> Iterator[Gap]:
     for path, output in generation.of(store).outputs.items():
         if output.omits:
             yield Gap(path, f"it is not committed, so totals leave out {output.omits}", True)
-    if any(project.config.runs(f"review/{verdict}") for verdict in VERDICTS):
+    if any(is_called_for(project, rule) for rule in RULES if rule.startswith("review/")):
+        from agentdiet.review import standing
+
         yield from standing.of(project).gaps
     for path, cause in snapshot.unreadable_ignore_files.items():
         yield Gap(path, f"it {cause}")

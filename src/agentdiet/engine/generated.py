@@ -6,10 +6,15 @@ from agentdiet.findings import Finding, Related, Severity
 from agentdiet.generators import generation
 from agentdiet.generators.generation import Generation
 from agentdiet.project import Project
-from agentdiet.rules.misconfigured import generated_output
 
 # These are about an output as a whole, or about its difference from the source.
-_ABOUT_OUTPUTS = ("budget", "size-limit", "duplicate/across-files", *generated_output.IDS)
+_ABOUT_OUTPUTS = (
+    "budget",
+    "size-limit",
+    "duplicate/across-files",
+    "misconfigured/leftover-output",
+    "misconfigured/outdated-output",
+)
 MAX_COPIES_SHOWN = 4
 
 

@@ -16,14 +16,19 @@ from agentdiet.common import caching, limits
 from agentdiet.common.errors import BadFile, UserError
 from agentdiet.documents.store import DocumentStore
 from agentdiet.engine import baseline, gaps, token_usage
-from agentdiet.engine.check import Options, check, open_project, variant, without_rules_below
-from agentdiet.engine.compare import Outcome, as_before, compare, merged
+from agentdiet.engine.check import (
+    UNUSED_SUPPRESSION,
+    Options,
+    check,
+    open_project,
+    variant,
+    without_rules_below,
+)
+from agentdiet.engine.compare import MAX_INCREASE, Outcome, as_before, compare, merged
 from agentdiet.findings import Severity
 from agentdiet.project import Project
 from agentdiet.repository import cache, checkout, disk, memory, refs
 from agentdiet.repository.log import Log
-from agentdiet.rules.budget import max_increase
-from agentdiet.rules.misconfigured import unused_suppression
 from agentdiet.snapshot.view import Gap, Snapshot
 
 _NO_HISTORY = (
@@ -167,8 +172,8 @@ class Session:
             rules = {f.rule for f in result.findings if f.severity >= least}
             if not rules and project.config.max_increase is None:
                 return compare(result, None)
-            if unused_suppression.RULE.id not in rules:  # that rule depends on all the others
-                select = (*sorted(rules), max_increase.RULE.id)  # never empty, which means all
+            if UNUSED_SUPPRESSION not in rules:  # that rule depends on all the others
+                select = (*sorted(rules), MAX_INCREASE)  # never empty, which means all
                 narrowed = Project(project.store, project.config._replace(select=select))
         earlier = [check(variant(narrowed, store.snapshot)) for store in stores()]
         unread = {gap.path for gap in result.gaps}

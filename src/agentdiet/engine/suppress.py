@@ -11,7 +11,6 @@ from agentdiet.engine import parts
 from agentdiet.findings import Finding, Place, selects
 from agentdiet.project import Project
 from agentdiet.rules import RULES
-from agentdiet.rules.contradiction import edited_copy
 
 MARK = "agentdiet-ignore"
 _COMMENT = re.compile(rf"<!--\s*+{MARK}(?:-(start|end|file))?(?![\w-]):?(.*?)(?: -- .*)?-->", re.S)
@@ -84,14 +83,14 @@ def _matches(project: Project, suppression: Suppression, finding: Finding, place
 def _could_have_matched(project: Project, suppression: Suppression) -> bool:
     named = [
         rule
-        for rule in RULES.values()
-        if not suppression.rules or any(selects(s, rule.id) for s in suppression.rules)
+        for rule in RULES
+        if not suppression.rules or any(selects(s, rule) for s in suppression.rules)
     ]
-    if not all(project.config.runs(rule.id) for rule in named):
+    if not all(map(project.config.runs, named)):
         return False
-    if edited_copy.RULE.id in suppression.rules:  # it is found in one change, and never again
+    if "contradiction/edited-copy" in suppression.rules:  # it is found in one change only
         return False
-    rests_on_history = any(rule.family in _FAMILIES_WITH_HISTORY for rule in named)
+    rests_on_history = any(rule.startswith(_FAMILIES_WITH_HISTORY) for rule in named)
     return not rests_on_history or project.snapshot.history.complete
 
 

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from agentdiet.common import paths
+from agentdiet.common.caching import Memo
 from agentdiet.common.errors import BadFile
 from agentdiet.config import IGNORE_FILE, Config
-from agentdiet.documents.document import Memo
 from agentdiet.documents.store import DocumentStore
 from agentdiet.engine import baseline
 from agentdiet.engine.check import check, open_project

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from agentdiet.common import globs, paths
-from agentdiet.documents.document import Document, Memo
+from agentdiet.common.caching import Memo
+from agentdiet.documents.document import Document
 from agentdiet.manifests import aliases
 from agentdiet.mentions.path_mentions import ALIASES, Form, Mention, mentions
 from agentdiet.mentions.scope import scope_of

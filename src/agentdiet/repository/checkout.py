@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterable
 from functools import cached_property, partial
 
+from agentdiet import review
 from agentdiet.common import globs, limits, paths
 from agentdiet.common.errors import Unreadable, UserError
 from agentdiet.common.text import ConvertedToCrlf
@@ -18,7 +19,6 @@ from agentdiet.repository.listing import WORK_TREE_COMMANDS, Listing
 from agentdiet.repository.log import Log
 from agentdiet.repository.submodules import NOT_CHECKED_OUT, SubmoduleSource, with_needed_files
 from agentdiet.repository.uncommitted import Uncommitted, UncommittedOnDisk
-from agentdiet.review import stored
 from agentdiet.snapshot.view import Gap, Snapshot, Tree
 
 _LINK, _SUBMODULE = "120000", "160000"
@@ -70,7 +70,7 @@ class Repository:
 
     def _with_review(self, snapshot: Snapshot) -> Snapshot:
         """A stored review counts even where a pattern such as *.json makes git ignore it."""
-        tree, name = snapshot.tree, stored.FILE
+        tree, name = snapshot.tree, review.FILE
         if name in tree.files or not os.path.lexists(disk.location(self.root, name)):
             return snapshot
         wider = Tree([*tree.ordered, name], tree.links, tree.submodules, {*tree.untracked, name})

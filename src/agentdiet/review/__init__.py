@@ -1,1 +1,3 @@
 """A reader's answers, their evidence, and the file that stores them."""
+
+FILE = ".agentdiet-review.json"

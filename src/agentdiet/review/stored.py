@@ -7,9 +7,9 @@ from typing import Any
 from agentdiet.common.errors import BadFile
 from agentdiet.documents.document import Document
 from agentdiet.project import Project
+from agentdiet.review import FILE as FILE
 from agentdiet.review.answers import MAX_ANSWERS, Anchor, Answer, Rejected, parse
 
-FILE = ".agentdiet-review.json"
 VERSION = 1
 _ADVICE = "restore the file from git, or delete it and review again"
 

@@ -2,17 +2,16 @@
 
 import bisect
 import enum
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
-from typing import Any, Concatenate, NamedTuple, Self, TypeVar
+from typing import NamedTuple
 
 from agentdiet.common import globs, limits, paths
+from agentdiet.common.caching import Memo
 from agentdiet.common.errors import Unreadable
 from agentdiet.common.ignore_rules import IgnoreRules
 from agentdiet.common.text import Text
 from agentdiet.snapshot.history import History
-
-T = TypeVar("T")
 
 
 class Presence(enum.Enum):
@@ -97,7 +96,9 @@ class Tree:
         return self.ordered[first:last]
 
 
-class Snapshot:
+class Snapshot(Memo):
+    """What is `cached` here outlasts an edit, so it may rest only on paths and history."""
+
     def __init__(
         self,
         tree: Tree,
@@ -111,22 +112,6 @@ class Snapshot:
         self.gaps = gaps
         self.unreadable_ignore_files: dict[str, str] = {}
         self._ignore_rules: dict[str, IgnoreRules] = {}
-        self._cached: dict[object, Any] = {}
-
-    def cached(self, compute: Callable[Concatenate[Self, ...], T], *arguments: Hashable) -> T:
-        """Remembers what rests only on paths, ignore files and history, and so outlasts an edit."""
-        key = (compute, arguments)
-        if key not in self._cached:
-            self._cached[key] = compute(self, *arguments)
-        found: T = self._cached[key]
-        return found
-
-    def latest(self, key: Hashable, given: object, compute: Callable[[], T]) -> T:
-        """Like `cached`, for what also rests on `given`. Only the last result for a key is kept."""
-        if key not in self._cached or self._cached[key][0] != given:
-            self._cached[key] = given, compute()
-        found: T = self._cached[key][1]
-        return found
 
     def reread(self, read: Callable[[str], bytes], changed: Iterable[str]) -> "Snapshot":
         """The same paths and history, with other text in the `changed` files."""

@@ -30,8 +30,8 @@ def severity_counts(outcome: Outcome, prefix: str = "") -> dict[Severity, str]:
 
 def coverage(project: Project) -> str:
     """What the findings are about, so that having none does not read as "all of this is true"."""
-    rules = (rule for rule in RULES.values() if rule.family in ("stale-reference", "contradiction"))
-    if not project.documents or not all(project.config.runs(rule.id) for rule in rules):
+    rules = (rule for rule in RULES if rule.startswith(("stale-reference/", "contradiction/")))
+    if not project.documents or not all(map(project.config.runs, rules)):
         return ""
     return (
         "Names, paths, commands and versions were checked; "

@@ -1,0 +1,18 @@
+"""Quick tests of whether a project has what a rule is about. They import no rule."""
+
+from agentdiet import review
+from agentdiet.generators import generation
+from agentdiet.project import Project
+
+
+def call_by_engine(project: Project) -> bool:
+    """For a rule that takes more than the project, such as an earlier commit."""
+    return False
+
+
+def outputs(project: Project) -> bool:
+    return bool(generation.of(project.store).files)
+
+
+def stored_review(project: Project) -> bool:
+    return review.FILE in project.snapshot.tree.files
