@@ -25,7 +25,6 @@ from agentdiet.engine.check import (
     without_rules_below,
 )
 from agentdiet.engine.compare import MAX_INCREASE, Outcome, as_before, compare, merged
-from agentdiet.findings import Severity
 from agentdiet.project import Project
 from agentdiet.repository import cache, checkout, disk, memory, refs
 from agentdiet.repository.log import Log
@@ -76,7 +75,8 @@ class Session:
         except BadFile:
             self.repository.refuse_if_missing()
             raise
-        project = without_rules_below(project, self.options.min_severity or Severity.INFO)
+        if least := self.options.min_severity:
+            project = without_rules_below(project, least)
         self._notice(*self.repository.notices)
         project.snapshot.gaps = [*project.snapshot.gaps, *self._unapplied_settings(project)]
         for gap in project.snapshot.gaps:
