@@ -16,7 +16,7 @@ from agentdiet.output.html import page
 from agentdiet.output.report import json_format
 from agentdiet.output.report.report_data import ReportData, with_advice
 from agentdiet.repository import checkout
-from agentdiet.rewrite import planner
+from agentdiet.rewrite.fix import planner
 from agentdiet.snapshot.history import History
 
 _AT_REST = "body[data-state=failed], #later:not([data-state=pending])"

@@ -3,7 +3,7 @@
 import pytest
 
 from agentdiet.engine.check import check
-from agentdiet.rewrite import planner
+from agentdiet.rewrite.fix import planner
 from agentdiet.rules.rule import LINK
 from tests.generators.samples import RULES
 from tests.helpers import findings_in, project_of

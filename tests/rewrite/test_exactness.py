@@ -7,10 +7,10 @@ from collections import Counter
 
 from agentdiet.common.errors import UserError
 from agentdiet.output import context
-from agentdiet.rewrite import planner, route
 from agentdiet.rewrite.diff import comparing
 from agentdiet.rewrite.diff.model import ChangeKind
-from agentdiet.rewrite.plan import applying, drafting
+from agentdiet.rewrite.fix import planner
+from agentdiet.rewrite.plan import applying, drafting, route
 from agentdiet.rewrite.unify import planning
 from agentdiet.rules import excerpts
 from tests.helpers import project_of

@@ -4,7 +4,7 @@ import pytest
 
 from agentdiet.findings import Edit, Finding, Fix, Place
 from agentdiet.output.edits import fix_summary
-from agentdiet.rewrite import planner
+from agentdiet.rewrite.fix import planner
 from tests.helpers import findings_in, project_of
 
 RULES = (

@@ -5,7 +5,7 @@ import pytest
 from agentdiet.agents.pointed_docs import MARK
 from agentdiet.common.errors import UserError
 from agentdiet.findings import Action, Move
-from agentdiet.rewrite import planner
+from agentdiet.rewrite.fix import planner
 from tests.helpers import findings_in, project_of
 
 TOP = "# Ferry\n\nStore every time in UTC.\n"

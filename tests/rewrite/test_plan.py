@@ -11,6 +11,7 @@ from agentdiet.common.errors import UserError
 from agentdiet.engine.check import check
 from agentdiet.output.edits import plan_text
 from agentdiet.rewrite.plan import applying, drafting
+from agentdiet.rewrite.proof import checks
 from tests.helpers import project_of
 
 TOP = "# Ferry\n\nStore every time in UTC.\n"
@@ -99,7 +100,7 @@ def test_a_warning_that_moves_with_its_line_is_not_new():
     files = {"AGENTS.md": f"{TOP}\n## Tides\n\nSee [the table](tides.md).\n", "src/a.py": ""}
     result, _ = applied(files, {"text": "AGENTS.md#Tides", **SEA})
     assert [f.place.path for f in check(result.plan.after).findings] == ["docs/sea.md"]
-    assert result.plan.new_warnings() == []
+    assert checks.new_warnings(result.plan.before, result.plan.after) == []
 
 
 def test_neighbours_share_a_doc_and_a_pointer():

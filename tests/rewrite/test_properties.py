@@ -9,7 +9,8 @@ from agentdiet.common.errors import UserError
 from agentdiet.engine.check import check, variant
 from agentdiet.findings import Action
 from agentdiet.output import context
-from agentdiet.rewrite import planner, route
+from agentdiet.rewrite.fix import planner
+from agentdiet.rewrite.plan import route
 from agentdiet.rewrite.unify import planning
 from agentdiet.rules import excerpts
 from agentdiet.rules.rule import LINK

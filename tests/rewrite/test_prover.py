@@ -4,7 +4,7 @@ import pytest
 
 from agentdiet.engine.check import check
 from agentdiet.findings import Edit, Finding, Fix, Place
-from agentdiet.rewrite import planner, trial
+from agentdiet.rewrite.fix import planner, trial
 from agentdiet.rewrite.proof.harms import Proof
 from tests.helpers import project_of
 

@@ -8,7 +8,8 @@ import pytest
 from agentdiet.common import limits
 from agentdiet.documents.document import Document
 from agentdiet.engine.check import check
-from agentdiet.rewrite import offers, route
+from agentdiet.rewrite.fix import offers
+from agentdiet.rewrite.plan import route
 from agentdiet.rules import movable
 from tests.helpers import project_of
 from tools import check_slim

@@ -3,7 +3,7 @@
 import pytest
 
 from agentdiet.output.edits import unify_summary
-from agentdiet.rewrite import route
+from agentdiet.rewrite.plan import route
 from agentdiet.rewrite.unify import planning
 from agentdiet.rules.rule import LINK
 from tests.helpers import findings_in, project_of

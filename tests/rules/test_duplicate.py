@@ -6,7 +6,7 @@ from agentdiet import tokens
 from agentdiet.engine.check import check
 from agentdiet.engine.compare import as_before, compare
 from agentdiet.findings import Severity
-from agentdiet.rewrite import planner
+from agentdiet.rewrite.fix import planner
 from tests.helpers import findings_in, loud, project_of
 
 pytestmark = pytest.mark.usefixtures("short_copies_warn")

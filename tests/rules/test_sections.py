@@ -3,7 +3,7 @@
 import pytest
 
 from agentdiet import tokens
-from agentdiet.rewrite import planner
+from agentdiet.rewrite.fix import planner
 from tests.helpers import findings_in, project_of
 
 TOP = "# Ferry\n\nStore every time in UTC.\n"

@@ -5,8 +5,9 @@ from typing import NamedTuple
 from agentdiet.output.html import page, summary
 from agentdiet.output.html.model import Caveats, Remedies
 from agentdiet.output.report.report_data import ReportData, with_advice
-from agentdiet.rewrite import anchors, planner
-from agentdiet.rewrite.planner import Plan
+from agentdiet.rewrite.fix import planner
+from agentdiet.rewrite.proof.result import Plan
+from agentdiet.rewrite.text import anchors
 
 
 class Draft(NamedTuple):

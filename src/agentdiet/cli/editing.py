@@ -9,10 +9,12 @@ from agentdiet.cli import console, flags
 from agentdiet.cli.session import open_session
 from agentdiet.common import paths
 from agentdiet.common.errors import UserError
+from agentdiet.output.edits import git_patch
 from agentdiet.output.terminal import Paint, printable
 from agentdiet.repository import disk
-from agentdiet.rewrite import git_patch, trial, writer
-from agentdiet.rewrite.planner import Plan
+from agentdiet.rewrite import writer
+from agentdiet.rewrite.proof import checks
+from agentdiet.rewrite.proof.result import Plan
 
 _COLOURS = {"+": "green", "-": "red", "@": "cyan", "d": "bold"}
 
@@ -32,7 +34,7 @@ class Editing:
         self.repository = self.session.repository
         self.project = self.session.project()
         self.obstacle = partial(writer.obstacle, self.repository, self.project.snapshot)
-        if crashes := self.project.cached(trial.guarded).crashes:
+        if crashes := self.project.cached(checks.guarded).crashes:
             raise UserError(f"{crashes[0]}; nothing was changed")
 
     def finish(self, plan: Plan, summary: str, shows_patch: bool = True) -> None:

@@ -15,8 +15,8 @@ from agentdiet.common import paths
 from agentdiet.findings import Finding
 from agentdiet.output.edits import fix_summary
 from agentdiet.repository.checkout import existing
-from agentdiet.rewrite import planner
-from agentdiet.rewrite.trial import fix_of
+from agentdiet.rewrite.fix import planner, trial
+from agentdiet.rewrite.fix.trial import fix_of
 
 _MOVING_FAMILIES = ("scopable-section", "oversized-section")
 
@@ -48,7 +48,8 @@ def run(args: argparse.Namespace) -> int:
         edit.obstacle,
         lambda finding: wanted(finding) and (moves or not fix_of(finding).command),
     )
-    held = [] if moves else list(filter(wanted, plan.moves_left()))
+    left = [] if moves else trial.proposals(plan.after, with_moves=True)
+    held = [finding for finding in left if wanted(finding) and fix_of(finding).command]
     unlocked = planner.unlocked(plan, moves, edit.obstacle)
     edit.finish(plan, fix_summary.render(plan, args.write, held, unlocked))
     return 0

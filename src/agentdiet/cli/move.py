@@ -16,7 +16,7 @@ from agentdiet.common.errors import UserError
 from agentdiet.findings import Action, Move
 from agentdiet.output.edits import move_summary
 from agentdiet.repository.checkout import existing
-from agentdiet.rewrite import planner
+from agentdiet.rewrite.fix import planner
 from agentdiet.rewrite.move import imports, requests
 from agentdiet.rules import excerpts, sections
 from agentdiet.rules.excerpts import Excerpt

@@ -12,7 +12,7 @@ from agentdiet.engine import token_usage
 from agentdiet.engine.compare import Outcome
 from agentdiet.output.report import json_format, report_data
 from agentdiet.output.report.report_data import ReportData
-from agentdiet.rewrite import planner
+from agentdiet.rewrite.fix import planner
 
 _SHORTHANDS = (
     ("--json", "json", "JSON"),

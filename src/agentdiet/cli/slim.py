@@ -16,8 +16,7 @@ from agentdiet.cli import console, editing, flags, plan_editor
 from agentdiet.common.errors import UserError
 from agentdiet.engine.token_usage import GRADES
 from agentdiet.output.edits import move_summary, plan_text, route_text
-from agentdiet.rewrite import route
-from agentdiet.rewrite.plan import applying, drafting
+from agentdiet.rewrite.plan import applying, drafting, route
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

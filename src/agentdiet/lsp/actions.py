@@ -18,7 +18,8 @@ from agentdiet.lsp.view import View
 from agentdiet.output.edits import plan_summary
 from agentdiet.output.findings import suppression
 from agentdiet.output.terminal import printable
-from agentdiet.rewrite import planner
+from agentdiet.rewrite.fix import planner
+from agentdiet.rewrite.proof.result import Plan
 
 COMMAND = "agentdiet.apply"
 QUICK_FIX = types.CodeActionKind.QuickFix.value
@@ -290,7 +291,7 @@ def _finding(view: View, request: ActionRequest) -> Finding:
     raise UserError("the finding is gone")
 
 
-def _planned(plan: planner.Plan, is_counted: bool = False) -> _Proven:
+def _planned(plan: Plan, is_counted: bool = False) -> _Proven:
     if not plan.applied:
         raise UserError(plan.skipped[0].reason if plan.skipped else "there is nothing to fix")
     left = f" and left {len(plan.skipped):,} that could not be proven" if plan.skipped else ""

@@ -15,7 +15,7 @@ from agentdiet.lsp.view import View
 from agentdiet.output import explanation, markup
 from agentdiet.output.terminal import printable
 from agentdiet.project import Project
-from agentdiet.rewrite import offers
+from agentdiet.rewrite.fix import offers
 from agentdiet.rules import RULES
 
 MAX_LISTED = 8

@@ -8,9 +8,10 @@ from agentdiet.findings import Finding
 from agentdiet.lsp.view import View
 from agentdiet.output.findings import suppression
 from agentdiet.project import Project
-from agentdiet.rewrite import offers, patch, planner
+from agentdiet.rewrite import patch
+from agentdiet.rewrite.fix import offers, planner
+from agentdiet.rewrite.fix.planner import Unlocked
 from agentdiet.rewrite.patch import Patch
-from agentdiet.rewrite.planner import Unlocked
 from agentdiet.setup import toml_edit
 
 

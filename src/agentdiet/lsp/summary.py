@@ -14,7 +14,7 @@ from agentdiet.lsp import uris
 from agentdiet.lsp.view import View
 from agentdiet.output import context, explanation
 from agentdiet.output.report.report_data import ReportData
-from agentdiet.rewrite import planner
+from agentdiet.rewrite.fix import planner
 from agentdiet.rules import RULES
 
 VERSION = 1

@@ -14,7 +14,7 @@ from agentdiet.engine.compare import Outcome
 from agentdiet.engine.grouping import single
 from agentdiet.engine.session import Session
 from agentdiet.findings import Severity, selects
-from agentdiet.output.edits import diff_text, plan_summary, plan_text
+from agentdiet.output.edits import diff_text, git_patch, plan_summary, plan_text
 from agentdiet.output.findings import findings_text
 from agentdiet.output.report.report_data import ReportData
 from agentdiet.output.review import review_rulings, review_task
@@ -22,9 +22,10 @@ from agentdiet.output.table import TextTable
 from agentdiet.output.terminal import Paint, printable
 from agentdiet.project import Project
 from agentdiet.review import submission
-from agentdiet.rewrite import git_patch, planner
 from agentdiet.rewrite.diff import comparing
+from agentdiet.rewrite.fix import planner
 from agentdiet.rewrite.plan import applying, drafting
+from agentdiet.rewrite.proof.result import Plan
 from agentdiet.rules import SELECTORS
 from agentdiet.usage.home import scan, stores_report
 
@@ -94,7 +95,7 @@ def plan(path: str = ".", toml: str = "") -> str:
     return bounded([*summary, *_patch_lines(result.plan)], "line", hint)
 
 
-def _patch_lines(plan: planner.Plan) -> Iterator[str]:
+def _patch_lines(plan: Plan) -> Iterator[str]:
     for line in git_patch.render(plan).removesuffix("\n").split("\n"):
         yield "\t".join(map(printable, line.removesuffix("\r").split("\t")))
 

@@ -20,7 +20,7 @@ from agentdiet.findings import Severity
 from agentdiet.repository import git
 from agentdiet.repository.cache import Cache
 from agentdiet.repository.checkout import Repository
-from agentdiet.rewrite import route
+from agentdiet.rewrite.plan import route
 from agentdiet.snapshot.view import Snapshot
 from agentdiet.survey import sources
 from agentdiet.survey.model import SurveyRow

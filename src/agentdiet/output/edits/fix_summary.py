@@ -6,7 +6,8 @@ from agentdiet.common.wording import counted
 from agentdiet.findings import Finding
 from agentdiet.output.edits import plan_summary
 from agentdiet.output.terminal import line_start, printable
-from agentdiet.rewrite.planner import Plan, Unlocked
+from agentdiet.rewrite.fix.planner import Unlocked
+from agentdiet.rewrite.proof.result import Plan
 
 
 def fixes(count: int, kind: str = "") -> str:

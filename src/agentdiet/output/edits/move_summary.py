@@ -4,10 +4,10 @@ from agentdiet.common.wording import counted, listed
 from agentdiet.findings import Move
 from agentdiet.output.edits import plan_summary, route_text
 from agentdiet.output.terminal import line_start, printable
-from agentdiet.rewrite import trial
+from agentdiet.rewrite.fix import trial
 from agentdiet.rewrite.move import stubs
-from agentdiet.rewrite.planner import Plan
-from agentdiet.rewrite.route import Route
+from agentdiet.rewrite.plan.route import Route
+from agentdiet.rewrite.proof.result import Plan
 from agentdiet.rules.excerpts import Excerpt
 
 

@@ -8,7 +8,8 @@ from agentdiet.common.wording import counted, listed, shortened
 from agentdiet.engine.token_usage import grade
 from agentdiet.generators import generation
 from agentdiet.output.terminal import printable
-from agentdiet.rewrite.planner import Plan
+from agentdiet.rewrite.proof import checks
+from agentdiet.rewrite.proof.result import Plan
 
 NOT_WRITTEN = "Nothing was changed. Add `--write` to apply this."
 
@@ -47,7 +48,7 @@ def losers(agents: Sequence[str]) -> Iterator[str]:
 
 
 def new_warnings(plan: Plan) -> Iterator[str]:
-    if found := plan.new_warnings():
+    if found := checks.new_warnings(plan.before, plan.after):
         yield f"Afterwards, `agentdiet check` has {counted(len(found), 'new warning')}:"
     for finding in found:
         where = f"{finding.place.path}:{finding.place.line}"

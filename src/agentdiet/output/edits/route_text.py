@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from agentdiet.common.wording import counted
 from agentdiet.engine.token_usage import GRADES, grade
 from agentdiet.output.terminal import printable
-from agentdiet.rewrite.route import Route, RouteStep
+from agentdiet.rewrite.plan.route import Route, RouteStep
 
 
 def goal(route: Route) -> str:

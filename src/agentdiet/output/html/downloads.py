@@ -6,11 +6,10 @@ from agentdiet.agents.registry import agent_titles
 from agentdiet.common import paths
 from agentdiet.common.wording import counted
 from agentdiet.findings import Fix
-from agentdiet.output.edits import route_text
+from agentdiet.output.edits import git_patch, route_text
 from agentdiet.output.html.tags import Markup, path, prose, scrolling, step, tag
-from agentdiet.rewrite import git_patch
-from agentdiet.rewrite.planner import Plan
-from agentdiet.rewrite.route import Route, RouteStep
+from agentdiet.rewrite.plan.route import Route, RouteStep
+from agentdiet.rewrite.proof.result import Plan
 
 MAX_NAMED_CHANGES = 4
 MAX_DIFF_LINES = 2_000

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from agentdiet.rewrite.planner import Plan
+from agentdiet.rewrite.proof.result import Plan
 
 
 class Caveats(NamedTuple):

@@ -10,7 +10,7 @@ from agentdiet.output.html.model import Caveats, Remedies
 from agentdiet.output.html.tags import Markup, path, prose, section, step, tag
 from agentdiet.output.report.report_data import ReportData
 from agentdiet.review import standing, stored
-from agentdiet.rewrite.route import MIN_SAVING
+from agentdiet.rewrite.plan.route import MIN_SAVING
 
 MAX_NAMED = 3
 _WHAT_REVIEW_ADDS = (

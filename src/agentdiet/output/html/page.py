@@ -16,9 +16,9 @@ from agentdiet.output.html import findings, next_steps, summary, tags, treemap
 from agentdiet.output.html.model import Caveats, Remedies
 from agentdiet.output.html.tags import Content, Markup, path, prose, scrolling, section, table, tag
 from agentdiet.output.report.report_data import AgentGroup, ReportData
-from agentdiet.rewrite import offers, route
-from agentdiet.rewrite.plan import drafting
-from agentdiet.rewrite.planner import Plan
+from agentdiet.rewrite.fix import offers
+from agentdiet.rewrite.plan import drafting, route
+from agentdiet.rewrite.proof.result import Plan
 
 # Even if escaping failed, the browser would run nothing and fetch nothing.
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'"

@@ -2,12 +2,13 @@
 
 from agentdiet.engine.compare import Outcome
 from agentdiet.findings import Severity
+from agentdiet.output.edits import git_patch
 from agentdiet.output.findings import annotations, findings_markdown, gitlab
 from agentdiet.output.findings.findings_markdown import Site
 from agentdiet.output.report import pr_comment, report_markdown
 from agentdiet.output.report.report_data import ReportData, with_advice
-from agentdiet.rewrite import git_patch, planner
 from agentdiet.rewrite.diff import comparing
+from agentdiet.rewrite.fix import planner
 
 
 def of_check(name: str, outcome: Outcome, shown: Severity, prefix: str = "") -> str:

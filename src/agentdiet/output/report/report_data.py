@@ -20,8 +20,8 @@ from agentdiet.rules import movable
 
 if TYPE_CHECKING:
     from agentdiet.rewrite.diff.model import Comparison
-    from agentdiet.rewrite.planner import Plan
-    from agentdiet.rewrite.route import Route
+    from agentdiet.rewrite.plan.route import Route
+    from agentdiet.rewrite.proof.result import Plan
 
 
 class Personal(NamedTuple):
@@ -166,7 +166,8 @@ def _with_budget(project: Project, group: AgentGroup) -> AgentGroup:
 
 def with_advice(report: ReportData) -> ReportData:
     """With the savings and the route that have been proven, which takes some time."""
-    from agentdiet.rewrite import offers, route
+    from agentdiet.rewrite.fix import offers
+    from agentdiet.rewrite.plan import route
 
     project, findings = report.outcome.project, by_weight(report.outcome.findings)
     way = None if report.why_no_grade else route.to_next_grade(project)

@@ -14,11 +14,11 @@ from agentdiet.engine.session import Session
 from agentdiet.generators import generation
 from agentdiet.project import Project
 from agentdiet.repository import refs
-from agentdiet.rewrite import anchors
 from agentdiet.rewrite.diff.explaining import Explainer, PassageChange, heading_of
 from agentdiet.rewrite.diff.model import ChangeKind, Comparison, Quotation, TextChange
 from agentdiet.rewrite.proof.delivery import AgentText, Delivery, State
 from agentdiet.rewrite.proof.tracing import Tracer
+from agentdiet.rewrite.text import anchors
 
 
 def with_ref(session: Session, ref: str) -> Comparison:

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from agentdiet.agents.model import ProblemKind
 from agentdiet.documents import markup, passages, sentences
 from agentdiet.documents.document import Document
-from agentdiet.rewrite import similarity
 from agentdiet.rewrite.diff.model import ChangeKind
 from agentdiet.rewrite.proof.delivery import Delivery
 from agentdiet.rewrite.proof.tracing import Trace, TraceKind, Tracer
+from agentdiet.rewrite.text import similarity
 
 MIN_LIKENESS_SHOWN = 0.3
 _MAX_WORDS_IN_A_TOPIC = 4  # a longer heading may be an instruction itself

@@ -1,1 +1,1 @@
-"""Builds the fixes that rules only name."""
+"""Builds the fixes that rules name, and keeps those that are proven."""

@@ -9,8 +9,8 @@ from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import Section
 from agentdiet.findings import Copy, Edit, Fix
 from agentdiet.project import Project
-from agentdiet.rewrite import anchors, splice
-from agentdiet.rewrite.splice import Cut
+from agentdiet.rewrite.text import anchors, splice
+from agentdiet.rewrite.text.splice import Cut
 
 _NAMED_SECTIONS = 3
 

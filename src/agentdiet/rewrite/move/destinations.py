@@ -14,9 +14,9 @@ from agentdiet.documents.front_matter import quoted
 from agentdiet.findings import Action, Move
 from agentdiet.generators import generation
 from agentdiet.project import Project
-from agentdiet.rewrite import merging
 from agentdiet.rewrite.move import rescoping, stubs
-from agentdiet.rewrite.splice import Cut
+from agentdiet.rewrite.text import merging
+from agentdiet.rewrite.text.splice import Cut
 from agentdiet.rules import homes, movable, sections, titles
 from agentdiet.rules.excerpts import Excerpt
 from agentdiet.rules.homes import Home

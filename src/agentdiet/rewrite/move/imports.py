@@ -10,9 +10,9 @@ from agentdiet.documents import pieces
 from agentdiet.documents.document import Document
 from agentdiet.findings import Edit, Move
 from agentdiet.project import Project
-from agentdiet.rewrite import splice
 from agentdiet.rewrite.move import stubs
-from agentdiet.rewrite.splice import Cut
+from agentdiet.rewrite.text import splice
+from agentdiet.rewrite.text.splice import Cut
 from agentdiet.rules.excerpts import Excerpt
 
 

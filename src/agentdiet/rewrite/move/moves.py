@@ -10,10 +10,10 @@ from agentdiet.documents.document import Document
 from agentdiet.findings import Action, Deferral, Edit, Fix, Move
 from agentdiet.generators import generation
 from agentdiet.project import Project
-from agentdiet.rewrite import anchors, links, splice
 from agentdiet.rewrite.move import destinations, imports, rescoping, stubs
 from agentdiet.rewrite.move.destinations import Arrival
-from agentdiet.rewrite.splice import Cut
+from agentdiet.rewrite.text import anchors, links, splice
+from agentdiet.rewrite.text.splice import Cut
 from agentdiet.rules import excerpts, sections
 from agentdiet.rules.excerpts import Excerpt
 from agentdiet.rules.homes import Home

@@ -11,7 +11,7 @@ from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import BlockKind
 from agentdiet.documents.passages import Passage
 from agentdiet.findings import Action, Move
-from agentdiet.rewrite import links
+from agentdiet.rewrite.text import links
 from agentdiet.rules.excerpts import Excerpt
 
 # "Never" and "do not" forbid only at the start of a clause: "it never fails" describes.

@@ -11,16 +11,17 @@ from agentdiet.documents import passages
 from agentdiet.documents.document import Document
 from agentdiet.findings import Action, Deferral, Fix
 from agentdiet.project import Project
-from agentdiet.rewrite import patch, splice
+from agentdiet.rewrite import patch
 from agentdiet.rewrite.move import moves
 from agentdiet.rewrite.patch import Obstacle, Patch
 from agentdiet.rewrite.plan import removing, steps
 from agentdiet.rewrite.plan.steps import PlanStep, Problem
-from agentdiet.rewrite.planner import Plan
 from agentdiet.rewrite.proof import harms
 from agentdiet.rewrite.proof.delivery import State
 from agentdiet.rewrite.proof.harms import Claims, Harm, Proof
+from agentdiet.rewrite.proof.result import Plan
 from agentdiet.rewrite.proof.tracing import TraceKind
+from agentdiet.rewrite.text import splice
 
 _REMOVING = (Action.MERGE, Action.DROP)
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from agentdiet.common import limits, paths
 from agentdiet.common.errors import Unreadable
 from agentdiet.project import Project
-from agentdiet.rewrite import anchors
+from agentdiet.rewrite.text import anchors
 from agentdiet.rules.excerpts import Excerpt, letters
 
 _SCRIPTS = (".sh", ".bash", ".ps1", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".yml", ".yaml", "")

@@ -10,11 +10,12 @@ from agentdiet.documents.document import Document, parsed
 from agentdiet.documents.markdown import Section
 from agentdiet.findings import Action, Edit, Fix
 from agentdiet.project import Project
-from agentdiet.rewrite import anchors, links, merging, patch, splice
+from agentdiet.rewrite import patch
 from agentdiet.rewrite.move import imports, moves, stubs
 from agentdiet.rewrite.patch import Patch
 from agentdiet.rewrite.plan.steps import PlanStep
-from agentdiet.rewrite.splice import Cut
+from agentdiet.rewrite.text import anchors, links, merging, splice
+from agentdiet.rewrite.text.splice import Cut
 from agentdiet.rules import sections, titles
 from agentdiet.rules.excerpts import Excerpt
 

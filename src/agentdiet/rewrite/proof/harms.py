@@ -11,10 +11,11 @@ from agentdiet.documents import passages
 from agentdiet.engine.check import variant
 from agentdiet.findings import Deferral, Edit, Finding, Fix
 from agentdiet.project import Project
-from agentdiet.rewrite import anchors, patch
+from agentdiet.rewrite import patch
 from agentdiet.rewrite.proof import delivery
 from agentdiet.rewrite.proof.delivery import AgentText, Context, Delivery, State
 from agentdiet.rewrite.proof.tracing import Trace, TraceKind, Tracer
+from agentdiet.rewrite.text import anchors
 
 _A_LINE = 60  # characters; an import that adds a title or so to what was sent twice costs nothing
 _TWICE = "then be sent the same text twice"

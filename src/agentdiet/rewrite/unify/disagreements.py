@@ -7,7 +7,7 @@ from typing import NamedTuple
 from agentdiet.documents import passages
 from agentdiet.documents.document import Document
 from agentdiet.documents.passages import Passage
-from agentdiet.rewrite import similarity
+from agentdiet.rewrite.text import similarity
 
 
 class Disagreement(NamedTuple):

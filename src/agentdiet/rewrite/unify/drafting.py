@@ -10,7 +10,7 @@ from agentdiet.documents.document import Document, parsed
 from agentdiet.documents.passages import Passage
 from agentdiet.documents.pieces import Piece
 from agentdiet.project import Project
-from agentdiet.rewrite import links, merging
+from agentdiet.rewrite.text import links, merging
 from agentdiet.rewrite.unify import disagreements, own_text
 from agentdiet.rewrite.unify.disagreements import Disagreement
 from agentdiet.rules import titles

@@ -7,11 +7,11 @@ from typing import NamedTuple
 from agentdiet import config
 from agentdiet.common.errors import Unreadable
 from agentdiet.project import Project
-from agentdiet.rewrite import patch, planner
+from agentdiet.rewrite import patch
 from agentdiet.rewrite.patch import Obstacle, Texts
-from agentdiet.rewrite.planner import Plan
 from agentdiet.rewrite.proof import harms
 from agentdiet.rewrite.proof.harms import Claims, Proof
+from agentdiet.rewrite.proof.result import Plan
 from agentdiet.rewrite.unify import drafting, refusals, wiring
 from agentdiet.rewrite.unify.disagreements import Disagreement
 from agentdiet.rewrite.unify.drafting import Draft, Remainder
@@ -36,7 +36,7 @@ def plan(
     project: Project, obstacle: Obstacle | None = None, kept: Kept | None = None
 ) -> Unification:
     kept = kept or {}
-    nothing = Unification(planner.nothing(project))
+    nothing = Unification(Plan.empty(project))
     found = _to_merge(project, kept)
     if refusal := next(refusals.against_merging(project, found), ""):
         return nothing._replace(refusal=refusal)

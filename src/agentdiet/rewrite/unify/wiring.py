@@ -11,8 +11,9 @@ from agentdiet.documents import passages
 from agentdiet.documents.document import Document, parsed
 from agentdiet.findings import Edit
 from agentdiet.project import Project
-from agentdiet.rewrite import anchors, patch, splice
+from agentdiet.rewrite import patch
 from agentdiet.rewrite.patch import Patch, Texts
+from agentdiet.rewrite.text import anchors, splice
 from agentdiet.rewrite.unify.drafting import Remainder
 from agentdiet.rules import titles
 from agentdiet.rules.duplicate.root_files import OWNERS, SHARED, RootFile

@@ -9,8 +9,8 @@ from agentdiet.agents.registry import agent_titles
 from agentdiet.common import wording
 from agentdiet.findings import Finding
 from agentdiet.project import Project
-from agentdiet.rewrite import planner, trial
-from agentdiet.rewrite.planner import Plan
+from agentdiet.rewrite.fix import planner, trial
+from agentdiet.rewrite.proof.result import Plan
 
 MAX_SHOWN = 8
 

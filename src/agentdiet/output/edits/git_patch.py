@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from agentdiet.common import paths
 from agentdiet.common.text import Text
-from agentdiet.rewrite.planner import Plan
+from agentdiet.rewrite.proof.result import Plan
 
 _ESCAPES = {ord('"'): '\\"', ord("\\"): "\\\\", ord("\t"): "\\t", ord("\n"): "\\n"}
 _BINARY_ROW = 52

@@ -11,9 +11,10 @@ from agentdiet.engine.compare import Change
 from agentdiet.engine.token_usage import GRADES
 from agentdiet.findings import Finding
 from agentdiet.project import Project
-from agentdiet.rewrite import planner
+from agentdiet.rewrite.fix import planner
 from agentdiet.rewrite.patch import Obstacle
-from agentdiet.rewrite.planner import Plan
+from agentdiet.rewrite.proof import checks
+from agentdiet.rewrite.proof.result import Plan
 from agentdiet.rewrite.unify import planning
 from agentdiet.rewrite.unify.planning import Unification
 from agentdiet.rules import movable, sections
@@ -93,7 +94,7 @@ def to(
     names_losers: bool = False,
 ) -> Route:
     """Copies go first, since that makes no text load less often. Then the largest text moves."""
-    route = Route(target, [], planner.nothing(project), [])
+    route = Route(target, [], Plan.empty(project), [])
     refused: dict[str, str] = {}
     size = sum(len(document.content) for document, _ in project.cached(sections.always_sent))
     size += limits.ROUTE_CHARACTERS_PER_FILE * len(project.snapshot.tree.files)
@@ -178,7 +179,7 @@ class _Search(NamedTuple):
         self.refused.pop(command, None)
         if not self._helps(step):
             return None
-        if finding := planner.new_finding(merge.plan):
+        if finding := checks.new_finding(project, merge.plan.after):
             self.refused[command] = finding
             return None
         return step
@@ -198,7 +199,7 @@ class _Search(NamedTuple):
             return None
         step = _Candidate(command, proposal.reason, plan)
         if self._helps(step):
-            self.refused[command] = planner.new_finding(plan)
+            self.refused[command] = checks.new_finding(plan.before, plan.after)
             if not self.refused[command]:
                 del self.refused[command]
                 return step

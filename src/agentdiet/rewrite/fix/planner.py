@@ -1,83 +1,19 @@
 """Proves the fixes that findings propose, in memory. Nothing here is on the path of `check`."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from agentdiet.agents.registry import AGENTS
 from agentdiet.common import limits
 from agentdiet.common.errors import UserError
-from agentdiet.engine import parts
-from agentdiet.engine.check import Result, variant
-from agentdiet.engine.compare import Change, as_before, compare
-from agentdiet.findings import Finding, Fix, Move, Place, Severity
+from agentdiet.findings import Finding, Fix, Move, Place
 from agentdiet.project import Project
-from agentdiet.rewrite import trial
+from agentdiet.rewrite.fix import trial
+from agentdiet.rewrite.fix.trial import Round, fix_of, identity
 from agentdiet.rewrite.patch import Obstacle, Patch
 from agentdiet.rewrite.proof.harms import Proof
-from agentdiet.rewrite.trial import Round, Skipped, fix_of, identity
-from agentdiet.rules.misconfigured import generated_output
+from agentdiet.rewrite.proof.result import Plan
 
 MAX_ROUNDS = 200  # every fix must lessen its finding, so only a bug could need more
-
-
-class Plan(NamedTuple):
-    """The final result of fixing: planning again on `after` changes nothing."""
-
-    before: Project
-    after: Project
-    applied: list[Finding]  # one that waited for an earlier fix has its place in the changed text
-    skipped: list[Skipped]
-    changes: dict[str, bytes | None]  # by real path; None for the old name of a renamed file
-    renames: dict[str, str]  # old name -> new name, whose bytes are in `changes`
-    proofs: tuple[Proof, ...] = ()  # one for each round of edits
-
-    def losers(self) -> list[str]:
-        """The supported agents that it was not proven for, and that would lose text."""
-        found = {agent for proof in self.proofs for agent in proof.losers()}
-        return [agent for agent in AGENTS if agent in found]
-
-    def new_warnings(self) -> list[Finding]:
-        """Such as a contradiction between two lines that no agent used to get together."""
-        old, new = (project.cached(trial.guarded) for project in (self.before, self.after))
-        found = compare(new, as_before("the edit", old)).findings
-        # A warning about a line that has moved to another file is the same warning.
-        known = {_on_line(self.before, part) for part in parts.of(old.findings)}
-        return [
-            f
-            for f in found
-            if f.severity > Severity.INFO
-            and f.rule not in generated_output.IDS
-            and _on_line(self.after, f) not in known
-        ]
-
-    def totals(self) -> list[Change]:
-        """The always-on tokens of each agent in use."""
-        return [
-            Change(a, self.before.total(a), self.after.total(a)) for a in self.before.counted_agents
-        ]
-
-    @property
-    def saved(self) -> int:
-        """The tokens saved per turn by the agent that saves most."""
-        return max(0, *(-change.growth for change in self.totals())) if self.changes else 0
-
-    def then(self, later: "Plan") -> "Plan":
-        """This plan and one that starts where it ends, as one."""
-        first, second = (Patch(each.changes, each.renames) for each in (self, later))
-        applied = [*self.applied, *later.applied]
-        return Plan(self.before, later.after, applied, [], *first.then(second, self.before))
-
-    def moves_left(self) -> list[Finding]:
-        """The moves that are still proposed afterwards. They are not proven."""
-        return [f for f in trial.proposals(self.after, with_moves=True) if fix_of(f).command]
-
-    def newcomers(self, finding: Finding) -> list[str]:
-        """The agents that get a moved text now, and did not read it where it was."""
-        loads = (x for home in fix_of(finding).moves_to for x in self.after.readers.get(home, ()))
-        now = {load.agent for load in loads}
-        had = self.before.agents_of(finding.place.path)
-        return [agent for agent in AGENTS if agent in now and agent not in had]
 
 
 class Unlocked(NamedTuple):
@@ -99,7 +35,7 @@ def plan(
     """
     ready = _in_order(findings, moves)
     if not ready:
-        return nothing(project)
+        return Plan.empty(project)
     wanted = wanted or _like(ready, _in_order(trial.proposals(project, moves), moves))
     state, whole = project, Patch({}, {})
     applied: list[Finding] = []
@@ -132,10 +68,6 @@ def plan_all(
     return plan(project, filter(wanted, trial.proposals(project, moves)), moves, obstacle, wanted)
 
 
-def nothing(project: Project) -> Plan:
-    return Plan(project, project, [], [], {}, {})
-
-
 def move(project: Project, wanted: Move, obstacle: Obstacle | None = None) -> Plan:
     """One move, proven for the agents in use. Raises `UserError` with the reason, a clause."""
     fix = Fix("", move=wanted, command=wanted.command)
@@ -144,21 +76,6 @@ def move(project: Project, wanted: Move, obstacle: Obstacle | None = None) -> Pl
     if done.skipped:
         raise UserError(done.skipped[0].reason)
     return done
-
-
-def new_finding(done: Plan) -> str:
-    """A clause on what `check` would report more of, even as `info`; "" if nothing."""
-    before, after = (project.cached(_once_added) for project in (done.before, done.after))
-    more = Counter(f.rule for f in after.findings) - Counter(f.rule for f in before.findings)
-    found = [finding for finding in after.findings if finding.rule in more]
-    return trial.worsening(before, after._replace(findings=found), Severity.INFO)
-
-
-def _once_added(project: Project) -> Result:
-    """What `check` reports after `git add`, so that a second run judges a step as the first did."""
-    if project.snapshot.tree.untracked.isdisjoint(project.readers):
-        return project.cached(trial.watched)
-    return trial.watched(variant(project, project.snapshot.all_tracked()))
 
 
 def alone(
@@ -204,12 +121,6 @@ def unlocked(done: Plan, moves: bool = False, obstacle: Obstacle | None = None) 
         if more.applied:
             return Unlocked(agents, more)
     return None
-
-
-def _on_line(project: Project, finding: Finding) -> tuple[str, str]:
-    document = project.store.get(finding.place.path)
-    lines = document.content.split("\n") if document else []
-    return finding.rule, "".join(lines[finding.place.line - 1 : finding.place.line]).strip()
 
 
 def _like(given: list[Finding], every: list[Finding]) -> Callable[[Finding], bool]:

@@ -1,7 +1,7 @@
 import random
 
-from agentdiet.rewrite import git_patch
-from agentdiet.rewrite.planner import Plan
+from agentdiet.output.edits import git_patch
+from agentdiet.rewrite.proof.result import Plan
 from tests.helpers import project_of
 from tools.check_fixes import git
 

@@ -7,8 +7,8 @@ from agentdiet.documents import passages, pieces
 from agentdiet.documents.document import Document, parsed
 from agentdiet.documents.markdown import BlockKind, Section
 from agentdiet.documents.pieces import Piece
-from agentdiet.rewrite import similarity, splice
-from agentdiet.rewrite.splice import Cut
+from agentdiet.rewrite.text import similarity, splice
+from agentdiet.rewrite.text.splice import Cut
 
 GENERAL_TITLE = "General instructions"
 _BREAK = "\n---\n\n"  # no label or lead-in reaches past it

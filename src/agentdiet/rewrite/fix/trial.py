@@ -1,37 +1,24 @@
 """Tries fixes on an overlay: each must lose nothing, raise no warning and remove its finding."""
 
-import copy
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from agentdiet import mentions
 from agentdiet.agents.model import ProblemKind
 from agentdiet.agents.registry import agent_titles
-from agentdiet.common import wording
 from agentdiet.common.errors import UserError
-from agentdiet.config import Config
-from agentdiet.engine import suppress
-from agentdiet.engine.check import Result, check
-from agentdiet.engine.compare import as_before, compare
-from agentdiet.findings import Finding, Fix, Severity
+from agentdiet.engine.check import Result
+from agentdiet.findings import Finding, Fix
 from agentdiet.project import Project
 from agentdiet.rewrite import patch
 from agentdiet.rewrite.fix import copies
 from agentdiet.rewrite.move import moves
 from agentdiet.rewrite.patch import Obstacle, Patch
+from agentdiet.rewrite.proof import checks
 from agentdiet.rewrite.proof.harms import Claims, Harm, Proof, described
-from agentdiet.rules import RULES
-from agentdiet.rules.misconfigured import generated_output
+from agentdiet.rewrite.proof.result import Skipped
 
-_PER_FILE = ("non-english/prose",)
 _NO_EFFECT = "it would not remove the finding"
-
-
-class Skipped(NamedTuple):
-    finding: Finding
-    reason: str  # a clause without a full stop
-    agents: tuple[str, ...] = ()  # those that it would harm, if that is the reason
 
 
 class Round:
@@ -82,10 +69,10 @@ class Round:
         harms = self.proof(after, findings).harms()
         refusals = _blamed(batch, harms)
         if not harms:
-            base, result = self.project.cached(guarded), after.cached(guarded)
+            base, result = self.project.cached(checks.guarded), after.cached(checks.guarded)
             reason = (
                 _dead_reference(self.project, after, findings)
-                or worsening(base, _what_counts(result, findings))
+                or checks.worsening(base, _what_counts(result, findings))
                 or _why_no_effect(base, result, findings)
             )
             if not reason:
@@ -193,54 +180,14 @@ def covered(project: Project) -> tuple[str, ...]:
     return tuple(dict.fromkeys((*project.in_use, *others)))
 
 
-def guarded(project: Project) -> Result:
-    """What a fix must not make worse, be it found by a rule that this run leaves out."""
-    config = project.config
-    plain = config._replace(select=(), ignore=())
-    # Whether a suppression is still used shows only if every rule runs.
-    marked = config.suppressions or any(suppress.MARK in d.content for d in project.documents)
-    running = (rule for rule in RULES if config.runs(rule) or plain.runs(rule))
-    return _checked(project, [rule for rule in running if marked or not _is_advice(config, rule)])
-
-
-def watched(project: Project) -> Result:
-    """As `guarded`, and with the advice that moved text can draw again in its new file."""
-    result = project.cached(guarded)
-    rules = [rule for rule in _PER_FILE if project.config.runs(rule)]
-    more = [f for f in _checked(project, rules).findings if f not in result.findings]
-    return result._replace(findings=[*result.findings, *more])
-
-
 def proposals(project: Project, with_moves: bool) -> list[Finding]:
     """The findings with a fix, of the rules that this run asks for."""
-    results = [project.cached(guarded), *([project.cached(advised)] if with_moves else [])]
+    results = [
+        project.cached(checks.guarded),
+        *([project.cached(checks.advised)] if with_moves else []),
+    ]
     found = {f.fingerprint: f for result in results for f in result.findings if f.fix}
     return [finding for finding in found.values() if project.config.runs(finding.rule)]
-
-
-def advised(project: Project) -> Result:
-    """The advice that comes with a fix, which is always a move."""
-    config = project.config
-    fixing = (rule.id for rule in RULES.values() if rule.fix and config.runs(rule.id))
-    return _checked(project, [rule for rule in fixing if _is_advice(config, rule)])
-
-
-def _is_advice(config: Config, rule: str) -> bool:
-    raised = config.severities.get(config.setting(rule) or "") or Severity.INFO
-    return max(RULES[rule].severity, raised) is Severity.INFO
-
-
-def _checked(project: Project, rules: list[str]) -> Result:
-    if not rules:
-        return Result(project, [])
-    project.cached(_loaded)
-    twin = copy.copy(project)  # it shares all that the project has worked out, or will
-    twin.config = project.config._replace(select=tuple(rules), ignore=())
-    return check(twin)
-
-
-def _loaded(project: Project) -> object:
-    return project.documents, project.in_use
 
 
 def _dead_reference(before: Project, after: Project, findings: list[Finding]) -> str:
@@ -263,17 +210,6 @@ def _dead_reference(before: Project, after: Project, findings: list[Finding]) ->
 
 def _reference_counts(project: Project, holder: str) -> Counter[str]:
     return Counter(target.path for target in mentions.targets(project, project.store[holder]))
-
-
-def worsening(base: Result, result: Result, least: Severity = Severity.WARNING) -> str:
-    if crashes := [crash for crash in result.crashes if crash not in base.crashes]:
-        return crashes[0]
-    for new in compare(result, as_before("the fix", base)).findings:
-        # An edit of a source always leaves the generator's outputs behind.
-        if new.severity >= least and new.rule not in generated_output.IDS:
-            said = wording.shortened(new.message.removesuffix("."), 160)
-            return f"{new.rule} would then report in {new.place.path}: {said}"
-    return ""
 
 
 def _what_counts(result: Result, findings: list[Finding]) -> Result:

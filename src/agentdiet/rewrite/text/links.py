@@ -10,8 +10,8 @@ from agentdiet.documents import markup, pieces
 from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import Link
 from agentdiet.project import Project
-from agentdiet.rewrite import anchors, splice
-from agentdiet.rewrite.splice import Cut
+from agentdiet.rewrite.text import anchors, splice
+from agentdiet.rewrite.text.splice import Cut
 from agentdiet.rules.excerpts import letters
 
 _ABSOLUTE = re.compile(r"[A-Za-z][\w+.-]*:|[/~]|www\.")

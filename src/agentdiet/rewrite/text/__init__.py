@@ -1,0 +1,1 @@
+"""Cuts, joins and relinks Markdown, for every kind of edit."""
