@@ -8,7 +8,10 @@ from tests.helpers import ROOT, findings_in, loud, project_of
 from tools.run_guide import GUIDE, with_fresh_output
 from tools.write_docs import DOCS, pages
 
-PAGES = [ROOT / "README.md", ROOT / "editions" / "README.md", *sorted(DOCS.rglob("*.md"))]
+PAGES = [
+    *(ROOT / name for name in ("README.md", "CHANGELOG.md", "editions/README.md")),
+    *sorted(DOCS.rglob("*.md")),
+]
 
 
 @pytest.mark.parametrize(("path", "text"), pages().items(), ids=list(pages()))

@@ -4,6 +4,7 @@ import textwrap
 
 from agentdiet.agents.agent import Agent
 from agentdiet.agents.registry import AGENTS
+from agentdiet.usage.home.layouts import HOMES, MOVED, HomeLayout
 
 _INTRODUCTION = """\
 # Agents
@@ -12,8 +13,9 @@ What each agent loads from a repository, as agentdiet models it. `agentdiet cont
 the text itself, and `agentdiet explain FILE` says who loads one file and why.
 
 An agent marked *observed* was run against a mock model server, and the tests hold the model to what
-it sent on its first turn ([method](contributing.md)). What it loads on later turns, and all that
-is said of an agent marked *read*, comes from the vendor's documentation or published code.
+it sent on its first turn ([method](contributing.md#observing-real-agents)). What it loads on later
+turns and from the home folder, and all that is said of an agent marked *read*, comes from the
+vendor's documentation or published code.
 
 An agent is *in use* if `agents` in the config or `--agents` names it or, failing that, if the
 repository holds one of its markers. What concerns only other agents is `info` at most. Where
@@ -37,7 +39,21 @@ def page() -> str:
         for agent in AGENTS.values()
     )
     table = f"| Agent | Id | Evidence | Version or date checked |\n|---|---|---|---|\n{rows}"
-    return "\n".join([_INTRODUCTION, table, *map(_section, AGENTS.values()), _NOT_SEARCHED])
+    variables = dict.fromkeys(f"`{moved[1:].partition('/')[0]}`" for moved in MOVED.values())
+    moved = _wrapped(f"These variables move the home folder's files: {', '.join(variables)}.")
+    sections = map(_section, AGENTS.values())
+    return "\n".join([_INTRODUCTION, table, f"{moved}\n", *sections, _NOT_SEARCHED])
+
+
+def _wrapped(text: str) -> str:
+    words = " ".join(text.split())
+    return textwrap.fill(words, 100, break_long_words=False, break_on_hyphens=False)
+
+
+def _home_paths(home: HomeLayout) -> str:
+    verbatim = (path for each in home.verbatim for path in each.paths)
+    paths = dict.fromkeys([*verbatim, *home.reads, *(each.path for each in home.server_tables)])
+    return ", ".join(f"`{path}`" for path in paths)
 
 
 def _section(agent: Agent) -> str:
@@ -47,10 +63,8 @@ def _section(agent: Agent) -> str:
         "Needs a marker, one of" if agent.needs_marker else "Markers": ", ".join(markers)
         or "none; it is in use only when named",
         "Skill folders": ", ".join(f"`{folder}`" for folder in agent.skill_folders),
+        "In the home folder": _home_paths(HOMES.get(agent.id, HomeLayout())),
         "Sources": ", ".join(f"<{source}>" for source in agent.sources),
     }
-    summary = textwrap.fill(
-        " ".join(agent.summary.split()), 100, break_long_words=False, break_on_hyphens=False
-    )
     lines = "".join(f"- {name}: {value}\n" for name, value in facts.items() if value)
-    return f"## {agent.title}\n\n{summary}\n\n{lines}"
+    return f"## {agent.title}\n\n{_wrapped(agent.summary)}\n\n{lines}"
