@@ -2,22 +2,15 @@
 
 from collections.abc import Iterator
 
-from rich.table import Table
-
 from agentdiet.common.wording import listed
-from agentdiet.output import table_text, terminal
+from agentdiet.output import table_text
 from agentdiet.output.table import TextTable
 from agentdiet.survey import formats, summary
 from agentdiet.survey.model import Survey, SurveyRow
 
 
 def render(survey: Survey, columns: int, colour: bool) -> str:
-    sections = [list(table_text.section(table)) for table in _tables(survey)]
-    if isinstance(grid := sections[0][-1], Table):
-        # The other columns wrap between words, so they give way before the names do.
-        longest = max(terminal.width(row.name) for row in survey.rows if not row.error)
-        grid.columns[0].width = min(longest, columns * 2 // 5)
-    return table_text.draw(sections, columns, colour)
+    return table_text.render(_tables(survey), columns, colour)
 
 
 def _tables(survey: Survey) -> Iterator[TextTable]:
