@@ -5,4 +5,4 @@ The command line and its formats are the public interface. Of the Python names, 
 """
 
 __all__ = ["__version__"]
-__version__ = "0.1.0"
+__version__ = "0.2.0"  # after a change, run `python -m tools.copy_version`

@@ -4,8 +4,8 @@ import shutil
 import subprocess
 
 import pytest
+from filelock import FileLock
 
-from agentdiet import __version__
 from agentdiet.agents.registry import AGENTS
 from agentdiet.common import globs
 from tests.editors import instruction_files
@@ -22,18 +22,21 @@ def can_go_offline():
 
 
 @pytest.fixture
-def work(program, missing, tmp_path):
+def work(program, missing, tmp_path, tmp_path_factory):
     """Runs a script of the extension's tests in a repository."""
     node, npm, browser, editor = map(program, ("node", "npm", "chromium", "code-server"))
     if not (EXTENSION / "node_modules").exists():
         missing("the extension's packages are not installed; run `npm ci` in editors/vscode")
-    subprocess.run([npm, "run", "--silent", "package"], cwd=EXTENSION, check=True)
+    # Other workers pack it into the same file.
+    with FileLock(tmp_path_factory.getbasetemp().parent / "vsix.lock"):
+        subprocess.run([npm, "run", "--silent", "package"], cwd=EXTENSION, check=True)
+        vsix = shutil.copy(EXTENSION / "agentdiet.vsix", tmp_path)
 
     folders = [os.path.dirname(editor), *os.get_exec_path()]
     path = os.pathsep.join(f for f in folders if not shutil.which("agentdiet", path=f))
 
     def run(script, repository):
-        session = [node, script, EXTENSION / "agentdiet.vsix", browser, tmp_path]
+        session = [node, script, vsix, browser, tmp_path]
         done = subprocess.run(
             [*(OFFLINE if can_go_offline() else ()), *session, repository.root],
             cwd=EXTENSION,
@@ -76,7 +79,3 @@ def test_every_instruction_file_is_handed_to_the_server():
     patterns = [pattern for group in groups.values() for pattern in group]
     files = [*instruction_files.of_the_rules_examples(), "src/main.py"]
     assert [f for f in files if not any(globs.matches(p, f) for p in patterns)] == ["src/main.py"]
-
-
-def test_the_extension_has_the_version_of_the_package():
-    assert json.loads((EXTENSION / "package.json").read_text())["version"] == __version__

@@ -1,14 +1,11 @@
 // What a new user meets: a server that does not start, a refused fix, and questions.
 import assert from "node:assert/strict";
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { inWorkbench, pick, shown, until } from "./workbench.mjs";
 
 const [vsix, browser, scratch, folder] = process.argv.slice(2);
 const settings = { "agentdiet.path": join(scratch, "bin/agentdiet") };
-// Once a remote window reloads its settings, it takes the path only from the machine's own.
-mkdirSync(join(scratch, "data/Machine"), { recursive: true });
-writeFileSync(join(scratch, "data/Machine/settings.json"), JSON.stringify(settings));
 
 /** Adds settings at the top of the user's file, in the editor. */
 async function change(page, more) {

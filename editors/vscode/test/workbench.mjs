@@ -51,8 +51,13 @@ async function freePort() {
 /** Calls `work` with the page. If that fails, a picture of it is left in `scratch`. */
 export async function inWorkbench({ vsix, browser, scratch, folder, file, settings }, work) {
   const data = join(scratch, "data");
-  mkdirSync(join(data, "User"), { recursive: true });
-  writeFileSync(join(data, "User/settings.json"), JSON.stringify({ ...quiet, ...settings }));
+  // Once a remote window has read the extension's manifest, it takes the path only from the machine.
+  const { "agentdiet.path": path, ...others } = settings ?? {};
+  const scopes = { User: { ...quiet, ...others }, Machine: { "agentdiet.path": path } };
+  for (const [scope, values] of Object.entries(scopes)) {
+    mkdirSync(join(data, scope), { recursive: true });
+    writeFileSync(join(data, scope, "settings.json"), JSON.stringify(values));
+  }
   const folders = ["--user-data-dir", data, "--extensions-dir", join(scratch, "extensions")];
   const env = { ...process.env, EXTENSIONS_GALLERY: "{}" };
   execFileSync("code-server", [...folders, "--install-extension", vsix], { env });
