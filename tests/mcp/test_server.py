@@ -10,7 +10,7 @@ import anyio
 import pytest
 from mcp import Client, StdioServerParameters
 
-from agentdiet import __version__, tokens
+from agentdiet import tokens
 from agentdiet.mcp import replies
 from agentdiet.usage.mcp_tools.tool_usage import Tool, definition_tokens
 from tests.helpers import ROOT
@@ -101,9 +101,6 @@ def test_no_reply_holds_a_credential(repo):
     both = replies.fix_preview(str(repo.root)) + replies.check(str(repo.root))
     assert "unsafe/credential" in both
     assert secret not in both
-
-
-def test_the_plugin_has_our_version():
 
 
 def test_claude_code_validates_installs_and_connects(program, offline, home, tmp_path):
