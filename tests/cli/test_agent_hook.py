@@ -9,7 +9,7 @@ from agentdiet.cli.main import main
 from agentdiet.findings import Finding, Place, Related
 from agentdiet.output.findings import agent_message
 from agentdiet.repository.conversation import MAX_AGE_SECONDS, Conversation
-from agentdiet.setup.agent_hooks.registry import HOOKS
+from agentdiet.setup.agent_hooks import HOOKS
 from tests.helpers import ROOT
 
 FILES = {

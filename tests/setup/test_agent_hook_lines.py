@@ -12,8 +12,8 @@ from pathlib import Path
 
 import pytest
 
-from agentdiet.setup.agent_hooks.registry import HOOKS
-from agentdiet.setup.nested import values_under
+from agentdiet.setup.agent_hooks import HOOKS
+from agentdiet.setup.edits import values_under
 
 SCRIPTS = str(Path(sys.executable).parent)
 STOP = {"session_id": "one", "hook_event_name": "Stop", "stop_hook_active": False}

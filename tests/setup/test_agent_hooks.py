@@ -8,7 +8,7 @@ from agentdiet.common.errors import BadFile
 from agentdiet.common.text import Text
 from agentdiet.documents.document import Document
 from agentdiet.setup import json_edit
-from agentdiet.setup.agent_hooks.registry import HOOKS
+from agentdiet.setup.agent_hooks import HOOKS
 
 SETTINGS = ".claude/settings.json"
 

@@ -27,8 +27,7 @@ from agentdiet.output.terminal import printable
 from agentdiet.project import Project
 from agentdiet.repository import disk, memory, refs
 from agentdiet.repository.conversation import Conversation
-from agentdiet.setup.agent_hooks.hook import Reply
-from agentdiet.setup.agent_hooks.registry import HOOKS, caller
+from agentdiet.setup.agent_hooks import HOOKS, Reply, caller
 
 _CONVERSATION_KEYS = ("conversation_id", "session_id", "sessionId")
 

@@ -26,9 +26,8 @@ def program() -> str:
 
 def fix_advice(project: Project, git: Git | None) -> str:
     from agentdiet.setup import pre_commit_config as config
-    from agentdiet.setup import prek
 
-    document = next(filter(None, map(project.store.get, (prek.FILE, *config.FILES))), None)
+    document = next(filter(None, map(project.store.get, (config.PREK_FILE, *config.FILES))), None)
     has_fix_hook = document and config.FIX_HOOK_ID in config.hook_ids(document)
     if git and document and has_fix_hook and _is_under_pre_commit():
         flag = f" -c {document.path}" if document.path in config.FILES[1:] else ""

@@ -9,6 +9,7 @@ Example: agentdiet init --dry-run
 import argparse
 import difflib
 import os
+from collections.abc import Iterator
 
 from agentdiet.cli import console, flags
 from agentdiet.cli.session import exit_status, open_session
@@ -20,18 +21,8 @@ from agentdiet.engine.compare import compare
 from agentdiet.output.terminal import printable
 from agentdiet.repository import disk, origin, refs
 from agentdiet.rewrite import writer
-from agentdiet.setup import (
-    github_workflow,
-    gitlab_job,
-    husky,
-    lefthook,
-    own_files,
-    pre_commit_config,
-    prek,
-    simple_git_hooks,
-)
-from agentdiet.setup.agent_hooks import settings as agent_settings
-from agentdiet.setup.plan import SetupPlan, Step
+from agentdiet.setup import agent_settings, commit_hook, github_workflow, gitlab_job, own_files
+from agentdiet.setup.plan import FileStep, SetupPlan
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -53,7 +44,7 @@ def run(args: argparse.Namespace) -> int:
         raise UserError(f"{session.repository.root} is not a git repository; run `git init` first")
     source = origin.chosen(args.source, args.rev)
     plan = SetupPlan(session, args.force)
-    _add_commit_hook(plan, source)
+    commit_hook.add(plan, source)
     is_gitlab = gitlab_job.is_wanted(plan, git.value("config", "remote.origin.url"))
     if args.ci == "gitlab" or (is_gitlab and not args.ci):
         gitlab_job.add(plan, source)
@@ -69,40 +60,26 @@ def run(args: argparse.Namespace) -> int:
     written = plan.planned()
     if baseline.FILE in written and (caution := baseline.caution(result)):
         console.notice(caution)
-    if not args.dry_run:
-        writer.write(plan.root, plan.snapshot.overlay(plan.seen), written, {})
-        for path in plan.programs:
-            os.chmod(disk.location(plan.root, path), 0o755)
-    for step in plan.steps:
-        console.write(_describe(step, plan.seen.get(step.path) or b"", args.dry_run))
-    if written and not args.dry_run:
-        lines = "\n".join(["", "Next, commit these files.", *plan.next_steps]).split("\n")
-        console.write("".join(f"{printable(line)}\n" for line in lines))
+    _carry_out(plan, args.dry_run)
     if ignored := list(filter(result.project.snapshot.is_ignored, written)):
         console.notice(f"git ignores {listed(ignored)}, so commit it with `git add -f`")
     return 0
 
 
-def _add_commit_hook(plan: SetupPlan, source: origin.Origin | None) -> None:
-    husky_folder, lefthook_file = husky.folder(plan), lefthook.config_file(plan)
-    # Where a repository has both, git calls husky only if core.hooksPath says so.
-    if husky_folder and (plan.hooks_path or not lefthook_file):
-        husky.add(plan, husky_folder, source)
-    elif lefthook_file:
-        lefthook.add(plan, lefthook_file, source)
-    elif plan.snapshot.is_file(prek.FILE):
-        prek.add(plan, source)
-    elif other_file := simple_git_hooks.config_file(plan):
-        simple_git_hooks.add(plan, other_file)
-    else:
-        pre_commit_config.add(plan, source)
+def _carry_out(plan: SetupPlan, is_dry: bool) -> None:
+    lines = [line for step in plan.steps for line in _describe(plan, step, is_dry)]
+    if (written := plan.planned()) and not is_dry:
+        writer.write(plan.root, plan.snapshot.overlay(plan.seen), written, {})
+        for path in plan.programs:
+            os.chmod(disk.location(plan.root, path), 0o755)
+        lines += "\n".join(["", "Next, commit these files.", *plan.next_steps]).split("\n")
+    console.write("".join(f"{printable(line)}\n" for line in lines))
 
 
-def _describe(step: Step, before: bytes, is_dry: bool) -> str:
+def _describe(plan: SetupPlan, step: FileStep, is_dry: bool) -> Iterator[str]:
     verb = "left" if step.content is None else "would write" if is_dry else "wrote"
-    lines = [f"{verb} {step.path} ({step.note})"]
+    yield f"{verb} {step.path} ({step.note})"
     if is_dry and step.content and step.path != baseline.FILE:
-        new = Text(step.content).content.split("\n")[:-1]
-        changes = difflib.ndiff(Text(before).content.split("\n")[:-1], new)
-        lines += [f"  {line}".rstrip() for line in changes if line[0] in "+-"]
-    return "".join(f"{printable(line)}\n" for line in lines)
+        texts = (Text(data).content for data in (plan.seen.get(step.path) or b"", step.content))
+        old, new = (text.split("\n")[:-1] for text in texts)
+        yield from (f"  {line}".rstrip() for line in difflib.ndiff(old, new) if line[0] in "+-")

@@ -1,18 +1,16 @@
 """The GitLab CI job, which fails on new findings and uploads a Code Quality report."""
 
-import contextlib
 import re
 import shlex
 from typing import Any
 
 import yaml
 
-from agentdiet.common.errors import BadFile, Unreadable
-from agentdiet.common.text import Text
 from agentdiet.documents.data import Malformed, parse_yaml, strings
-from agentdiet.documents.document import Document
+from agentdiet.documents.document import Document, parsed
 from agentdiet.repository.origin import Origin
 from agentdiet.setup import yaml_edit
+from agentdiet.setup.edits import read_back, refuse_if_malformed
 from agentdiet.setup.plan import SetupPlan
 
 FILE = ".gitlab-ci.yml"
@@ -52,8 +50,8 @@ def is_wanted(plan: SetupPlan, remote: str) -> bool:
 
 
 def add(plan: SetupPlan, source: Origin | None) -> None:
-    document = plan.existing(FILE) or Document(FILE, Text(b""))
-    yaml_edit.refuse_if_malformed(document)
+    document = plan.existing(FILE) or parsed("", FILE)
+    refuse_if_malformed(document, "YAML")
     if _NAME in _pipeline(document.content):
         plan.leave(FILE, "it has the job; edit its `pip install` line to move it")
     elif source and source.requirement:
@@ -73,11 +71,9 @@ def _with_job(document: Document, requirement: str) -> bytes:
         rules=_RULES * has_rules,
         install=yaml_edit.flow(f"pip install --quiet {shlex.quote(requirement)}"),
     )
-    with contextlib.suppress(Unreadable):
-        edited = document.text.edited([yaml_edit.appended(document.content, job)])
-        if _pipeline(Text(edited).content) == pipeline | parse_yaml(job):
-            return edited
-    raise BadFile(FILE, 1, "a job cannot be appended to it; write its top level in block style")
+    cause = "a job cannot be appended to it; write its top level in block style"
+    splice = yaml_edit.appended(document.content, job)
+    return read_back(document, [splice], _pipeline, pipeline | parse_yaml(job), cause)
 
 
 def _pipeline(content: str) -> dict[str, Any]:

@@ -1,17 +1,14 @@
 """Edits a JSON file, which may have comments, and keeps every other byte."""
 
-import contextlib
 import json
 import re
 import textwrap
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from agentdiet.common.errors import BadFile, Unreadable
-from agentdiet.common.text import Text
-from agentdiet.documents.data import Malformed, parse_json
+from agentdiet.documents.data import parse_json
 from agentdiet.documents.document import Document
-from agentdiet.setup.nested import merged, nested
+from agentdiet.setup.edits import Splice, merged, nested, read_back, refuse_if_malformed, spliced
 
 _TOKEN = re.compile(r'//[^\n]*|/\*.*?\*/|("(?:[^"\\]|\\.)*"|[\[\]{}]|[\w.+-]+)', re.DOTALL)
 # What belongs to the value before it: a trailing comma, and a comment on the same line.
@@ -25,19 +22,12 @@ class JsonNode(NamedTuple):
 
 
 def with_value(document: Document, keys: tuple[str, ...], value: Any) -> bytes:
-    """A list is added to the list that is there. The result is read back, to be sure."""
-    try:
-        before = parse_json(document.content)
-    except Malformed as error:
-        line = document.text.position(error.offset)[0]
-        raise BadFile(document.path, line, f"not valid JSON ({error.cause})") from None
-    if (wanted := merged(before, keys, value)) is not None:
-        with contextlib.suppress(Malformed, Unreadable):
-            edited = document.text.edited([_splice(document.content, keys, value)])
-            if parse_json(Text(edited).content) == wanted:
-                return edited
-    addition = json.dumps(nested(keys, value))
-    raise BadFile(document.path, 1, f"it cannot be edited safely; add {addition} by hand")
+    """A list is added to the list that is there."""
+    refuse_if_malformed(document, "JSON")
+    wanted = None if document.is_empty else merged(parse_json(document.content), keys, value)
+    cause = f"it cannot be edited safely; add {json.dumps(nested(keys, value))} by hand"
+    ways = [_splice(document.content, keys, value)] if wanted else []
+    return read_back(document, ways, parse_json, wanted, cause)
 
 
 def with_strings_replaced(document: Document, new: Mapping[str, str]) -> bytes:
@@ -48,20 +38,12 @@ def with_strings_replaced(document: Document, new: Mapping[str, str]) -> bytes:
         for token in strings
         if (old := json.loads(token[0], strict=False)) in new
     ]
-    try:
-        return document.text.edited(edits)
-    except Unreadable as error:
-        raise BadFile(document.path, 1, f"it {error}") from None
+    return spliced(document, edits)
 
 
-def _splice(content: str, keys: tuple[str, ...], value: Any) -> tuple[int, int, str]:
-    node = root = _nodes(token for token in _TOKEN.finditer(content) if token[1])[0][0]
-    while keys:
-        names = (json.loads(content[key.start : key.end]) for key in node.children[::2])
-        members = dict(zip(names, node.children[1::2], strict=True))
-        if keys[0] not in members:
-            break
-        node, keys = members[keys[0]], keys[1:]
+def _splice(content: str, keys: tuple[str, ...], value: Any) -> Splice:
+    root = _nodes(token for token in _TOKEN.finditer(content) if token[1])[0][0]
+    node, keys = _deepest(content, root, keys)
     addition = nested(keys, value)
     step = (root.children and _indent(content, root.children[0].start)) or "  "
     lines = textwrap.dedent(json.dumps(addition, indent=step)[2:-2])
@@ -78,6 +60,17 @@ def _splice(content: str, keys: tuple[str, ...], value: Any) -> tuple[int, int, 
     if trailer[1]:
         return trailer.end(), trailer.end(), f"\n{lines},"
     return end, trailer.end(), f",{trailer[0]}\n{lines}"
+
+
+def _deepest(
+    content: str, node: JsonNode, keys: tuple[str, ...]
+) -> tuple[JsonNode, tuple[str, ...]]:
+    """The last value on the way that exists, and the keys that are left."""
+    names = (json.loads(content[key.start : key.end]) for key in node.children[::2])
+    members = dict(zip(names, node.children[1::2], strict=True)) if keys else {}
+    if keys and keys[0] in members:
+        return _deepest(content, members[keys[0]], keys[1:])
+    return node, keys
 
 
 def _nodes(tokens: Iterator[re.Match[str]]) -> tuple[list[JsonNode], int]:

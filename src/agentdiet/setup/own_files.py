@@ -48,9 +48,8 @@ def _configured(plan: SetupPlan, document: Document | None) -> list[str]:
     """Those that the config names, even if no file shows them, unless --agents replaces them."""
     if document is None or plan.session.options.overrides.get("agents"):
         return []
-    return [
-        one for one in strings(dig(document.settings, *_top(document), "agents")) if one in AGENTS
-    ]
+    named = strings(dig(document.settings, *_top(document), "agents"))
+    return [agent for agent in named if agent in AGENTS]
 
 
 def _top(document: Document) -> tuple[str, ...]:

@@ -11,7 +11,7 @@ from agentdiet.engine.session import Session
 from agentdiet.repository import disk
 
 
-class Step(NamedTuple):
+class FileStep(NamedTuple):
     path: str
     content: bytes | None  # None leaves the file as it is
     note: str
@@ -22,7 +22,7 @@ class SetupPlan:
         self.session, self.force = session, force
         self.root = session.repository.root
         self.snapshot = session.repository.work_tree()
-        self.steps: list[Step] = []
+        self.steps: list[FileStep] = []
         self.seen: dict[str, bytes | None] = {}  # as first read; None if there was no file
         self.programs: list[str] = []  # new files that must be executable
         self.next_steps: list[str] = []  # sentences for the user, once the files are written
@@ -31,11 +31,14 @@ class SetupPlan:
     def is_on_disk(self, path: str) -> bool:
         return os.path.lexists(disk.location(self.root, path))
 
+    def first_of(self, files: list[str]) -> str | None:
+        return next(filter(self.snapshot.is_file, files), None)
+
     def planned(self) -> dict[str, bytes]:
         return {step.path: step.content for step in self.steps if step.content is not None}
 
     def leave(self, path: str, note: str) -> None:
-        self.steps.append(Step(path, None, note))
+        self.steps.append(FileStep(path, None, note))
 
     def keeps(self, path: str, if_forced: str) -> bool:
         if self.force:
@@ -50,7 +53,9 @@ class SetupPlan:
     def add(self, path: str, content: bytes, note: str) -> None:
         existing = self.existing(path)
         is_same = existing is not None and existing.text.raw == content
-        self.steps.append(Step(path, None, "up to date") if is_same else Step(path, content, note))
+        self.steps.append(
+            FileStep(path, None, "up to date") if is_same else FileStep(path, content, note)
+        )
 
     def existing(self, path: str) -> Document | None:
         """Read once, so that the writer notices a save made since."""

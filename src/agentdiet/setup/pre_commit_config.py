@@ -1,6 +1,5 @@
-"""pre-commit's config: adds the hook, and leaves every other byte as it is."""
+"""The config of pre-commit or prek: adds the hook, and leaves every other byte as it is."""
 
-import contextlib
 import json
 import os
 import re
@@ -9,47 +8,48 @@ from typing import Any
 
 import yaml
 
-from agentdiet.common.errors import BadFile, Unreadable
-from agentdiet.common.text import Text
-from agentdiet.documents.data import dig
-from agentdiet.documents.document import Document
+from agentdiet.documents.data import dig, parse_yaml
+from agentdiet.documents.document import Document, parsed
 from agentdiet.repository.git import Git
 from agentdiet.repository.origin import Origin, installed, is_remote
-from agentdiet.setup import hook_python
+from agentdiet.setup import hook_python, toml_edit
+from agentdiet.setup.edits import Splice, lines_at, read_back, refuse_if_malformed, spliced
 from agentdiet.setup.plan import SetupPlan
-from agentdiet.setup.yaml_edit import Splice, flow, lines_at, refuse_if_malformed
+from agentdiet.setup.yaml_edit import fields, flow, tree
 
 FILE = ".pre-commit-config.yaml"
 # In the order of prek, which takes the first. pre-commit needs -c for the second.
 FILES = (FILE, ".pre-commit-config.yml")
+PREK_FILE = "prek.toml"  # which prek reads in their place
 HOOK_ID = "agentdiet"
 FIX_HOOK_ID = "agentdiet-fix"
 
 
 def add(plan: SetupPlan, source: Origin | None) -> None:
-    path = next(filter(plan.is_on_disk, FILES), FILE)
-    document = plan.existing(path) or Document(path, Text(b""))
-    python = hook_python.version(document.settings) if source else None
+    is_prek = plan.snapshot.is_file(PREK_FILE)
+    path = PREK_FILE if is_prek else next(filter(plan.is_on_disk, FILES), FILE)
+    document = plan.existing(path) or parsed("", path)
     if HOOK_ID not in hook_ids(document):
-        plan.add(path, with_entry(document, hook_entry(source, python)), note(source))
-    elif source and source.rev and (plan.force or _becomes_shared(document, source)):
-        plan.add(path, repointed(document, *source), note(source))
+        entry = hook_entry(source, source and hook_python.version(document.settings))
+        plan.add(path, with_entry(document, entry), _note(source))
+    elif (
+        source and source.rev and not is_prek and (plan.force or _becomes_shared(document, source))
+    ):
+        plan.add(path, repointed(document, *source), _note(source))
     else:
         plan.leave(path, "it has the hook; edit its repo and rev to move it")
     if path in plan.planned():
-        plan.next_steps.append(_activation(plan.hooks_path, path))
-        plan.next_steps += [hook_python.advice(HOOK_ID, path)] if source else []
+        plan.next_steps += _next_steps(plan.hooks_path, path, source)
 
 
 def _becomes_shared(document: Document, source: Origin) -> bool:
     """Whether the hook comes from a folder on this machine, and now has an address."""
-    repos = _items(document.settings, "repos")
-    ours = [r for r in repos if any(dig(hook, "id") == HOOK_ID for hook in _items(r, "hooks"))]
+    ours = (repo for repo in _items(document.settings, "repos") if HOOK_ID in _ids(repo))
     is_local = any(os.path.isabs(str(dig(repo, "repo"))) for repo in ours)
     return is_local and is_remote(source.address)
 
 
-def note(source: Origin | None) -> str:
+def _note(source: Origin | None) -> str:
     if source is None:
         return "the hook, which needs agentdiet on everyone's PATH; --source avoids that"
     if is_remote(source.address):
@@ -58,8 +58,11 @@ def note(source: Origin | None) -> str:
 
 
 def hook_ids(document: Document) -> set[str]:
-    repos = _items(document.settings, "repos")
-    return {str(dig(hook, "id")) for repo in repos for hook in _items(repo, "hooks")}
+    return {name for repo in _items(document.settings, "repos") for name in _ids(repo)}
+
+
+def _ids(repo: Any) -> set[str]:
+    return {str(dig(hook, "id")) for hook in _items(repo, "hooks")}
 
 
 def hook_entry(source: Origin | None, python: str | None = None) -> dict[str, Any]:
@@ -98,57 +101,48 @@ def _has_fix_hook(source: Origin) -> bool:
     return f"id: {FIX_HOOK_ID}" in manifest
 
 
-def _activation(hooks_path: str, path: str) -> str:
-    flag = f" -c {path}" if path != FILE else ""
-    if not hooks_path:
-        other = " or `prek install`" if flag else ""
-        return f"Run `pre-commit install{flag}`{other}, so that git calls the hook."
-    return (
-        "`pre-commit install` refuses to run, because core.hooksPath is set. "
-        f"Add the line `pre-commit run{flag}` to {hooks_path}/pre-commit instead."
-    )
+def _next_steps(hooks_path: str, path: str, source: Origin | None) -> Iterator[str]:
+    if path == PREK_FILE:
+        yield "Run `prek install`, so that git calls the hook."
+        return
+    flag, other = ("", "") if path == FILE else (f" -c {path}", " or `prek install`")
+    if hooks_path:
+        yield (
+            "`pre-commit install` refuses to run, because core.hooksPath is set. "
+            f"Add the line `pre-commit run{flag}` to {hooks_path}/pre-commit instead."
+        )
+    else:
+        yield f"Run `pre-commit install{flag}`{other}, so that git calls the hook."
+    if source:
+        yield hook_python.advice(HOOK_ID, path)
 
 
 def with_entry(document: Document, entry: dict[str, Any]) -> bytes:
-    """The file with one more item under `repos`. Each way of writing it is read back to be sure."""
-    refuse_if_malformed(document)
+    """The file with one more item under `repos`."""
+    if document.path == PREK_FILE:
+        return toml_edit.with_item(document, "repos", entry)
+    refuse_if_malformed(document, "YAML")
     wanted = document.settings | {"repos": [*_items(document.settings, "repos"), entry]}
-    with contextlib.suppress(yaml.YAMLError, Unreadable):
-        for splice in _splices(document.content, entry):
-            edited = document.text.edited([splice])
-            if Document(document.path, Text(edited)).settings == wanted:
-                return edited
     cause = f"no list of `repos` that can be added to; add {flow(entry)} by hand"
-    raise BadFile(document.path, 1, cause)
+    return read_back(document, _splices(document.content, entry), parse_yaml, wanted, cause)
 
 
 def repointed(document: Document, address: str, rev: str) -> bytes:
     """The file with the repository that provides this hook, and no other, moved to an address."""
     edits = []
-    repos = _fields(yaml.compose(document.content, yaml.SafeLoader)).get("repos")
+    _, repos = fields(tree(document.content))["repos"]
     for repo, node in zip(_items(document.settings, "repos"), repos.value, strict=True):
-        fields = _fields(node)
-        ids = {str(dig(hook, "id")) for hook in _items(repo, "hooks")}
-        if ids - {FIX_HOOK_ID} == {HOOK_ID} and fields.keys() >= {"repo", "rev"}:
+        if _ids(repo) - {FIX_HOOK_ID} == {HOOK_ID} and fields(node).keys() >= {"repo", "rev"}:
             for key, value in (("repo", address), ("rev", rev)):
-                start, end = fields[key].start_mark.index, fields[key].end_mark.index
+                _, old = fields(node)[key]
                 if repo[key] != value:
-                    edits.append((start, end, (json.dumps if node.flow_style else flow)(value)))
-    try:
-        return document.text.edited(edits)
-    except Unreadable as error:
-        raise BadFile(document.path, 1, f"it {error}") from None
-
-
-def _fields(node: Any) -> Any:
-    pairs = node.value if isinstance(node, yaml.MappingNode) else []
-    return {key.value: value for key, value in pairs if isinstance(key, yaml.ScalarNode)}
+                    new = json.dumps(value) if node.flow_style else flow(value)
+                    edits.append((old.start_mark.index, old.end_mark.index, new))
+    return spliced(document, edits)
 
 
 def _splices(content: str, entry: dict[str, Any]) -> Iterator[Splice]:
-    root = yaml.compose(content, yaml.SafeLoader)
-    pairs = root.value if isinstance(root, yaml.MappingNode) else []
-    key, repos = next(((k, v) for k, v in pairs if k.value == "repos"), (None, None))
+    key, repos = fields(tree(content)).get("repos", (None, None))
     if key is None or repos is None:
         yield lines_at(content, len(content), f"repos:\n{_block(entry, '  - ')}")
     elif repos.value in ([], "", "null", "~"):

@@ -11,6 +11,7 @@ from tomlkit.exceptions import TOMLKitError
 
 from agentdiet.common.errors import BadFile
 from agentdiet.documents.document import Document
+from agentdiet.setup.edits import nested, refuse_if_malformed
 
 Values = Mapping[tuple[str, ...], Any]  # by the keys that lead to each
 
@@ -38,9 +39,7 @@ def with_item(document: Document, key: str, item: dict[str, Any]) -> bytes:
 
 def _edited(document: Document, change: Callable[[Any], None], by_hand: str) -> bytes:
     """The result is read back, to be sure that nothing else has changed."""
-    if error := document.malformed:
-        line = document.text.position(error.offset)[0]
-        raise BadFile(document.path, line, f"not valid TOML ({error.cause}); correct or delete it")
+    refuse_if_malformed(document, "TOML", "; correct or delete it")
     raw = document.text.raw
     mark = codecs.BOM_UTF8 if raw.startswith(codecs.BOM_UTF8) else b""
     with contextlib.suppress(ValueError, TypeError, AttributeError, TOMLKitError):
@@ -60,8 +59,5 @@ def _put(table: Any, keys: tuple[str, ...], value: Any) -> None:
     first, rest = keys[0], keys[1:]
     if rest and first in table:
         _put(table[first], rest, value)
-        return
-    for key in reversed(rest):
-        value = {key: value}
-    if first not in table or table[first] != value:
-        table[first] = value
+    elif first not in table or table[first] != value:
+        table[first] = nested(rest, value)

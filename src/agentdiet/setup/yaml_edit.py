@@ -1,43 +1,37 @@
 """Adds a key to a YAML file, and keeps every other byte."""
 
-import contextlib
 import textwrap
+from collections.abc import Iterator
 from typing import Any
 
 import yaml
 
-from agentdiet.common.errors import BadFile, Unreadable
-from agentdiet.common.text import Text
-from agentdiet.documents.data import Malformed, parse_yaml
+from agentdiet.documents.data import parse_yaml
 from agentdiet.documents.document import Document
-from agentdiet.setup.nested import merged, nested
+from agentdiet.setup.edits import Splice, lines_at, merged, nested, read_back, refuse_if_malformed
 
 _NO_WRAPPING = 1 << 30
-Splice = tuple[int, int, str]
 
 
 def with_value(document: Document, keys: tuple[str, ...], value: Any) -> bytes:
-    """The result is read back, to be sure that nothing else has changed."""
-    refuse_if_malformed(document)
+    refuse_if_malformed(document, "YAML")
     wanted = merged(document.settings, keys, value)
-    with contextlib.suppress(yaml.YAMLError, Malformed, Unreadable):
-        if wanted and (splice := _splice(document.content, keys, value)):
-            edited = document.text.edited([splice])
-            if parse_yaml(Text(edited).content) == wanted:
-                return edited
     cause = f"it cannot be edited safely; add {flow(nested(keys, value))} by hand"
-    raise BadFile(document.path, 1, cause)
+    return read_back(document, _splices(document.content, keys, value), parse_yaml, wanted, cause)
 
 
-def refuse_if_malformed(document: Document) -> None:
-    if error := document.malformed:
-        line = document.text.position(error.offset)[0]
-        raise BadFile(document.path, line, f"not valid YAML ({error.cause})")
+def tree(content: str) -> Any:
+    """The nodes with their places. None if there is no single document."""
+    try:
+        return yaml.compose(content, yaml.SafeLoader)
+    except yaml.YAMLError:
+        return None
 
 
-def lines_at(content: str, offset: int, lines: str) -> Splice:
-    is_line_start = content[offset - 1 : offset] in ("", "\n")
-    return offset, offset, lines if is_line_start else f"\n{lines}"
+def fields(node: Any) -> dict[str, tuple[Any, Any]]:
+    """The key and the value of each entry of a mapping, by the key's text."""
+    pairs = node.value if isinstance(node, yaml.MappingNode) else []
+    return {key.value: (key, value) for key, value in pairs if isinstance(key, yaml.ScalarNode)}
 
 
 def appended(content: str, lines: str) -> Splice:
@@ -54,33 +48,30 @@ def flow(value: Any) -> str:
     return text.rstrip()[1:-1]
 
 
-def _splice(content: str, keys: tuple[str, ...], value: Any) -> Splice | None:
-    node = root = yaml.compose(content, yaml.SafeLoader)
+def _splices(content: str, keys: tuple[str, ...], value: Any) -> Iterator[Splice]:
+    node = root = tree(content)
     parent = None
-    while found := next((pair for pair in _pairs(node) if pair[0].value == keys[0]), None):
-        (parent, node), keys = found, keys[1:]
-        if not keys:
-            return None
-    if len(keys) > 1 and any(key.value == "<<" for key, _ in _pairs(node)):
-        return None  # the new key could hide one that is merged in
-    addition = nested(keys, value)
+    while keys and keys[0] in fields(node):
+        (parent, node), keys = fields(node)[keys[0]], keys[1:]
+    if not keys or (len(keys) > 1 and "<<" in fields(node)):
+        return  # it would replace a value, or could hide one that is merged in
+    addition, step = nested(keys, value), _indentation(root)
+    lines = yaml.safe_dump(addition, indent=step, sort_keys=False, width=_NO_WRAPPING)
     if isinstance(node, yaml.MappingNode) and node.flow_style:
         start = content.index("{", node.start_mark.index) + 1
-        return start, start, flow(addition)[1:-1] + ", " * bool(node.value)
-    inner = (pair for _, child in _pairs(root) if _pairs(child) for pair in _block_pairs(child))
-    step = next((key.start_mark.column for key, _ in inner), 2)
-    lines = yaml.safe_dump(addition, indent=step, sort_keys=False, width=_NO_WRAPPING)
-    if parent is None:
-        return appended(content, lines)
-    siblings = (key.start_mark.column for key, _ in _pairs(node))
-    column = next(siblings, parent.start_mark.column + step)
-    below = content.find("\n", parent.end_mark.index) + 1 or len(content)
-    return lines_at(content, below, textwrap.indent(lines, " " * column))
+        yield start, start, flow(addition)[1:-1] + ", " * bool(node.value)
+    elif parent is None:
+        yield appended(content, lines)
+    else:
+        column = next(_columns(node), parent.start_mark.column + step)
+        below = content.find("\n", parent.end_mark.index) + 1 or len(content)
+        yield lines_at(content, below, textwrap.indent(lines, " " * column))
 
 
-def _pairs(node: Any) -> Any:
-    return node.value if isinstance(node, yaml.MappingNode) else []
+def _indentation(root: Any) -> int:
+    blocks = (child for _, child in fields(root).values() if fields(child) and not child.flow_style)
+    return next((column for block in blocks for column in _columns(block)), 2)
 
 
-def _block_pairs(node: Any) -> Any:
-    return [] if node.flow_style else node.value
+def _columns(node: Any) -> Iterator[int]:
+    return (key.start_mark.column for key, _ in fields(node).values())

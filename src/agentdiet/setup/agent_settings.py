@@ -7,11 +7,10 @@ from agentdiet.common.errors import UserError
 from agentdiet.common.text import Text
 from agentdiet.common.wording import listed
 from agentdiet.documents.data import dig
-from agentdiet.documents.document import Document
+from agentdiet.documents.document import Document, parsed
 from agentdiet.setup import json_edit
-from agentdiet.setup.agent_hooks.hook import AgentHook
-from agentdiet.setup.agent_hooks.registry import HOOKS
-from agentdiet.setup.nested import values_under
+from agentdiet.setup.agent_hooks import HOOKS, AgentHook
+from agentdiet.setup.edits import values_under
 from agentdiet.setup.plan import SetupPlan
 
 _CALL = r"""(?<![\w.-])agentdiet(?:\.exe|@\S+)?['"]? +agent-hook(?![\w.-])"""
@@ -59,8 +58,8 @@ def _renewed_lines(document: Document, hook: AgentHook) -> dict[str, str]:
 
 
 def _with_hook(document: Document | None, hook: AgentHook) -> bytes:
-    if document is None or not document.content.strip():
-        document = Document(hook.file, Text(b"{}\n"))
+    if document is None or document.is_empty:
+        document = parsed("{}\n", hook.file)
     if hook.version and "version" not in document.settings:
         edited = json_edit.with_value(document, ("version",), hook.version)
         document = Document(hook.file, Text(edited))
