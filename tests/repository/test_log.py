@@ -1,5 +1,6 @@
 """Questions to committed history."""
 
+import itertools
 import random
 
 from agentdiet.repository.cache import Cache
@@ -7,7 +8,7 @@ from agentdiet.repository.git import Git
 from agentdiet.repository.log import Log
 
 
-def test_changes_since_several_commits_are_those_since_each(repo):
+def test_changes_between_several_commits_are_those_between_each_two(repo):
     chance, present = random.Random(0), set()
     for step in range(12):
         files = {"step": str(step)}
@@ -19,5 +20,6 @@ def test_changes_since_several_commits_are_those_since_each(repo):
     log = Log(Git(str(repo.root)), Cache())
     commits = log.timeline(log.git.commit("HEAD")).commits
     for starts in (commits, commits[1:9:3], commits[-1:]):
-        expected = [log.changes(start, commits[-1]) for start in starts]
-        assert log.changes_since(starts, commits[-1]) == expected
+        line = [commits[-1], *reversed(starts)]
+        expected = [log.changes(old, new) for new, old in itertools.pairwise(line)]
+        assert log.changes_between(line) == expected

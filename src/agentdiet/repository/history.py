@@ -28,11 +28,15 @@ class GitHistory(History):
         self._ref, self._uncommitted = ref, uncommitted
         self._deleted: dict[frozenset[str], DeletedFiles] = {}
         self._last_deleted = DeletedFiles()
-        self._written: dict[Quote, int] = {}
+        self._written: dict[Quote, int | None] = {}
 
     @cached_property
     def _commit(self) -> str:
         return self.git.commit(self._ref) or ""
+
+    @cached_property
+    def _source(self) -> name_search.SourceCode:
+        return name_search.SourceCode(self.log, self._commit, self._uncommitted)
 
     @property
     def _timeline(self) -> Timeline:
@@ -120,39 +124,44 @@ class GitHistory(History):
 
     def _written_at(self, quote: Quote) -> int | None:
         """The index of the commit since which the text has been there, if it is committed."""
-        if not self._has(quote, self._commit):
-            return None
         if quote not in self._written:
-            self._written[quote] = self._timeline.turning_point(0, partial(self._has, quote))
+            has = partial(self._has, quote)
+            self._written[quote] = (
+                self._timeline.turning_point(0, has) if has(self._commit) else None
+            )
         return self._written[quote]
 
     def losses(self, claims: Collection[Claim]) -> dict[Claim, Loss]:
-        def key(claim: Claim) -> tuple[str, ...]:
-            return (*claim[:3], f"{claim.holds.__module__}.{claim.holds.__name__}", claim.key)
-
         def ask() -> dict[Claim, Loss]:
+            keys = {c: (*c[:3], f"{c.holds.__module__}.{c.holds.__name__}", *c[4:]) for c in claims}
             with self.log.answers_at(self._commit, "losses") as known:
-                if new := [claim for claim in claims if key(claim) not in known]:
-                    self._will_read([Quote(*claim[:2]) for claim in new], *(c.path for c in new))
-                    known.update({key(claim): self._committed_loss(claim) for claim in new})
-                found = {claim: Loss(*known[key(claim)]) for claim in claims if known[key(claim)]}
-            return {c: loss if loss.commit else self._loss_now(c) for c, loss in found.items()}
+                if new := [claim for claim, key in keys.items() if key not in known]:
+                    files = (path for claim in new for path in claim.paths)
+                    self._will_read([claim.quote for claim in new], *files)
+                    for claim in new:
+                        each = (self._committed_loss(claim, path) for path in claim.paths)
+                        known[keys[claim]] = next(filter(None, each), ())
+                found = {claim: Loss(*known[key]) for claim, key in keys.items() if known[key]}
+            return {
+                claim: loss if loss.commit else self._loss_now(claim, loss.path)
+                for claim, loss in found.items()
+            }
 
         return (self._asked(ask) if claims else None) or {}
 
-    def _committed_loss(self, claim: Claim) -> tuple[str, ...]:
+    def _committed_loss(self, claim: Claim, path: str) -> tuple[str, ...]:
         """A loss as the cache holds it. It has no commit if the claim is true at the newest."""
 
         def is_false(commit: str) -> bool:
-            data = self.log.file_at(commit, claim.path)
+            data = self.log.file_at(commit, path)
             try:
-                return data is None or not claim.holds(_old_document(claim.path, data), claim.key)
+                return data is None or not claim.holds(_old_document(path, data), claim.key)
             except Unreadable:
                 return True
 
         if not is_false(self._commit):
-            return ("", claim.path)
-        written, commits = self._written_at(Quote(*claim[:2])), self._timeline.commits
+            return ("", path)
+        written, commits = self._written_at(claim.quote), self._timeline.commits
         if written is None:
             return ()
         doubling = range((len(commits) - 1 - written).bit_length()) if claim.may_come_later else ()
@@ -161,32 +170,27 @@ class GitHistory(History):
         if true_at is None:
             return ()
         at = self._timeline.turning_point(true_at, is_false)
-        before, after = (
-            self.log.file_at(commit, claim.path) for commit in commits[at - 1 : at + 1]
-        )
-        return commits[at], claim.path, identifiers.new_name(claim.key, before, [after])
+        before, after = (self.log.file_at(commit, path) for commit in commits[at - 1 : at + 1])
+        return commits[at], path, identifiers.new_name(claim.key, before, [after])
 
-    def _loss_now(self, claim: Claim) -> Loss:
-        before = self.log.file_at(self._commit, claim.path)
-        after = self._uncommitted.content(claim.path) if self._uncommitted else None
-        return Loss("", claim.path, identifiers.new_name(claim.key, before, [after]))
+    def _loss_now(self, claim: Claim, path: str) -> Loss:
+        before = self.log.file_at(self._commit, path)
+        after = self._uncommitted.content(path) if self._uncommitted else None
+        return Loss("", path, identifiers.new_name(claim.key, before, [after]))
 
     def lost_names(self, names: Collection[Quote]) -> dict[Quote, Loss]:
         def ask() -> dict[Quote, Loss]:
-            wanted = {quote.text for quote in names}
-            now = name_search.search(self.log, self._commit, self._uncommitted, wanted)
-            lost = {quote: now.removed[quote.text] for quote in names if quote.text in now.removed}
-            return lost | self._lost_earlier([q for q in names if q.text in now.absent])
+            lost, absent = self._source.lacking({quote.text for quote in names})
+            removed = self._source.removals(lost)
+            found = {quote: removed[quote.text] for quote in names if quote.text in removed}
+            return found | self._lost_earlier([quote for quote in names if quote.text in absent])
 
         self.sought |= {quote.text for quote in names}
         return (self._asked(ask) if names else None) or {}
 
     def in_source(self, texts: Collection[str]) -> set[str]:
-        def ask() -> set[str]:
-            return name_search.present(self.log, self._commit, self._uncommitted, set(texts))
-
         self.sought |= set(texts)
-        return (self._asked(ask) if texts else None) or set()
+        return (self._asked(lambda: self._source.present(set(texts))) if texts else None) or set()
 
     def _lost_earlier(self, absent: Collection[Quote]) -> dict[Quote, Loss]:
         with self.log.answers_at(self._commit, "lost names") as known:
@@ -201,7 +205,7 @@ class GitHistory(History):
         """A new name is given only if the source still has it."""
         lost = name_search.trace(self.log, self._timeline, asked)
         new_names = {loss.new_name for loss in lost.values() if loss.new_name}
-        kept = name_search.present(self.log, self._commit, None, new_names) if new_names else ()
+        kept = name_search.SourceCode(self.log, self._commit).present(new_names)
         return {
             key: loss if loss.new_name in kept else loss._replace(new_name="")
             for key, loss in lost.items()

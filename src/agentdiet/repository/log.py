@@ -153,9 +153,9 @@ class Log:
         commits = commits[max(0, start - 1) :]
         with self.answers("deletions") as known:
             steps = zip(commits[1:], commits, strict=False)
-            if wanted := [step for step in steps if step[0] not in known]:
-                options = ("--diff-filter=D", "--no-renames", "--name-only")
-                known.update(self._diffs(wanted[::-1], *options))  # git packs the newest first
+            wanted = [step for step in steps if step[0] not in known]
+            options = ("--diff-filter=D", "--no-renames", "--name-only")
+            known.update(self._diffs(wanted[::-1], *options))  # git packs the newest first
             return [(each, known[each]) for each in commits[:0:-1] if known[each]]
 
     def _has_any(self, files: Collection[str], commit: str) -> bool:
@@ -200,7 +200,8 @@ class Log:
 
     def _diffs(self, steps: Sequence[tuple[str, str]], *options: str) -> dict[str, str]:
         """What each commit changed in the parent that is given with it."""
-        out = self.git.run(*_DIFFS, *options, given="".join(f"{a} {b}\n" for a, b in steps))
+        given = "".join(f"{commit} {parent}\n" for commit, parent in steps)
+        out = self.git.run(*_DIFFS, *options, given=given) if steps else ""
         entries = (entry.partition("\0") for entry in out.split("\x01")[1:])
         found = {commit: changes.removeprefix("\n") for commit, _, changes in entries}
         return {commit: found.get(commit, "") for commit, _ in steps}
@@ -208,20 +209,11 @@ class Log:
     def changes(self, old: str, new: str) -> list[FileChange]:
         return file_changes(self.git.run("diff-tree", "-r", "-z", "--no-renames", old, new, "--"))
 
-    def changes_since(self, starts: Sequence[str], new: str) -> list[list[FileChange]]:
-        """For each of some commits, oldest first, the files whose content differs in a newer one.
-
-        Git compares each only with the next, since those differ far less.
-        """
-        steps = [(later, earlier) for earlier, later in itertools.pairwise([*starts, new])]
+    def changes_between(self, commits: Sequence[str]) -> list[list[FileChange]]:
+        """For some commits, newest first, what each changed since the next."""
+        steps = list(itertools.pairwise(commits))
         diffs = self._diffs([step for step in steps if step[0] != step[1]], "--no-renames")
-        found, since = [], dict[str, FileChange]()
-        for later, earlier in reversed(steps):
-            for change in file_changes(diffs[later]) if later != earlier else ():
-                newest = since.get(change.path, change).new_id
-                since[change.path] = FileChange(change.path, change.old_id, newest)
-            found.append(sorted(each for each in since.values() if each.old_id != each.new_id))
-        return found[::-1]
+        return [file_changes(diffs[new]) if new != old else [] for new, old in steps]
 
     @cached_property
     def is_partial(self) -> bool:
@@ -237,6 +229,8 @@ class Log:
 
     def content(self, name: str) -> bytes | None:
         """An object's bytes. None if there is no such file, or it is too large to search."""
+        if not name:
+            return None
         return self._checked(name, *self.git.read_object(name, limits.SEARCHED_FILE_BYTES))
 
     def contents(self, ids: Sequence[str]) -> Iterator[bytes | None]:

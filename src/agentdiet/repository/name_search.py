@@ -6,7 +6,7 @@ the next, only the files that changed are searched again.
 
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator
-from typing import NamedTuple
+from functools import cached_property
 
 from agentdiet.common import limits
 from agentdiet.repository import disk
@@ -24,58 +24,78 @@ MAX_DECLARING_FILES, MAX_DECLARING_TESTS = 8, 2
 File = tuple[str, bytes | None]
 
 
-class Missing(NamedTuple):
-    removed: dict[str, Loss]  # declared at the commit, and removed by the uncommitted change
-    absent: set[str]  # not there at the commit either
+class SourceCode:
+    """The source files of a commit, with what has changed since."""
 
+    def __init__(self, log: Log, commit: str, uncommitted: Uncommitted | None = None) -> None:
+        self._log, self._commit, self._uncommitted = log, commit, uncommitted
 
-def search(log: Log, commit: str, uncommitted: Uncommitted | None, names: set[str]) -> Missing:
-    """Those of the names that no source file holds."""
-    changes = _searched(uncommitted.changes(commit)) if uncommitted else []
-    lost, absent = _lacking(log, commit, uncommitted, changes, names)
-    if not uncommitted or not lost:
-        return Missing({}, absent)
-    removed = {}
-    for name, declaring in _declaring(log, lost, [changes])[0].items():
-        new_name = _new_name(
-            log, name, declaring[0], changes, lambda c: uncommitted.content(c.path)
-        )
-        removed[name] = Loss("", declaring[0].path, new_name)
-    return Missing(removed, absent)
+    @cached_property
+    def _changes(self) -> list[FileChange]:
+        return _searched(self._uncommitted.changes(self._commit)) if self._uncommitted else []
 
+    def _changed_content(self, change: FileChange) -> bytes | None:
+        return self._uncommitted.content(change.path) if self._uncommitted else None
 
-def present(log: Log, commit: str, uncommitted: Uncommitted | None, names: set[str]) -> set[str]:
-    changes = _searched(uncommitted.changes(commit)) if uncommitted else []
-    return names.difference(*_lacking(log, commit, uncommitted, changes, names))
+    def present(self, names: set[str]) -> set[str]:
+        return names.difference(*self.lacking(names))
+
+    def lacking(self, names: set[str]) -> tuple[set[str], set[str]]:
+        """The names that the uncommitted changes remove, and those that were absent before."""
+        holders, changed = self._holders(names), {change.path for change in self._changes}
+        unsure = {name for name in names if not holders[name] or holders[name] in changed}
+        files = ((change.path, self._changed_content(change)) for change in self._changes)
+        unsure -= _first_holders(unsure, files).keys()
+        absent = {name for name in unsure if not holders[name]}
+        # A file that has grown too large to search may still hold its names.
+        held_in = {holders[name] for name in unsure}
+        kept = (change for change in self._changes if change.new_id and change.path in held_in)
+        unknown = {change.path for change in kept if self._changed_content(change) is None}
+        lost = {name for name in unsure - absent if holders[name] not in unknown}
+        return lost - _first_holders(lost, self._committed(changed)).keys(), absent
+
+    def removals(self, lost: set[str]) -> dict[str, Loss]:
+        """Of the names that the uncommitted changes remove, those that the commit declared."""
+        log, changes = self._log, self._changes
+        return {
+            name: Loss("", first.path, _new_name(log, name, first, changes, self._changed_content))
+            for name, (first, *_) in next(_declaring(log, lost, [changes])).items()
+        }
+
+    def _holders(self, names: set[str]) -> dict[str, str]:
+        """For each name, one file that holds it at the commit, or "" if none does."""
+        with self._log.answers("holders") as known:
+            holders: dict[str, str] = known.get("holders", {})
+            if holders and known["commit"] != self._commit:
+                holders = _carried_over(self._log, known["commit"], self._commit, holders)
+            if new := names - holders.keys():
+                holders = holders | dict.fromkeys(new, "") | _first_holders(new, self._committed())
+            known.update(commit=self._commit, holders=holders)
+        return holders
+
+    def _committed(self, skipped: Collection[str] = ()) -> Iterator[File]:
+        """The commit's files. They are read from the disk where it has them, for speed."""
+        log, on_disk = self._log, UncommittedOnDisk(self._log)
+        listed = log.git.start("ls-tree", "-r", "-z", "--full-tree", self._commit)
+        is_bare = not self._uncommitted and log.git.is_bare
+        differing = None if is_bare else on_disk.changes(self._commit)
+        listing = Listing(listed.output())
+        stale = set(listing.paths) if differing is None else {each.path for each in differing}
+        others = {*listing.with_mode("120000"), *listing.with_mode("160000"), *skipped}
+        from_git = {}
+        for path in filter(identifiers.is_searched, listing.paths):
+            if path not in others:
+                data = None if path in stale else on_disk.content(path)
+                if data is None and (path in stale or not _is_too_large(log, path)):
+                    from_git[path] = listing.object_id(path) or ""
+                yield path, data
+        yield from _stored(log, from_git)
 
 
 def known_holders(log: Log, names: Iterable[str]) -> dict[str, str]:
     """For each name, a file that held it when it was last searched for, or ""."""
     with log.answers("holders") as known:
         return {name: known.get("holders", {}).get(name, "") for name in names}
-
-
-def _lacking(
-    log: Log,
-    commit: str,
-    uncommitted: Uncommitted | None,
-    changes: list[FileChange],
-    names: set[str],
-) -> tuple[set[str], set[str]]:
-    """The names that the uncommitted changes remove, and those that were absent before."""
-    changed = {change.path for change in changes}
-    stale = changed if isinstance(uncommitted, UncommittedOnDisk) else None
-    holders = _holders(log, commit, names, stale)
-    unsure = {name for name in names if not holders[name] or holders[name] in changed}
-    if uncommitted and unsure:
-        unsure -= _first_holders(unsure, ((p, uncommitted.content(p)) for p in changed)).keys()
-        # A file that has grown too large to search may still hold its names.
-        kept = {change.path for change in changes if change.new_id} & {holders[n] for n in unsure}
-        unknown = {path for path in kept if uncommitted.content(path) is None}
-        unsure = {name for name in unsure if holders[name] not in unknown}
-    absent = {name for name in unsure if not holders[name]}
-    lost = unsure - absent
-    return lost - _first_holders(lost, _files_at(log, commit, stale, changed)).keys(), absent
 
 
 def trace(
@@ -89,10 +109,8 @@ def trace(
     count = len(timeline.commits)
     spaced = range(0, count - 1, 1 << (count // MAX_COMMITS_SEARCHED).bit_length())
     starts = {(at, name): [*([] if at is None else [at]), *spaced[::-1]] for at, name in asked}
-    declared = _declared(
-        log, timeline, {(at, key[1]) for key, each in starts.items() for at in each}
-    )
-    losses = {}
+    wanted = {(at, name) for (_, name), each in starts.items() for at in each}
+    declared, losses = _declared(log, timeline.commits, wanted), {}
     for (written, name), each in starts.items():
         at = next((at for at in each if declared[at, name]), None)
         if at is not None and (loss := _loss(log, timeline, at, name, declared[at, name])):
@@ -102,21 +120,21 @@ def trace(
 
 
 def _declared(
-    log: Log, timeline: Timeline, asked: set[tuple[int, str]]
+    log: Log, commits: list[str], asked: set[tuple[int, str]]
 ) -> dict[tuple[int, str], str]:
     """A file that declared each absent name at the commit with the given index, or ""."""
-    commits = timeline.commits
     with log.answers("declared") as known:
-        new = [(at, name) for at, name in asked if name not in known.get(commits[at], ())]
-        starts = sorted({at for at, _ in new})
+        new: dict[int, set[str]] = {}
+        for at, name in asked:
+            if name not in known.get(commits[at], ()):
+                new.setdefault(at, set()).add(name)
         # A name that is absent now can only have been in files that have changed since.
-        since = log.changes_since([commits[at] for at in starts], commits[-1]) if starts else []
-        diffs = list(map(_searched, since))
-        found = dict(zip(starts, _declaring(log, {name for _, name in new}, diffs), strict=True))
-        added = {commits[at]: dict(known.get(commits[at], {})) for at in starts}
-        for at, name in new:
-            added[commits[at]][name] = next((c.path for c in found[at].get(name, ())), "")
-        known.update(added)
+        starts = sorted(new, reverse=True)
+        steps = log.changes_between([commits[at] for at in (-1, *starts)])
+        found = _declaring(log, set().union(*new.values()), steps)
+        for at, declaring in zip(starts, found, strict=True):
+            first = {name: declaring[name][0].path if name in declaring else "" for name in new[at]}
+            known[commits[at]] = known.get(commits[at], {}) | first
         return {(at, name): known[commits[at]][name] for at, name in asked}
 
 
@@ -132,7 +150,7 @@ def _loss(log: Log, timeline: Timeline, at: int, name: str, path: str) -> Loss |
         at = timeline.turning_point(at, lacks_name)
         changes = _searched(log.changes(commits[at - 1], commits[at]))
         reverse = [FileChange(change.path, change.new_id, change.old_id) for change in changes]
-        moved = _declaring(log, {name}, [reverse])[0].get(name)
+        moved = next(_declaring(log, {name}, [reverse])).get(name)
         if not moved:
             break
         path = moved[0].path
@@ -140,7 +158,7 @@ def _loss(log: Log, timeline: Timeline, at: int, name: str, path: str) -> Loss |
     if None in log.contents(code):
         return None  # it may be in a file that is too large to search
     origin = next((change for change in changes if change.path == path), FileChange(path, "", ""))
-    new_name = _new_name(log, name, origin, changes, lambda c: _content(log, c.new_id))
+    new_name = _new_name(log, name, origin, changes, lambda change: log.content(change.new_id))
     return Loss(commits[at], path, new_name)
 
 
@@ -154,19 +172,7 @@ def _new_name(
     """Looks in the same file or, if that went too, in the files that were added."""
     added = [change for change in changes if not change.old_id][:200]
     successors = [read(origin)] if origin.new_id else list(map(read, added))
-    return identifiers.new_name(name, _content(log, origin.old_id), successors)
-
-
-def _holders(log: Log, commit: str, names: set[str], stale: set[str] | None) -> dict[str, str]:
-    """For each name, one file that holds it at a commit, or "" if none does."""
-    with log.answers("holders") as known:
-        holders: dict[str, str] = dict(known.get("holders", {}))
-        if holders and known["commit"] != commit:
-            holders = _carried_over(log, known["commit"], commit, holders)
-        if new := names - holders.keys():
-            holders |= dict.fromkeys(new, "") | _first_holders(new, _files_at(log, commit, stale))
-        known.update(commit=commit, holders=holders)
-    return holders
+    return identifiers.new_name(name, log.content(origin.old_id), successors)
 
 
 def _carried_over(log: Log, old: str, new: str, holders: dict[str, str]) -> dict[str, str]:
@@ -178,28 +184,6 @@ def _carried_over(log: Log, old: str, new: str, holders: dict[str, str]) -> dict
     unsure = {name for name, holder in holders.items() if not holder or holder in changed}
     found = _first_holders(unsure, _stored(log, {c.path: c.new_id for c in changes if c.new_id}))
     return {name: holder for name, holder in holders.items() if holder not in changed} | found
-
-
-def _files_at(
-    log: Log, commit: str, stale: set[str] | None, skipped: Collection[str] = ()
-) -> Iterator[File]:
-    """The source files of a commit. They are read from the disk where it has them, for speed.
-
-    `stale` has those that differ on disk, if that is known.
-    """
-    on_disk = UncommittedOnDisk(log)
-    listing = Listing(log.git.run("ls-tree", "-r", "-z", "--full-tree", commit))
-    if stale is None:
-        stale = set(listing.paths if log.git.is_bare else (c.path for c in on_disk.changes(commit)))
-    others = {*listing.with_mode("120000"), *listing.with_mode("160000"), *skipped}
-    from_git = {}
-    for path in listing.paths:
-        if path not in others and identifiers.is_searched(path):
-            data = None if path in stale else on_disk.content(path)
-            if data is None and (path in stale or not _is_too_large(log, path)):
-                from_git[path] = listing.object_id(path) or ""
-            yield path, data
-    yield from _stored(log, from_git)
 
 
 def _is_too_large(log: Log, path: str) -> bool:
@@ -214,9 +198,8 @@ def _stored(log: Log, ids: dict[str, str]) -> Iterator[File]:
 
 
 def _first_holders(names: set[str], files: Iterable[File]) -> dict[str, str]:
-    finder, found = None, dict[str, str]()
+    finder, found = identifiers.Finder(names), dict[str, str]()
     for path, data in files if names else ():
-        finder = finder or identifiers.Finder(names)
         if data and (taken := finder.take(data)):
             found |= dict.fromkeys(taken, path)
             if len(found) == len(names):
@@ -225,34 +208,30 @@ def _first_holders(names: set[str], files: Iterable[File]) -> dict[str, str]:
 
 
 def _declaring(
-    log: Log, names: set[str], diffs: list[list[FileChange]]
-) -> list[dict[str, list[FileChange]]]:
-    """For each diff, the files whose old version declares each name."""
-    blobs = {c.old_id: c.path for diff in diffs for c in diff if identifiers.may_declare(c.path)}
-    blobs.pop("", None)
-    ids = sorted(blobs if names else (), key=blobs.__getitem__)
-    finder = identifiers.Finder(names)
+    log: Log, names: set[str], steps: list[list[FileChange]]
+) -> Iterator[dict[str, list[FileChange]]]:
+    """Undoes each diff in turn, and then gives the files changed so far that declare each name."""
+    steps = [_searched([c for c in step if identifiers.may_declare(c.path)]) for step in steps]
+    blobs = {c.old_id: c.path for step in steps for c in step if c.old_id and names}
+    ids, finder = sorted(blobs, key=blobs.__getitem__), identifiers.Finder(names)
     declared = {
-        object_id: finder.declared_in(blobs[object_id], data or b"")
+        object_id: found
         for object_id, data in zip(ids, log.contents(ids), strict=True)
+        if (found := finder.declared_in(blobs[object_id], data or b""))
     }
-    found = []
-    for diff in diffs:
+    undone: dict[str, FileChange] = {}
+    for step in steps:
+        undone |= {c.path: c for c in step if c.old_id in declared or c.path in undone}
         by_name: dict[str, list[FileChange]] = {}
-        for change in diff:
+        for change in sorted(undone.values()):
             for name in declared.get(change.old_id, ()):
                 by_name.setdefault(name, []).append(change)
-        found.append({n: c for n, c in by_name.items() if n.isupper() or not _is_convention(c)})
-    return found
+        yield {name: c for name, c in by_name.items() if name.isupper() or not _is_convention(c)}
 
 
 def _is_convention(declaring: list[FileChange]) -> bool:
     tests = sum("test" in change.path.lower() for change in declaring)
     return len(declaring) > MAX_DECLARING_FILES or tests > MAX_DECLARING_TESTS
-
-
-def _content(log: Log, object_id: str) -> bytes | None:
-    return log.content(object_id) if object_id else None
 
 
 def _searched(changes: list[FileChange]) -> list[FileChange]:

@@ -67,6 +67,15 @@ class Claim(NamedTuple):
     holds: Callable[[Any, str], bool]  # takes a Document; its name is part of the cache's key
     key: str
     may_come_later: bool = False  # it also counts if it became true only after it was written
+    other_paths: tuple[str, ...] = ()  # tried in turn, if the first file shows no loss
+
+    @property
+    def quote(self) -> Quote:
+        return Quote(self.document, self.text)
+
+    @property
+    def paths(self) -> tuple[str, ...]:
+        return self.path, *self.other_paths
 
 
 class Loss(NamedTuple):

@@ -19,13 +19,13 @@ _CODE = frozenset(
     c cc cpp h hpp m mm dart lua zig sh proto
     """.split()  # noqa: SIM905
 )
-_PACKAGE_MANIFESTS = ("package.json", "Cargo.toml", "pyproject.toml")
-_NOT_OUR_CODE = re.compile(
+PACKAGE_MANIFESTS = ("package.json", "Cargo.toml", "pyproject.toml")
+_NOT_OUR_CODE = (
     r"(?:^|/)(?:vendor|third[-_]party|node_modules|dist|examples?|samples?|templates?|fixtures?"
     r"|__mocks__|testdata|\.\w+/skills)/|\.min\.js$|\.d\.ts$"
 )
 # Instructions that are not in Markdown files would vouch for their own words.
-_INSTRUCTIONS = re.compile(
+_INSTRUCTIONS = (
     r"(?:^|/)\.(?:\w*rules[\w-]*|goosehints|\w+/(?:rules[\w-]*|guidelines|commands|agents))(?:/|$)"
 )
 _KEYWORDS = (
@@ -44,7 +44,7 @@ _CONSTANT_DECLARATIONS = [
     (r"(?i:env)\w*\W{1,4}(?:\w+\W{1,3})?", ""),  # read from the environment
 ]
 _PACKAGE_DECLARATION = [(r"""^\s{0,4}"?name"?\s*[:=]\s*["']""", r"""["']""")]
-_BORROWED = re.compile(r"^\s*(?:import|from|use|//|/?\*|#(?!define))|\boverride\b")
+_BORROWED = r"^\s*(?:import|from|use|//|/?\*|#(?!define))|\boverride\b"
 _GLUED = ("-", "::", ".")  # `class Cart::Item` declares no `Cart`
 _WORD_BYTES = frozenset(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")
 _BYTES_SNIFFED = 8000  # as git does
@@ -62,17 +62,14 @@ def is_searched(path: str) -> bool:
     is_findings = suffix not in _CODE and ("baseline" in name or "agentdiet" in name)
     is_record = is_findings or name.startswith("changelog") or "-lock." in name
     is_source = suffix not in _NOT_SOURCE or "cmake" in name
-    return is_source and not (is_record or _is_instructions(path))
-
-
-def _is_instructions(path: str) -> bool:
-    return (path[0] == "." or "/." in path) and bool(_INSTRUCTIONS.search(path))
+    is_instructions = is_source and "/." in f"/{path}" and re.search(_INSTRUCTIONS, path)
+    return is_source and not (is_record or is_instructions)
 
 
 @lru_cache(maxsize=MAX_PATHS_REMEMBERED)
 def may_declare(path: str) -> bool:
-    is_code = path.rpartition(".")[2] in _CODE or path.endswith(_PACKAGE_MANIFESTS)
-    return is_code and not _NOT_OUR_CODE.search(path)
+    is_code = path.rpartition(".")[2] in _CODE or path.endswith(PACKAGE_MANIFESTS)
+    return is_code and not re.search(_NOT_OUR_CODE, path)
 
 
 def has_word(data: bytes, word: bytes) -> bool:
@@ -93,19 +90,15 @@ class Finder:
     """Searches for many names in one pass."""
 
     def __init__(self, names: Collection[str]) -> None:
-        self._wanted = set(names)
-        self._build()
-
-    def _build(self) -> None:
-        import ahocorasick_rs
-
-        self._names = sorted(self._wanted)
-        self._automaton = ahocorasick_rs.BytesAhoCorasick(
-            [name.encode() for name in self._names],
-            implementation=ahocorasick_rs.Implementation.DFA,
-        )
+        self._wanted, self._names = set(names), list[str]()
 
     def _matches(self, data: bytes) -> Iterator[tuple[str, int, int]]:
+        if not 0 < len(self._names) * 0.8 <= len(self._wanted):
+            from ahocorasick_rs import BytesAhoCorasick, Implementation
+
+            self._names = sorted(self._wanted)
+            encoded = [name.encode() for name in self._names]
+            self._automaton = BytesAhoCorasick(encoded, implementation=Implementation.DFA)
         for index, start, end in self._automaton.find_matches_as_indexes(data, overlapping=True):
             if self._names[index] in self._wanted and _is_whole(data, start, end):
                 yield self._names[index], start, end
@@ -115,8 +108,6 @@ class Finder:
         is_binary = b"\0" in data[:_BYTES_SNIFFED]
         found = set() if is_binary else {name for name, _, _ in self._matches(data)}
         self._wanted -= found
-        if len(self._wanted) < len(self._names) * 0.8:
-            self._build()
         return found
 
     def declared_in(self, path: str, data: bytes) -> set[str]:
@@ -131,10 +122,10 @@ class Finder:
 
 
 def _declares(path: str, before: str, name: str, after: str) -> bool:
-    if path.endswith(_PACKAGE_MANIFESTS):
+    if path.endswith(PACKAGE_MANIFESTS):
         forms = _PACKAGE_DECLARATION
     elif re.fullmatch(r"[\w.:]+", name) and not (
-        _BORROWED.search(before) or after.startswith(_GLUED)
+        re.search(_BORROWED, before) or after.startswith(_GLUED)
     ):
         is_constant = name.isupper() or (name[0].isupper() and path.endswith(".rb"))
         forms = _DECLARATIONS + _CONSTANT_DECLARATIONS * is_constant
