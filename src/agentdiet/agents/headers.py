@@ -15,6 +15,7 @@ from agentdiet.findings import Edit, Fix
 SCOPE_KEYS = ("paths", "globs", "applyTo", "fileMatchPattern")
 _PROSE_KEYS = ("name", "description", "when_to_use", "argument-hint")
 _COMMENT = re.compile(r""""[^"\n]*+"|'[^'\n]*+'|(?<!\S)(#.*+)""")
+NOT_YAML = "its front matter is not valid YAML"  # a subject, so without the parser's own words
 ALWAYS_LOADED = "This rule is always loaded"
 EVERYTHING = frozenset({"**", "**/*", "*", "**/*.*"})
 
@@ -74,10 +75,10 @@ def _yaml_problem(document: Document) -> Cause:
         return Cause(reason, "Put the value in quotes.", broken[0].span, quote(document, broken))
     fault = front.yaml_fault or Malformed("not YAML")
     span = broken[0].span if broken else document.text.line_at(fault.offset)
-    reason = f"its front matter is not valid YAML ({fault.cause})"
+    advice, fix = "Correct the YAML. Putting the value in quotes often fixes it.", None
     if broken and all(_is_plain_text(document, field) for field in broken):
-        return Cause(reason, "Put the value in quotes.", span, quote(document, broken))
-    return Cause(reason, "Correct the YAML. Putting the value in quotes often fixes it.", span)
+        advice, fix = "Put the value in quotes.", quote(document, broken)
+    return Cause(f"{NOT_YAML} ({fault.cause})", advice, span, fix, subject=NOT_YAML)
 
 
 def _is_plain_text(document: Document, field: Field) -> bool:

@@ -4,12 +4,13 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
+from agentdiet.agents.headers import NOT_YAML
 from agentdiet.common.errors import BadFile, Unreadable
 from agentdiet.common.text import Text
 from agentdiet.common.wording import counted
 from agentdiet.documents.document import Document
 from agentdiet.engine import parts, token_usage
-from agentdiet.engine.check import Result
+from agentdiet.engine.check import Result, digest
 from agentdiet.engine.compare import Before, KnownFinding, remembered, union_of
 from agentdiet.engine.token_usage import Totals
 from agentdiet.findings import SEVERITIES, Finding, Severity
@@ -108,7 +109,7 @@ def if_rewritten(before: Before, project: Project, earlier: Sequence[Project]) -
 def _known(entry: Any) -> KnownFinding:
     return KnownFinding(
         _typed(entry["rule"], str),
-        entry["fingerprint"].partition(":")[0],
+        _key(entry),
         _typed(entry["path"], str),
         SEVERITIES[entry["severity"]],
         _typed(entry["size"], int),
@@ -116,6 +117,13 @@ def _known(entry: Any) -> KnownFinding:
         tuple(sorted({_typed(r["path"], str) for r in entry["related"]} - {entry["path"]})),
         _typed(entry["file_lines"], int),
     )
+
+
+def _key(entry: Any) -> str:
+    """Up to 0.1.0, the subject of broken front matter held the YAML library's own words."""
+    if f": {NOT_YAML} (" in entry.get("message", ""):
+        return digest(entry["rule"], NOT_YAML)
+    return str(entry["fingerprint"].partition(":")[0])
 
 
 def _totals(stored: Any) -> Totals:
