@@ -130,7 +130,7 @@ class Project(Memo):
         return added + self.tokens_in(self.store[load.path], load.spans)
 
     def tokens_in(self, document: Document, spans: Iterable[Span]) -> int:
-        return tokens.count("".join(document.text.unmasked[start:end] for start, end in spans))
+        return document.cached(_tokens, tuple(spans))
 
     def always(self, agent: str) -> Iterator[Load]:
         return (load for load in self.loads(agent) if load.tier is Tier.ALWAYS)
@@ -144,6 +144,10 @@ class Project(Memo):
 
     def total(self, agent: str) -> int:
         return sum(map(self.tokens, self.always(agent)))
+
+
+def _tokens(document: Document, spans: tuple[Span, ...]) -> int:
+    return tokens.count("".join(document.text.unmasked[start:end] for start, end in spans))
 
 
 def _is_prose(load: Load) -> bool:

@@ -6,6 +6,7 @@ import random
 from unittest import mock
 
 import pytest
+import regex
 import tiktoken
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -56,7 +57,7 @@ def vendor(ranks):
 
 
 def afresh(text):
-    counter._counts.clear()
+    counter._merged.cache_clear()
     counter._whole_encoder.cache_clear()
     counter._sections.clear()
     return counter.count(text)
@@ -79,8 +80,15 @@ def test_any_text(vendor, parts):
     assert afresh(text) == len(vendor[0].encode_ordinary(text))
 
 
+@settings(max_examples=400)
+# Not the unassigned characters: `regex` may know a later Unicode than Python does.
+@given(st.text(st.characters(exclude_categories=["Cn"]) | st.sampled_from("aZs'1 \n/ſ\x1c\x85")))
+def test_the_pieces_are_those_of_the_vendors_pattern(vendor, text):
+    assert list(pieces.split(text)) == regex.findall(vendor[0]._pat_str, text)
+
+
 def test_splitting_into_chunks_changes_nothing(vendor, monkeypatch):
-    monkeypatch.setattr(pieces, "_CHUNK", 7)
+    monkeypatch.setattr(pieces, "CHUNK", 7)
     text = "\n".join(SAMPLES[:8]) + (ROOT / "LICENSE").read_text()
     assert afresh(text) == len(vendor[0].encode_ordinary(text))
 

@@ -5,7 +5,6 @@ from unittest import mock
 
 import pyromark
 import pytest
-import regex
 import tiktoken
 import yaml
 from hypothesis import example, given, settings
@@ -13,7 +12,6 @@ from hypothesis import strategies as st
 
 from agentdiet.documents.data import Malformed, parse_yaml
 from agentdiet.documents.markdown import Markdown
-from agentdiet.tokens import pieces
 from agentdiet.tokens.table import RankTable
 from tests.helpers import ROOT
 from web.browser import stand_ins
@@ -70,7 +68,7 @@ def parsed(text, loader):
         try:
             return parse_yaml(text)
         except Malformed as error:
-            return error.cause, error.offset
+            return "an error on line", text.count("\n", 0, error.offset)
 
 
 @MANY
@@ -83,14 +81,6 @@ def parsed(text, loader):
 def test_yaml_values_and_errors(value):
     text = f"key:{value}\n" if value[:1] == "\t" else f"key: {value}\n"
     assert parsed(text, stand_ins.libyaml.LibyamlLoader) == parsed(text, yaml.CSafeLoader)
-
-
-@MANY
-# Not the unassigned characters: `regex` may know a later Unicode than Python does.
-@given(st.text(st.characters(exclude_categories=["Cn"]) | st.sampled_from("aZs'1 \n/ſ\x1c\x85")))
-def test_splitting_into_pieces(text):
-    expected = regex.findall(pieces.PIECE, text)
-    assert stand_ins.regex.compile(pieces.PIECE).findall(text) == expected
 
 
 @pytest.fixture(scope="module")

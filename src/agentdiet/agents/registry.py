@@ -2,7 +2,6 @@
 
 import importlib
 
-from agentdiet.agents import sources
 from agentdiet.agents.agent import Agent
 from agentdiet.agents.loader import Loader
 from agentdiet.common import paths, wording
@@ -48,6 +47,8 @@ def load(agent: str, store: DocumentStore, start: str = "") -> Loader:
     loader = Loader(agent, made.store, start)
     AGENTS[agent].load(loader)
     if made.outputs:
+        from agentdiet.agents import sources
+
         sources.credit(loader, made, store)
     return loader
 

@@ -2,13 +2,15 @@
 
 import json
 import re
+from collections.abc import Iterator
+from itertools import takewhile
 from typing import Any, TypeVar
 
 from agentdiet.common import caching, limits
 
 T = TypeVar("T")
-_JSON_EXTRAS = re.compile(r'"(?:[^"\\\n]++|\\.)*+"?|//[^\n]*+|/\*.*?(?:\*/|\Z)', re.DOTALL)
-_TRAILING_COMMA = re.compile(r'"(?:[^"\\\n]++|\\.)*+"?|,(?=\s*+[}\]])')
+_JSON_EXTRAS = r'(?s)"(?:[^"\\\n]++|\\.)*+"?|//[^\n]*+|/\*.*?(?:\*/|\Z)'
+_TRAILING_COMMA = r'"(?:[^"\\\n]++|\\.)*+"?|,(?=\s*+[}\]])'
 _YAML_WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
 _TOO_DEEP = f"it is nested deeper than agentdiet's limit of {limits.NESTING} levels"
 _TOO_MANY = f"it expands to more than agentdiet's limit of {limits.YAML_NODES:,} values"
@@ -31,7 +33,8 @@ def parse_json(text: str, strict: bool = False) -> Any:
             raise Malformed(error.msg.removesuffix(" at").lower(), error.pos) from None
     except ValueError:
         raise Malformed("a number is too long") from None
-    return parse_json(_TRAILING_COMMA.sub(_blank, _JSON_EXTRAS.sub(_blank, text)), strict=True)
+    uncommented = re.sub(_JSON_EXTRAS, _blank, text)
+    return parse_json(re.sub(_TRAILING_COMMA, _blank, uncommented), strict=True)
 
 
 def _shallow(value: T) -> T:
@@ -62,55 +65,68 @@ def parse_toml(text: str) -> dict[str, Any]:
         raise Malformed("a number is too long") from None
 
 
-@caching.remembered
 def parse_yaml(text: str) -> Any:
     """Scalars stay text, apart from true, false and null. Tags construct nothing."""
+    value, error = _yaml_or_error(text)
+    if error:
+        raise Malformed(*error)
+    return value
+
+
+@caching.remembered
+def _yaml_or_error(text: str) -> tuple[Any, tuple[str, int] | None]:
+    """An error is remembered too, or one broken header would have each run import the library."""
     import yaml
 
-    top: list[Any] = []
-    opened: list[tuple[list[Any], Any, int]] = []  # the outer items, the start event, nodes before
-    anchors: dict[str, tuple[Any, int]] = {}
-    nodes = 0
     try:
-        for event in yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)):
-            at = event.start_mark.index if event.start_mark else 0
-            if isinstance(event, yaml.CollectionStartEvent):
-                opened.append((top, event, nodes))
-                top = []
-                if len(opened) > limits.NESTING:
-                    raise Malformed(_TOO_DEEP, at)
-                continue
-            before = nodes
-            if isinstance(event, yaml.CollectionEndEvent):
-                items = top
-                top, event, before = opened.pop()
-                value: Any = items
-                if isinstance(event, yaml.MappingStartEvent):
-                    value = {
-                        str(key): item for key, item in zip(items[::2], items[1::2], strict=True)
-                    }
-            elif isinstance(event, yaml.ScalarEvent):
-                plain = not event.style
-                value = _YAML_WORDS.get(event.value.lower(), event.value) if plain else event.value
-            elif isinstance(event, yaml.AliasEvent):
-                if event.anchor not in anchors:
-                    raise Malformed("a value that starts with * must be quoted", at)
-                value, size = anchors[event.anchor]
-                nodes += size
-            else:
-                continue
-            nodes += 1
-            if nodes > limits.YAML_NODES:
-                raise Malformed(_TOO_MANY, at)
-            if event.anchor and not isinstance(event, yaml.AliasEvent):
-                anchors[event.anchor] = (value, nodes - before)
-            top.append(value)
+        return _composed(yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))), None
+    except Malformed as error:
+        return None, (error.cause, error.offset)
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark
-        raise Malformed(error.problem or "not YAML", mark.index if mark else 0) from None
+        return None, (error.problem or "not YAML", mark.index if mark else 0)
     except (yaml.YAMLError, ValueError):
-        raise Malformed("it holds a character that YAML forbids") from None
-    return top[0] if top else None
+        return None, ("it holds a character that YAML forbids", 0)
+
+
+def _composed(events: Iterator[Any]) -> Any:
+    """The first document's value. PyYAML's own composer has no limits."""
+    import yaml
+
+    anchors: dict[str, tuple[Any, int]] = {}  # each value with the number of its nodes
+    nodes = 0
+
+    def value_of(event: Any, depth: int) -> Any:
+        nonlocal nodes
+        at, before, is_alias = event.start_mark.index, nodes, isinstance(event, yaml.AliasEvent)
+        if is_alias:
+            if event.anchor not in anchors:
+                raise Malformed("a value that starts with * must be quoted", at)
+            value, size = anchors[event.anchor]
+            nodes += size
+        elif isinstance(event, yaml.ScalarEvent):
+            value = _YAML_WORDS.get(event.value.lower(), event.value)
+            value = event.value if event.style else value
+        else:
+            value = collection(event, depth + 1)
+        nodes += 1
+        if nodes > limits.YAML_NODES:
+            raise Malformed(_TOO_MANY, at)
+        if event.anchor and not is_alias:
+            anchors[event.anchor] = (value, nodes - before)
+        return value
+
+    def collection(start: Any, depth: int) -> Any:
+        if depth > limits.NESTING:
+            raise Malformed(_TOO_DEEP, start.start_mark.index)
+        inside = takewhile(lambda event: not isinstance(event, yaml.CollectionEndEvent), events)
+        items = [value_of(event, depth) for event in inside]
+        if isinstance(start, yaml.SequenceStartEvent):
+            return items
+        return dict(zip(map(str, items[::2]), items[1::2], strict=True))
+
+    values = [value_of(event, 0) for event in events if isinstance(event, yaml.NodeEvent)]
+    return values[0] if values else None
 
 
 def parse_xml(text: str) -> dict[str, Any]:

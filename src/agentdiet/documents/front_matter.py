@@ -12,11 +12,11 @@ from agentdiet.documents.data import Malformed, parse_yaml
 
 _OPENING = re.compile(r"(\s*+(?:<!--.*?-->\s*+){0,3}+)---[ \t]*+\n", re.DOTALL)
 _CLOSING = re.compile(r"^---[ \t]*+(?:\n|\Z)", re.MULTILINE)
-_KEY = re.compile(r"""^["']?([\w.-]{1,80}+)["']?[ \t]*+:[ \t]*+""", re.MULTILINE)
+_KEY = r"""(?m)^["']?([\w.-]{1,80}+)["']?[ \t]*+:[ \t]*+"""
 # Lines that YAML reads as written, so that most headers never need the YAML library.
 _WORDY = r"[^\W\d_](?:[^\n:#]++|:(?=\S))*+"
 _QUOTED = r""""[^"\\\n]*+" *+|'[^'\n]*+' *+"""
-_PLAIN = re.compile(rf"(?:\w[\w-]{{0,79}}+:(?: ++(?:{_WORDY}|{_QUOTED})?)?\n|\n)*+")
+_PLAIN = rf"(?:\w[\w-]{{0,79}}+:(?: ++(?:{_WORDY}|{_QUOTED})?)?\n|\n)*+"
 _AGENT_KEYS = "name|description|paths|globs|applyTo|alwaysApply|trigger|inclusion"
 _UNOPENED = rf"(?:{_AGENT_KEYS}):.*+\n(?:(?:[\w-]++:|[ \t]|- ).*+\n){{0,20}}+---[ \t]*+\n"
 _AFTER_TEXT = rf"(\s*+.++\n\s*+)---[ \t]*+\n(?:{_AGENT_KEYS}):"
@@ -74,7 +74,7 @@ class FrontMatter:
             content, opened.end(), opened.end() + limits.FRONT_MATTER_CHARACTERS
         )
         inner = content[opened.end() : closed.start() if closed else opened.end() + 2000]
-        if inner.strip() and not _KEY.search(inner):
+        if inner.strip() and not re.search(_KEY, inner):
             return  # a horizontal rule
         self.start = opened.end(1)
         if not closed:
@@ -95,7 +95,7 @@ class FrontMatter:
 
     @cached_property
     def fields(self) -> dict[str, Field]:
-        found = list(_KEY.finditer(self.inner))
+        found = list(re.finditer(_KEY, self.inner))
         fields, shift = {}, self._inner_start
         for match, following in zip(found, [*found[1:], None], strict=False):
             written = self.inner[match.end() : following.start() if following else None]
@@ -133,7 +133,7 @@ class FrontMatter:
 
     @cached_property
     def _parsed(self) -> tuple[dict[str, Any], YamlError, Malformed | None]:
-        if self.inner.replace("\n", "").isprintable() and _PLAIN.fullmatch(self.inner):
+        if self.inner.replace("\n", "").isprintable() and re.fullmatch(_PLAIN, self.inner):
             return {key: _plain(f.written) for key, f in self.fields.items()}, YamlError.NONE, None
         try:
             whole = parse_yaml(self.inner)

@@ -8,10 +8,11 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from agentdiet.common import limits
+from agentdiet.common import caching, limits
 from agentdiet.common.text import Span
 
-_INLINE = frozenset({"Emphasis", "Strong", "Strikethrough", "TableCell", "Link", "Image"})
+_CONTAINERS = ("List", "Item", "BlockQuote", "Table")
+Event = tuple[str, int, int, str]  # its name, its span, and a level, a language or a link's target
 
 
 class BlockKind(enum.Enum):
@@ -30,7 +31,8 @@ _LEAVES = {
     "Item": BlockKind.ITEM,
     "TableHead": BlockKind.ROW,
     "TableRow": BlockKind.ROW,
-    "CodeBlock": BlockKind.FENCE,
+    "Fence": BlockKind.FENCE,
+    "Indented": BlockKind.INDENTED,
     "HtmlBlock": BlockKind.HTML,
 }
 _CODE_KINDS = (BlockKind.FENCE, BlockKind.INDENTED)
@@ -210,110 +212,119 @@ class Markdown:
         return [untitled, *titled]
 
 
+@caching.remembered
+def _events(text: str) -> list[Event]:
+    """Those of pyromark's events that matter here. The text is ASCII, since it counts bytes."""
+    import pyromark
+
+    found: list[Event] = []
+    events: Any = pyromark.events_with_range(text, options=pyromark.Options.ENABLE_TABLES)
+    for event, where in events:
+        if "Text" not in event and (kept := _named(event)):
+            found.append((kept[0], where["start"], where["end"], kept[1]))
+    return found
+
+
+def _named(event: Any) -> tuple[str, str] | None:
+    if isinstance(event, str):
+        return (event, "") if event == "Rule" else None
+    [(kind, tag)] = event.items()
+    if kind not in ("Start", "End"):
+        is_comment = kind == "InlineHtml" and tag.startswith("<!--")
+        return (kind, "") if kind == "Code" or is_comment else None
+    name, detail = (tag, None) if isinstance(tag, str) else next(iter(tag.items()))
+    if kind == "End":
+        return (kind, "") if name in _CONTAINERS else None
+    return _opened(name, detail)
+
+
+def _opened(name: str, detail: Any) -> tuple[str, str] | None:
+    if name in ("Link", "Image"):
+        target = detail["dest_url"]
+        is_inline = detail["link_type"] == "Inline"
+        return ("Link", target) if is_inline else ("Reference", f"{detail['id']}\0{target}")
+    if name == "Heading":
+        return name, detail["level"][1]
+    if name == "CodeBlock":
+        return ("Indented", "") if detail == "Indented" else ("Fence", detail["Fenced"])
+    return (name, "") if name in _LEAVES or name in _CONTAINERS else None
+
+
 class _Builder:
-    """Turns pyromark's events into blocks."""
+    """Turns events into blocks."""
 
     def __init__(self, markdown: Markdown, start: int) -> None:
-        self.markdown = markdown
-        # pyromark counts bytes. With one byte standing in for each character, those are offsets.
-        self.ascii = " " * (start - 1) + "\n" * bool(start)
-        self.ascii += (
-            markdown.content[start : limits.MARKDOWN_CHARACTERS].encode("ascii", "replace").decode()
-        )
+        self.markdown, self.blocks = markdown, markdown.blocks
+        # With one byte standing in for each character, the parser's counts of bytes are offsets.
+        body = markdown.content[start : limits.MARKDOWN_CHARACTERS].encode("ascii", "replace")
+        self.ascii = " " * (start - 1) + "\n" * bool(start) + body.decode()
         self.containers: list[tuple[str, Block | None]] = []  # each with what introduces its blocks
         self.heading: Block | None = None
         self.previous: Block | None = None  # the paragraph just before, at this level
         self.bare_item: Block | None = None  # an item whose text has not begun
 
     def run(self) -> None:
-        import pyromark
+        for name, start, end, detail in _events(self.ascii):
+            if name == "Code":
+                self._code_span(start, end)
+            elif name == "End":
+                self.containers.pop()
+                self.previous = self.bare_item = None
+            elif name == "Paragraph" and self.bare_item:
+                self.bare_item.end, self.bare_item = end, None
+            elif name == "Link":
+                self._link(detail, self.ascii.rfind(detail, start, end), Span(start, end))
+            elif name == "Reference":
+                label, _, target = detail.rpartition("\0")
+                self._link(target, self._definitions.get(label.lower(), -1), Span(start, end))
+            elif name == "InlineHtml":
+                self.markdown.inline_comments.append(Span(start, end))
+            elif name == "Rule":
+                self.previous = None
+            else:
+                self._start(name, start, end, detail)
 
-        events: Any = pyromark.events_with_range(self.ascii, options=pyromark.Options.ENABLE_TABLES)
-        for event, where in events:
-            if isinstance(event, str):
-                if event == "Rule":
-                    self.previous = None
-                continue
-            if "Text" in event:
-                self.bare_item = None
-            elif "Code" in event:
-                self._code_span(where["start"], where["end"])
-            elif tag := event.get("Start"):
-                name, detail = (tag, None) if isinstance(tag, str) else next(iter(tag.items()))
-                self._start(name, detail, where["start"], where["end"])
-            elif tag := event.get("End"):
-                name = tag if isinstance(tag, str) else next(iter(tag))
-                if self.containers and self.containers[-1][0] == name:
-                    self.containers.pop()
-                    self.previous = self.bare_item = None
-            elif event.get("InlineHtml", "").startswith("<!--"):
-                self.markdown.inline_comments.append(Span(where["start"], where["end"]))
-
-    def _start(self, name: str, detail: Any, start: int, end: int) -> None:
-        if name in _INLINE:
-            if name in ("Link", "Image"):
-                self._link(detail, start, end)
-            return
-        if name == "Paragraph" and self.bare_item:
-            self.bare_item.end, self.bare_item = end, None
-            return
+    def _start(self, name: str, start: int, end: int, detail: str) -> None:
         self.bare_item = None
-        blocks = self.markdown.blocks
-        if blocks and blocks[-1].end > start:
-            blocks[-1].end = start
+        if self.blocks and self.blocks[-1].end > start:
+            self.blocks[-1].end = start
         outer = self.containers[-1][1] if self.containers else None
         if len(self.containers) > 2 * limits.NESTING:  # a list and its item are one level
             outer = self.previous = None
             self.markdown.too_deep = self.markdown.too_deep or start
-        if name not in _LEAVES:
+        if name in _LEAVES:
+            self._add(Block(_LEAVES[name], start, end), name, outer, detail)
+        else:
             self.containers.append((name, self.previous or outer))
-            self.previous = None
-            return
-        block = Block(_LEAVES[name], start, end)
+        self.previous = self.blocks[-1] if name == "Paragraph" else None
+
+    def _add(self, block: Block, name: str, outer: Block | None, detail: str) -> None:
         block.nested = any(kind in ("Item", "BlockQuote") for kind, _ in self.containers[:2])
         block.heading, block.lead = self.heading, outer
-        blocks.append(block)
+        self.blocks.append(block)
         if name == "Heading":
-            self._open_section(block, int(detail["level"][1]))
+            block.level, self.heading = int(detail), block
+            block.heading = next((h for h in block.headings() if h.level < block.level), None)
         elif name == "Item":
             self.containers.append((name, block))
             self.bare_item = block
         elif name == "TableHead":
             self.containers[-1] = ("Table", block)
-        elif name == "CodeBlock":
+        elif block.is_code:
             block.lead = self.previous or outer
-            if detail == "Indented":
-                block.kind = BlockKind.INDENTED
-            else:
-                info = detail["Fenced"].strip().lower()
-                block.language = re.split(r"[\s{:,]", info, maxsplit=1)[0]
-        self.previous = block if name == "Paragraph" else None
-
-    def _open_section(self, block: Block, level: int) -> None:
-        block.level = level
-        while block.heading and block.heading.level >= level:
-            block.heading = block.heading.heading
-        self.heading = block
+            block.language = re.split(r"[\s{:,]", detail.strip().lower(), maxsplit=1)[0]
 
     def _code_span(self, start: int, end: int) -> None:
-        self.bare_item = None
         written = self.ascii[start:end]
         inside = written.strip("`").strip()
         at = start + written.find(inside)
-        self.markdown.code_spans.append(Code(at, at + len(inside), self.markdown.blocks[-1]))
+        self.markdown.code_spans.append(Code(at, at + len(inside), self.blocks[-1]))
 
-    def _link(self, detail: Any, start: int, end: int) -> None:
-        target = detail["dest_url"]
-        if detail["link_type"] == "Inline":
-            at = self.ascii.rfind(target, start, end)
-        else:
-            at = self._definitions.get(detail["id"].lower(), -1)
+    def _link(self, target: str, at: int, span: Span) -> None:
         if at >= 0 and target and self.ascii.startswith(target, at):
-            span = Span(at, at + len(target))
-            written = self.markdown.content[span.start : span.end]
-            self.markdown.links.append(
-                Link(written, span, Span(start, end), self.markdown.blocks[-1])
-            )
+            where = Span(at, at + len(target))
+            written = self.markdown.content[where.start : where.end]
+            self.markdown.links.append(Link(written, where, span, self.blocks[-1]))
 
     @cached_property
     def _definitions(self) -> dict[str, int]:

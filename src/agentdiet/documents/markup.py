@@ -6,23 +6,23 @@ Two texts are the same only if this makes them equal. Every word, number and sig
 import re
 from collections.abc import Mapping
 
+from agentdiet.common import caching
 from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import Block, BlockKind
 
-_ITEM_MARK = re.compile(r"\s*(?:[-*+]|\d{1,9}[.)])(?:\s+|$)")
-_HEADING_MARKS = re.compile(r"\A\s*#{1,6}(?:\s+|$)|\s+#+\s*\Z|\n[ \t]*(?:=+|-+)\s*\Z")
-_QUOTE_MARKS = re.compile(r"(?m)^[ \t]*(?:>[ \t]?)+")
-_FENCE = re.compile(r"[ \t]*(?:`{3,}|~{3,})[ \t]*")
-_CODE_SPAN = re.compile(r"(?<!`)(`+)(?!`)(.{1,2000}?)(?<!`)\1(?!`)")
+_ITEM_MARK = r"\s*(?:[-*+]|\d{1,9}[.)])(?:\s+|$)"
+_HEADING_MARKS = r"\A\s*#{1,6}(?:\s+|$)|\s+#+\s*\Z|\n[ \t]*(?:=+|-+)\s*\Z"
+_QUOTE_MARKS = r"(?m)^[ \t]*(?:>[ \t]?)+"
+_FENCE = r"[ \t]*(?:`{3,}|~{3,})[ \t]*"
+_CODE_SPAN = r"(?<!`)(`+)(?!`)(.{1,2000}?)(?<!`)\1(?!`)"
 # Not the stars of a glob or a product, nor the underscores of `__init__`.
-_EMPHASIS = re.compile(
-    r"(?<![\w*/.\\])(\*{1,3}|_|__(?=[^_]*\s[^_]*__))(?![\s*_./])(.{1,2000}?)(?<![\s*_/\\])\1(?![\w*/])"
-    r"|(\*\*)(?=[^\x00-\x7f])(.{1,2000}?)\*\*",
-    re.ASCII,
+_EMPHASIS = (
+    r"(?a)(?<![\w*/.\\])(\*{1,3}|_|__(?=[^_]*\s[^_]*__))(?![\s*_./])(.{1,2000}?)(?<![\s*_/\\])\1(?![\w*/])"
+    r"|(\*\*)(?=[^\x00-\x7f])(.{1,2000}?)\*\*"
 )
-_ESCAPE = re.compile(r"\\([*_\[\]<>#|])")
-_REFERENCE = re.compile(r"\[([^\[\]]{1,200})\](?:\[([^\[\]]{0,200})\])?(?![(:])")
-DEFINITION = re.compile(
+_ESCAPE = r"\\([*_\[\]<>#|])"
+_REFERENCE = r"\[([^\[\]]{1,200})\](?:\[([^\[\]]{0,200})\])?(?![(:])"
+_DEFINITION = (
     r"(?m)^ {0,3}\[(\^[^\]\n]{1,200})\]:[ \t]*(.*(?:\n(?! {0,3}\[[^\]\n]+\]:)[ \t]*\S.*)*)"
     r"|^ {0,3}\[([^\]\n]{1,200})\]:[ \t]*(\S+(?:[ \t]+[\"'(].*)?)[ \t]*$"
 )
@@ -34,11 +34,11 @@ def plain(document: Document, block: Block) -> str:
     if block.is_code or "<pre" in source:
         return _code(document, block)
     if block.nested:
-        source = _QUOTE_MARKS.sub("", source)
+        source = re.sub(_QUOTE_MARKS, "", source)
     if block.kind is BlockKind.HEADING:
-        source = _HEADING_MARKS.sub("", source)
+        source = re.sub(_HEADING_MARKS, "", source)
     elif block.kind is BlockKind.ITEM:
-        source = _ITEM_MARK.sub("", source, count=1)
+        source = re.sub(_ITEM_MARK, "", source, count=1)
     elif block.kind is BlockKind.ROW:
         source = " | ".join(source.strip().strip("|").split("|"))
     return prose(source, document.cached(definitions))
@@ -46,14 +46,23 @@ def plain(document: Document, block: Block) -> str:
 
 def prose(source: str, defined: Mapping[str, str] | None = None) -> str:
     """With each footnote, and the target of each link, written out where it is referred to."""
+    return _prose(source, defined) if defined else _prose_alone(source)
+
+
+@caching.recent
+def _prose_alone(source: str) -> str:
+    return _prose(source, {})
+
+
+def _prose(source: str, defined: Mapping[str, str]) -> str:
     text = " ".join(source.split())
-    spans = [found[2].strip() for found in _CODE_SPAN.finditer(text)] if "`" in text else []
-    text = _CODE_SPAN.sub(_HELD, text) if spans else text
+    spans = [found[2].strip() for found in re.finditer(_CODE_SPAN, text)] if "`" in text else []
+    text = re.sub(_CODE_SPAN, _HELD, text) if spans else text
     for _ in range(2 if "*" in text or "_" in text else 0):  # one kind may hold another
-        text = _EMPHASIS.sub(lambda found: found[2] or found[4], text)
-    text = _ESCAPE.sub(r"\1", text) if "\\" in text else text
+        text = re.sub(_EMPHASIS, lambda found: found[2] or found[4], text)
+    text = re.sub(_ESCAPE, r"\1", text) if "\\" in text else text
     if defined:
-        text = _REFERENCE.sub(lambda found: _written_out(found, defined), text)
+        text = re.sub(_REFERENCE, lambda found: _written_out(found, defined), text)
     if text.endswith((".", "。")) and not text.endswith(("..", " .")):
         text = text[:-1]
     waiting = iter(spans)
@@ -64,15 +73,20 @@ def _code(document: Document, block: Block) -> str:
     """Its language and its lines."""
     first, *rest = code_lines(document, block)
     if block.kind is BlockKind.FENCE:
-        first = _FENCE.sub("", first, count=1)
-        rest = rest[:-1] if rest and _FENCE.fullmatch(rest[-1]) else rest
+        first = re.sub(_FENCE, "", first, count=1)
+        rest = rest[:-1] if rest and re.fullmatch(_FENCE, rest[-1]) else rest
     return "\n".join([first, *rest]).strip("\n")
 
 
 def code_lines(document: Document, block: Block) -> list[str]:
     """Each indented as it is within the block, whatever list or quote that is in."""
     margin = block.start - document.text.line_at(block.start).start
-    first, *rest = document.markdown.source(block).rstrip().split("\n")
+    return _dedented(document.markdown.source(block), margin)
+
+
+@caching.recent
+def _dedented(source: str, margin: int) -> list[str]:
+    first, *rest = source.rstrip().split("\n")
     inside = (line[:margin].lstrip(" \t>") + line[margin:] for line in rest)
     return [line.rstrip() for line in (first, *inside)]
 
@@ -89,7 +103,7 @@ def definition_lines(document: Document) -> list[re.Match[str]]:
         return block is not None and block.is_code
 
     content = document.content
-    every = DEFINITION.finditer(content, document.front.end) if "]:" in content else ()
+    every = re.compile(_DEFINITION).finditer(content, document.front.end) if "]:" in content else ()
     return [found for found in every if not is_code(found)]
 
 
@@ -99,7 +113,7 @@ def label_of(definition: re.Match[str]) -> str:
 
 def labels_in(source: str) -> set[str]:
     """The labels that a text may refer to."""
-    pairs = (found.groups() for found in _REFERENCE.finditer(source))
+    pairs = (found.groups() for found in re.finditer(_REFERENCE, source))
     return {label.casefold() for pair in pairs for label in pair if label}
 
 

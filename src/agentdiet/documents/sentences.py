@@ -7,26 +7,24 @@ from agentdiet.common.text import Span
 _STEM_LETTERS = 6
 _UNSPACED = r"\u3040-\u30ff\u3400-\u9fff"
 # In scripts that put no spaces between words, each character counts as one.
-_WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+(?:'[a-z]+)?")
+_WORD = rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+(?:'[a-z]+)?"
+_ASCII_WORD = "[a-z0-9]+(?:'[a-z]+)?"  # the same for most texts, and far quicker to compile
 _ENDING = re.compile(r"(?<=\w{3})(?:'s|ies|ied|ing|ed|es|(?<![su])s|[ey])$")
 # What may hold a full stop without ending a sentence comes first, so that it is stepped over.
-_PIECE = re.compile(
-    r"""
+_PIECE = r"""(?xsm)
     (?<!`)(?P<ticks>`{1,3})(?!`).{1,400}?(?<!`)(?P=ticks)(?!`)
     | (?<![\w./-])(?i:(?:[^\W\d_]\.[ ]?[^\W\d_]|vs|cf|incl|approx|resp|ex|bzw|ggf|напр)\.)(?!\w)
     | (?:\betc\.|\.\.\.)(?=[*_)"]{0,3}\s+[^A-Z\s])
     | ^[ \t>#*]{0,12}\d{1,9}\.(?=\s)
     | (?P<stop>[.!?][*_)\]"'”’]{0,4}(?=\s)|[。！？।][*_）」』”]{0,4}|\n[ \t]*\n)
     | (?P<pause>;(?=\s)|；)
-    """,
-    re.VERBOSE | re.DOTALL | re.MULTILINE,
-)
+"""
 
 
 def spans(text: str, *, at_semicolons: bool = False) -> list[Span]:
     """Each sentence with its closing mark. Together they hold all of the text but white space."""
     kinds = ("stop", "pause") if at_semicolons else ("stop",)
-    ends = [piece.end() for piece in _PIECE.finditer(text) if piece.lastgroup in kinds]
+    ends = [piece.end() for piece in re.finditer(_PIECE, text) if piece.lastgroup in kinds]
     found = []
     for start, end in zip([0, *ends], [*ends, len(text)], strict=True):
         if sentence := text[start:end].lstrip():
@@ -47,7 +45,8 @@ def around(before: str, after: str) -> tuple[str, str]:
 
 def words(text: str) -> list[str]:
     """In lower case and in order, without markup or punctuation."""
-    return _WORD.findall(text.lower().replace("’", "'"))
+    lower = text.lower().replace("’", "'")
+    return re.findall(_ASCII_WORD if lower.isascii() else _WORD, lower)
 
 
 def stem(word: str) -> str:

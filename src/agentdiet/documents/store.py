@@ -67,6 +67,10 @@ class DocumentStore(Memo):
                 return None
         return self.documents[real]
 
+    def plain_file(self, path: str) -> Document | None:
+        """As `get`, but not through a linked folder."""
+        return self.get(path) if path in self.snapshot.tree.files else None
+
     def __getitem__(self, path: str) -> Document:
         """A document that is known to be there, such as one that a load names."""
         document = self.get(path)

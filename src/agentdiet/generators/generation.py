@@ -1,5 +1,7 @@
 """The repository as it is after its generators have run."""
 
+import importlib
+from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -7,11 +9,10 @@ from agentdiet.common import paths
 from agentdiet.common.text import Text
 from agentdiet.documents.document import Document
 from agentdiet.documents.store import DocumentStore
-from agentdiet.generators import laravel_boost, ruler, rulesync
+from agentdiet.generators import MODULES
 from agentdiet.generators.output import Generator, Output, TargetStatus
 from agentdiet.snapshot.view import Snapshot
 
-GENERATORS = (ruler.GENERATOR, rulesync.GENERATOR, laravel_boost.GENERATOR)
 MAX_LINES_BY_HAND = 20  # an output with more, and with more than it shares, is kept by hand
 MIN_LIKENESS = 0.6
 
@@ -34,7 +35,7 @@ class Generation:
     def __init__(self, store: DocumentStore) -> None:
         self._real = store
         self.files: dict[str, Generated] = {}  # by output path
-        for generator in GENERATORS:
+        for generator in _in_use(store.snapshot):
             for output in _chosen(store, list(generator.outputs(store))):
                 self.files.setdefault(output.path, Generated(generator, output))
         # What agents load from these counts as loaded from their sources.
@@ -73,6 +74,12 @@ class Generation:
 
 def of(store: DocumentStore) -> Generation:
     return store.cached(Generation)
+
+
+def _in_use(snapshot: Snapshot) -> Iterator[Generator]:
+    for name, markers in MODULES.items():
+        if any(map(snapshot.exists, markers)):
+            yield importlib.import_module(f"agentdiet.generators.{name}").GENERATOR
 
 
 def _chosen(store: DocumentStore, candidates: list[Output]) -> list[Output]:

@@ -10,18 +10,10 @@ from agentdiet.common import paths
 from agentdiet.documents.data import strings
 from agentdiet.documents.document import Document
 from agentdiet.documents.store import DocumentStore
-from agentdiet.generators.output import (
-    Generator,
-    Output,
-    TargetStatus,
-    TextPiece,
-    copy_of,
-    existing,
-    trimmed,
-)
+from agentdiet.generators import BOOST_CONFIG as CONFIG
+from agentdiet.generators import BOOST_GUIDELINES as FOLDER
+from agentdiet.generators.output import Generator, Output, TargetStatus, TextPiece, copy_of, trimmed
 
-FOLDER = ".ai/guidelines"
-CONFIG = "boost.json"
 _OPEN, _CLOSE = "<laravel-boost-guidelines>\n", "</laravel-boost-guidelines>"
 _SECTION = re.compile(r"(?m)^=== (\S+) rules ===$")
 _SUFFIX = re.compile(r"\.(?:blade\.php|md)$")
@@ -55,7 +47,7 @@ def outputs(store: DocumentStore) -> Iterator[Output]:
     }
     named = _named(store)
     for path in dict.fromkeys(path for _, *files in _AGENTS.values() for path in files):
-        found = existing(store, path)
+        found = store.plain_file(path)
         target = TargetStatus.REMOVED if named else TargetStatus.UNSTATED
         if any(path in _AGENTS[name][1:] for name in named):
             target = TargetStatus.CONFIGURED

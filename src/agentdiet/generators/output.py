@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import NamedTuple
 
+from agentdiet.common import caching
 from agentdiet.common.text import Span
 from agentdiet.documents.document import Document
 from agentdiet.documents.store import DocumentStore
@@ -98,13 +99,7 @@ class Generator(NamedTuple):
     outputs: Callable[[DocumentStore], Iterable[Output]]
     agents: Callable[[DocumentStore], Iterable[str]]  # agentdiet's ids of those its config names
     skills: str = ""  # the folder of sources from which it writes skills
-    scoped_rule: tuple[str, str] | None = (
-        None  # a source's path with {name}, its header with {glob}
-    )
-
-
-def existing(store: DocumentStore, path: str) -> Document | None:
-    return store.get(path) if path in store.snapshot.tree.files else None
+    scoped_rule: tuple[str, str] | None = None  # a source's path with {name}, header with {glob}
 
 
 def copy_of(document: Document, start: int = 0, end: int | None = None) -> TextPiece:
@@ -117,17 +112,18 @@ def trimmed(document: Document, start: int = 0) -> TextPiece:
     return TextPiece(text.rstrip(), document.path, len(document.content) - len(text))
 
 
-_LINE_MARKS = re.compile(
+_LINE_MARKS = (
     r"(?m)^[ \t|:=~*_-]++$|^(?:[ \t]*+(?:>|(?:[-*+]|\d{1,9}+[.)]|#{1,6}+)(?= )))++|^[ \t]*+~~~++"
 )
-_WORD = re.compile(r"""[^\W_]+|\.(?=\w)|[^\w\s*`\\'"“”‘’;,.|()]""")
+_WORD = r"""[^\W_]+|\.(?=\w)|[^\w\s*`\\'"“”‘’;,.|()]"""
 _MAX_SEARCHED = 200_000  # characters; in a longer file, wrapped lines count as changed
 _MIN_WRAPPED_WORDS = 4
 _Line = tuple[str, TextPiece]  # after its words and signs
 
 
+@caching.recent
 def _words(text: str) -> str:
-    return " ".join(_WORD.findall(_LINE_MARKS.sub("", text)))
+    return " ".join(re.findall(_WORD, re.sub(_LINE_MARKS, "", text)))
 
 
 def _lines(piece: TextPiece) -> Iterable[_Line]:

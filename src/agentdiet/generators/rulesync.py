@@ -13,17 +13,9 @@ from agentdiet.common import paths
 from agentdiet.documents.data import dig, strings, table
 from agentdiet.documents.document import Document
 from agentdiet.documents.store import DocumentStore
-from agentdiet.generators.output import (
-    Generator,
-    Output,
-    TargetStatus,
-    TextPiece,
-    copy_of,
-    existing,
-    trimmed,
-)
+from agentdiet.generators import RULESYNC as FOLDER
+from agentdiet.generators.output import Generator, Output, TargetStatus, TextPiece, copy_of, trimmed
 
-FOLDER = ".rulesync"
 CONFIG = "rulesync.jsonc"
 _PREAMBLES = ("Please also reference the following", "# Additional Conventions Beyond")
 _LANGUAGE = re.compile(r"(?m)^You must always answer in [^\n]+")
@@ -202,7 +194,7 @@ def _all_sources(store: DocumentStore, feature: str) -> dict[str, Document]:
 
 
 def _root_paths(store: DocumentStore, names: list[str]) -> list[str]:
-    return [name for name in names if existing(store, name)] or names[:1]
+    return [name for name in names if store.plain_file(name)] or names[:1]
 
 
 def _flattened(
@@ -210,7 +202,7 @@ def _flattened(
 ) -> dict[str, Document]:
     """Earlier releases put the root rule in this folder too, so any that is there counts."""
     flat = {name.replace("/", "-"): rule for name, rule in rules.items()}
-    kept = (name for name in flat if existing(store, pattern.replace("*", name)))
+    kept = (name for name in flat if store.plain_file(pattern.replace("*", name)))
     return {name: flat[name] for name in [*kept, *(n.replace("/", "-") for n in wanted)]}
 
 
@@ -229,13 +221,13 @@ def _rule_outputs(
     for name, rule in list(others.items()) if layout.root == "AGENTS.md" else ():
         for folder in strings(dig(rule.front.values, "agentsmd", "subprojectPath"))[:1]:
             path = paths.join(folder, "AGENTS.md")
-            if not joins or existing(store, path):
+            if not joins or store.plain_file(path):
                 del others[name]
                 yield _output(store, path, [rule], target)
     for path in _root_paths(store, layout.root.split()):
         if joins and rules:
             yield _output(store, path, [*roots, *others.values(), *local], target)
-        if roots and (not joins or existing(store, path)):
+        if roots and (not joins or store.plain_file(path)):
             yield _output(store, path, [*roots, *local], target)
     if tool in _FLAT:
         others = _flattened(store, layout.rules, rules, others)
@@ -266,7 +258,7 @@ def _output(
     group: str = "",
 ) -> Output:
     """Without a `header`, that of the source is passed on."""
-    found, first = existing(store, path), sources[0]
+    found, first = store.plain_file(path), sources[0]
     if found and (header or _is_described_alike(first, found)):
         header = TextPiece(found.content[: _own_text_start(found, first)])
     pieces = [header or copy_of(first, 0, first.body.start)]

@@ -12,38 +12,22 @@ from agentdiet.common import caching
 from agentdiet.tokens import pieces
 from agentdiet.tokens.table import RankTable
 
-MAX_MERGED_BYTES = 100_000  # in one section
-MAX_PIECE_BYTES = 4000  # merging takes quadratic time
-MAX_KEPT = 200_000
+MAX_MERGED_CHARACTERS = 50_000  # in the different pieces of one section
+MAX_PIECE_CHARACTERS = 1500  # merging takes quadratic time
+MAX_KEPT = 100_000
 _NO_TOKEN = 1 << 30  # above every rank
 
 _table = functools.cache(RankTable)
-_counts: dict[str, int] = {}
 # Counted texts, by length and hash. An edit leaves most sections of a file as they were.
 _sections: dict[tuple[int, int], int] = {}
 
 
-class _Ranks(dict[bytes, int]):
-    """The look-ups in the table so far."""
-
-    def __missing__(self, token: bytes) -> int:
-        rank = _table().rank(token)
-        self[token] = _NO_TOKEN if rank is None else rank
-        return self[token]
-
-
-_ranks = _Ranks()
-
-
 def count(text: str) -> int:
     """The number of o200k_base tokens. Text such as `<|endoftext|>` is ordinary text."""
-    if len(_counts) + len(_ranks) > MAX_KEPT:
-        _counts.clear()
-        _ranks.clear()
     if len(_sections) > MAX_KEPT:
         _sections.clear()
     total = 0
-    for section in pieces.sections(text) if text else ():
+    for section in pieces.sections(text):
         key = len(section), hash(section)
         if key not in _sections:
             _sections[key] = _in_section(section)
@@ -53,41 +37,44 @@ def count(text: str) -> int:
 
 @caching.remembered
 def _in_section(section: str) -> int:
-    found = Counter[str]()
-    for part in pieces.split(section):
-        found.update(part)
-    new = {piece: pieces.encoded(piece) for piece in found if piece not in _counts}
-    sizes = [len(data) for data in new.values()]
-    is_large = sum(sizes) > MAX_MERGED_BYTES or max(sizes, default=0) > MAX_PIECE_BYTES
-    if is_large or _whole_encoder.cache_info().currsize:
-        encode = _whole_encoder()
-        _counts.update({piece: len(encode(data.decode())) for piece, data in new.items()})
-    else:
-        _counts.update({piece: _merged(data) for piece, data in new.items()})
-    return sum([_counts[piece] * times for piece, times in found.items()])
+    # An escape in JSON or YAML may give half a surrogate pair, which tiktoken replaces so.
+    whole = section.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    found = Counter(pieces.split(whole))
+    sizes = list(map(len, found))
+    is_large = sum(sizes) > MAX_MERGED_CHARACTERS or max(sizes, default=0) > MAX_PIECE_CHARACTERS
+    in_piece = _whole_encoder() if is_large or _whole_encoder.cache_info().currsize else _merged
+    return sum([in_piece(piece) * times for piece, times in found.items()])
 
 
-def _merged(data: bytes) -> int:
+@functools.lru_cache(maxsize=MAX_KEPT)
+def _merged(piece: str) -> int:
     """Merge the pair of lowest rank, the leftmost first, until no pair is a token."""
-    if _ranks[data] != _NO_TOKEN:
+    data = piece.encode()
+    if _rank(data) != _NO_TOKEN:
         return 1
     edges = list(range(len(data) + 1))
-    pairs = [_ranks[data[at : at + 2]] for at in range(len(data) - 1)]
+    pairs = [_rank(data[at : at + 2]) for at in range(len(data) - 1)]
     while pairs and (lowest := min(pairs)) != _NO_TOKEN:
         at = pairs.index(lowest)
         del edges[at + 1], pairs[at]
         if at < len(pairs):
-            pairs[at] = _ranks[data[edges[at] : edges[at + 2]]]
+            pairs[at] = _rank(data[edges[at] : edges[at + 2]])
         if at:
-            pairs[at - 1] = _ranks[data[edges[at - 1] : edges[at + 1]]]
+            pairs[at - 1] = _rank(data[edges[at - 1] : edges[at + 1]])
     return len(edges) - 1
 
 
+@functools.lru_cache(maxsize=MAX_KEPT)
+def _rank(token: bytes) -> int:
+    rank = _table().rank(token)
+    return _NO_TOKEN if rank is None else rank
+
+
 @functools.cache
-def _whole_encoder() -> Callable[[str], list[int]]:
+def _whole_encoder() -> Callable[[str], int]:
     import tiktoken
 
     encoding = tiktoken.Encoding(
         "piece", pat_str="(?s).+", mergeable_ranks=_table().ranks(), special_tokens={}
     )
-    return encoding.encode_ordinary
+    return functools.lru_cache(maxsize=MAX_KEPT)(lambda text: len(encoding.encode_ordinary(text)))

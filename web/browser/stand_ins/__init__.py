@@ -8,9 +8,9 @@ import sys
 
 import yaml
 
-from web.browser.stand_ins import libyaml, pyromark, regex, tiktoken
+from web.browser.stand_ins import libyaml, pyromark, tiktoken
 
 
 def install() -> None:
-    sys.modules.update(pyromark=pyromark, regex=regex, tiktoken=tiktoken)
+    sys.modules.update(pyromark=pyromark, tiktoken=tiktoken)
     vars(yaml)["CSafeLoader"] = libyaml.LibyamlLoader

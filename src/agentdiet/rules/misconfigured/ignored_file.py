@@ -4,7 +4,7 @@ from agentdiet.agents import unread_names
 from agentdiet.agents.model import ProblemKind
 from agentdiet.agents.registry import AGENTS
 from agentdiet.findings import Finding, Place, Severity
-from agentdiet.generators import ruler
+from agentdiet.generators import RULER
 from agentdiet.project import Project
 from agentdiet.rules import load_problems
 from agentdiet.rules.rule import Example, Rule
@@ -30,12 +30,19 @@ def check(project: Project) -> Iterator[Finding]:
         if _is_lost(project, path, lookalike.meant_for):
             alike.setdefault(lookalike, []).append(_lookalike(project, path, lookalike))
     yield from map(load_problems.merged, alike.values())
+    if project.snapshot.exists(RULER):
+        yield from _skipped_by_ruler(project)
+
+
+def _skipped_by_ruler(project: Project) -> Iterator[Finding]:
+    from agentdiet.generators import ruler
+
     for link in ruler.skipped_links(project.snapshot):
         if not project.is_ignored(link):
             yield Finding(
                 Place(link),
                 "ruler does not follow this symlink, so its text is not written for the agents.",
-                f"If it is meant for agents, put the real file in {ruler.FOLDER}.",
+                f"If it is meant for agents, put the real file in {RULER}.",
                 "a symlink that ruler skips",
                 severity=Severity.INFO,
             )
