@@ -24,7 +24,7 @@ _MOVING_FAMILIES = ("scopable-section", "oversized-section")
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("paths", nargs="*", metavar="PATH")
-    add("--move", action="store_true", help="also move sections into folders and skills")
+    add("--move", action="store_true", help="also move sections into folders and docs")
     editing.add_arguments(parser, "apply the fixes instead of printing them")
     flags.add_rules(parser)
 

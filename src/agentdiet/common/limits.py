@@ -1,4 +1,4 @@
-"""Limits on input, set above anything real. docs/limits.md says what happens past each."""
+"""Limits on input, set above anything real. docs/limits.md explains the main ones."""
 
 FILE_BYTES = 8 * 1024 * 1024
 FILES = 2_000_000

@@ -1,4 +1,4 @@
-"""The baseline file, and a saved JSON report read as one. See docs/config.md and formats.md."""
+"""The baseline file, and a saved JSON report read as one. See docs/formats.md."""
 
 import json
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""The answers to our own requests, which the plugins make. docs/editors.md describes them."""
+"""The answers to our own requests, which the plugins make. docs/formats.md describes them."""
 
 import os
 from typing import Any

@@ -1,4 +1,4 @@
-"""A survey's data, and its JSON. docs/survey.md is the contract."""
+"""A survey's data, and its JSON. docs/formats.md is the contract."""
 
 import json
 from collections import Counter

@@ -1,4 +1,4 @@
-"""The table of models and their prices. docs/tokens.md describes its format."""
+"""The table of models and their prices. docs/formats.md describes its format."""
 
 import os
 from collections.abc import Iterator, Sequence
