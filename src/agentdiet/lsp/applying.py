@@ -6,15 +6,16 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from agentdiet.common.errors import UserError
-from agentdiet.lsp import actions, saving
-from agentdiet.lsp.actions import ActionRequest, ActionResult
+from agentdiet.lsp import saving
+from agentdiet.lsp.remedies import ActionRequest
+from agentdiet.lsp.saving import ActionResult
 from agentdiet.lsp.server import AgentdietServer
 
 
 async def prove(ls: AgentdietServer, request: ActionRequest) -> ActionResult:
     def prepare() -> ActionResult:
         ls.space.refresh(request.uri)
-        return actions.prepare(ls.view_of(request.uri), request, ls.abilities)
+        return saving.prepare(ls.view_of(request.uri), request, ls.abilities)
 
     seen = ls.edits
     result = await ls.ask(prepare)

@@ -1,7 +1,7 @@
 """Completion of imports, front matter and rule ids."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from lsprotocol import types
@@ -17,8 +17,9 @@ from agentdiet.lsp import header_keys
 from agentdiet.lsp.view import View
 from agentdiet.project import Project
 from agentdiet.rules import RULES, SELECTORS
+from agentdiet.snapshot.view import Snapshot
 
-_REACH = 500  # characters before the cursor that are looked at
+_LOOK_BACK = 500  # characters before the cursor that are looked at
 MAX_PATHS = 500
 _Kind = types.CompletionItemKind
 
@@ -34,7 +35,7 @@ class Completion(NamedTuple):
 def complete(view: View, document: Document, position: types.Position) -> types.CompletionList:
     project, offset = view.project, view.offset(document, position)
     line = document.text.line_at(offset)
-    before = document.content[max(line.start, offset - _REACH) : offset]
+    before = document.content[max(line.start, offset - _LOOK_BACK) : offset]
     if document.path in (config.FILE, config.PYPROJECT):
         choices = list(_in_config(document, line, before))
     elif _is_in_header(document, line):
@@ -64,21 +65,24 @@ def _imports(project: Project, document: Document, before: str) -> Iterator[Comp
     if match is None:
         return
     written, slash, typed = match[1].rpartition("/")
-    if slash and (not written or written.startswith(("/", "~"))):
+    folder = project.snapshot.resolve(paths.join(paths.parent(document.path), written))
+    if folder is None or (slash and (not written or written.startswith(("/", "~")))):
         return
-    snapshot = project.snapshot
-    folder = snapshot.resolve(paths.join(paths.parent(document.path), written))
-    inside = snapshot.tree.below(folder) if folder is not None else []
-    skipped = len(folder) + 1 if folder else 0
-    names = dict.fromkeys("".join(path[skipped:].partition("/")[:2]) for path in inside)
-    fitting = [name for name in names if typed.lower() in name.lower()]
-    for name in fitting if len(names) > MAX_PATHS else names:
-        path = paths.join(folder or "", name)
+    for name in _entries(project.snapshot, folder, typed):
+        path = paths.join(folder, name)
         # An import ends at white space, so such a name cannot be written as one.
         if path != document.path and name.isprintable() and " " not in name:
-            is_folder = snapshot.is_folder(path)
-            label = name.removesuffix("/") + "/" * is_folder
-            yield Completion(typed, label, _Kind.Folder if is_folder else _Kind.File)
+            is_folder = project.snapshot.is_folder(path)
+            yield Completion(
+                typed, name + "/" * is_folder, _Kind.Folder if is_folder else _Kind.File
+            )
+
+
+def _entries(snapshot: Snapshot, folder: str, typed: str) -> Collection[str]:
+    """The names right inside a folder. Of too many, only those that fit what is typed."""
+    skipped = len(folder) + 1 if folder else 0
+    names = dict.fromkeys(path[skipped:].partition("/")[0] for path in snapshot.tree.below(folder))
+    return names if len(names) <= MAX_PATHS else [n for n in names if typed.lower() in n.lower()]
 
 
 def _is_in_header(document: Document, line: Span) -> bool:
@@ -113,27 +117,30 @@ def _in_comment(before: str) -> Iterator[Completion]:
                 yield Completion(match[1], MARK + ending, _Kind.Keyword)
 
 
-def _in_config(document: Document, line: Span, before: str) -> Iterator[Completion]:
-    tables = re.findall(r"^\[+([\w.-]+)\]", document.content[: line.start], re.MULTILINE)
-    table = tables[-1] if tables else ""
-    if document.path == config.PYPROJECT:
-        if not f"{table}.".startswith("tool.agentdiet."):
-            return
-        table = table.removeprefix("tool.agentdiet").removeprefix(".")
-    match = re.search(r"(?<![\w/-])[\w/-]*$", before)
-    typed = match[0] if match else ""
+def _in_config(document: Document, line: Span, before: str) -> Iterable[Completion]:
+    table, typed = _table_at(document, line), re.split(r"[^\w/-]", before)[-1]
     key, is_value, _ = before.partition("=")
     is_quoted = before.count('"') % 2 == 1
     if table == "rules" and not is_value:
-        for choice in _rules(typed):
-            yield choice if is_quoted else choice._replace(text=f'"{choice.label}"')
-    elif not (is_value and is_quoted):
-        return
-    elif table == "rules":
+        return (c if is_quoted else c._replace(text=f'"{c.label}"') for c in _rules(typed))
+    return _values(table, key.strip(), typed) if is_value and is_quoted else ()
+
+
+def _table_at(document: Document, line: Span) -> str | None:
+    """As .agentdiet.toml would name it. None in another tool's part of pyproject.toml."""
+    table = ["", *re.findall(r"(?m)^\[+([\w.-]+)\]", document.content[: line.start])][-1]
+    if document.path != config.PYPROJECT:
+        return table
+    ours = re.fullmatch(r"tool\.agentdiet(?:\.(.*))?", table)
+    return ours and (ours[1] or "")
+
+
+def _values(table: str | None, key: str, typed: str) -> Iterator[Completion]:
+    if table == "rules":
         yield from (Completion(typed, level, _Kind.EnumMember) for level in [*SEVERITIES, "off"])
-    elif table == "per-path-ignores" or (table, key.strip()) == ("suppress", "rule"):
+    elif table == "per-path-ignores" or (table, key) == ("suppress", "rule"):
         yield from _rules(typed)
-    elif (table, key.strip()) == ("", "agents"):
+    elif (table, key) == ("", "agents"):
         yield from (Completion(typed, a.id, _Kind.EnumMember, a.title) for a in AGENTS.values())
 
 

@@ -1,12 +1,15 @@
 """Changed files as workspace edits. Each names the version of the buffer that it was made for."""
 
 import difflib
+import enum
 import itertools
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
 
 from lsprotocol import types
 
+from agentdiet.common.errors import UserError
 from agentdiet.common.text import Span, Text
 from agentdiet.documents.document import Document
 from agentdiet.lsp.view import View
@@ -14,6 +17,38 @@ from agentdiet.lsp.view import View
 Change = types.TextDocumentEdit | types.CreateFile | types.RenameFile | types.DeleteFile
 
 MAX_LINES_COMPARED = 3000  # difflib is quadratic; past this, one edit spans all that changed
+
+
+class EditTransport(enum.Enum):
+    """How an action's edit reaches the editor."""
+
+    INLINE = enum.auto()
+    RESOLVE = enum.auto()
+    COMMAND = enum.auto()  # for editors that compare versions only in edits that the server pushes
+
+
+class Abilities(NamedTuple):
+    """What the editor can do with an action."""
+
+    delivery: EditTransport = EditTransport.INLINE
+    takes_versions: bool = False
+    operations: frozenset[str] = frozenset()  # of "create", "rename" and "delete"
+    saves_files: bool = False  # it saves, or shows, the other files that an edit changes
+
+
+def workspace_edit(changes: list[Change], abilities: Abilities) -> types.WorkspaceEdit:
+    for change in changes:
+        if not (isinstance(change, types.TextDocumentEdit) or change.kind in abilities.operations):
+            raise UserError(f"this editor cannot {change.kind} files; run `agentdiet fix`")
+    if abilities.takes_versions or abilities.operations:
+        return types.WorkspaceEdit(document_changes=changes)
+    return types.WorkspaceEdit(
+        changes={
+            change.text_document.uri: [e for e in change.edits if isinstance(e, types.TextEdit)]
+            for change in changes
+            if isinstance(change, types.TextDocumentEdit)
+        }
+    )
 
 
 def of_changes(

@@ -1,13 +1,13 @@
 """What a finding's rule is for, what an import adds, and what a glob matches."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from lsprotocol import types
 
 from agentdiet.agents import headers
 from agentdiet.agents.model import Load
-from agentdiet.agents.registry import AGENTS
+from agentdiet.agents.registry import agent_titles
 from agentdiet.common import globs, paths, wording
 from agentdiet.common.text import Span
 from agentdiet.documents.document import Document
@@ -27,7 +27,9 @@ def hover(view: View, document: Document, position: types.Position) -> types.Hov
     project, offset = view.project, view.offset(document, position)
     notes = list(_rules(view, document, offset))
     if document.path in project.readers:
-        notes[:0] = [*_import(project, document, offset), *_glob(project, document, offset)]
+        notes[:0] = [
+            n for find in (_import, _scopes, _glob) for n in find(project, document, offset)
+        ]
     if not notes:
         return None
     text = "\n\n---\n\n".join(dict.fromkeys(note for _, note in notes))
@@ -51,7 +53,7 @@ def _rules(view: View, document: Document, offset: int) -> Iterator[Note]:
 
 
 def _import(project: Project, document: Document, offset: int) -> Iterator[Note]:
-    added: dict[str, list[str]] = {}
+    added: dict[str, str] = {}
     span = None
     for agent in project.checked_agents:
         loads = project.loads(agent)
@@ -64,22 +66,20 @@ def _import(project: Project, document: Document, offset: int) -> Iterator[Note]
         ]
         if direct:
             span = direct[0].via_span
-            added.setdefault(_addition(project, direct, loads), []).append(agent)
+            added[agent] = _addition(project, direct, loads)
     if span:
         yield span, _additions_text(project, document, added)
 
 
-def _additions_text(project: Project, document: Document, added: dict[str, list[str]]) -> str:
-    in_use = {
-        what: [a for a in agents if a in project.counted_agents] for what, agents in added.items()
-    }
-    shown = in_use if any(in_use.values()) else added
-    lines = [f"**{_titles(agents)}**: {what}" for what, agents in shown.items() if agents]
-    following = {agent for agents in added.values() for agent in agents}
-    readers = (agent for agent in project.agents_of(document.path) if agent in project.in_use)
-    if others := [agent for agent in readers if agent not in following]:
-        lines.append(f"**{_titles(others)}**: adds nothing.")
-    return "\n\n".join(lines)
+def _additions_text(project: Project, document: Document, added: dict[str, str]) -> str:
+    """`added` has what the import adds for each agent that follows it."""
+    alike: dict[str, list[str]] = {}
+    for agent in [agent for agent in added if agent in project.counted_agents] or added:
+        alike.setdefault(added[agent], []).append(agent)
+    readers = project.agents_of(document.path)
+    if others := [agent for agent in readers if agent in project.in_use and agent not in added]:
+        alike["adds nothing."] = others
+    return "\n\n".join(f"**{agent_titles(agents)}**: {what}" for what, agents in alike.items())
 
 
 def _addition(project: Project, direct: list[Load], loads: list[Load]) -> str:
@@ -95,7 +95,7 @@ def _addition(project: Project, direct: list[Load], loads: list[Load]) -> str:
     return f"adds {size} from {files} ({_plain(explanation.when(direct[0]))})."
 
 
-def _glob(project: Project, document: Document, offset: int) -> Iterator[Note]:
+def _scopes(project: Project, document: Document, offset: int) -> Iterator[Note]:
     for key in headers.SCOPE_KEYS:
         field = document.front.fields.get(key)
         if field and field.value_start <= offset <= field.end:
@@ -106,6 +106,9 @@ def _glob(project: Project, document: Document, offset: int) -> Iterator[Note]:
                 at = start + len(pattern)
                 if start <= offset <= at:
                     yield Span(start, at), "\n\n".join(_readings(project, document, pattern))
+
+
+def _glob(project: Project, document: Document, offset: int) -> Iterator[Note]:
     if code := document.markdown.code_span_at(offset):
         written = document.content[code.start : code.end]
         if "*" in written and re.fullmatch(r"[^\s/.]*+[/.]\S+", written):
@@ -125,7 +128,7 @@ def _readings(project: Project, document: Document, written: str) -> Iterator[st
             readings.setdefault(anchored, []).append(load.agent)
     for pattern, agents in (readings or {tail: []}).items():
         files = project.snapshot.glob(pattern) if globs.is_glob(pattern) else [pattern]
-        whose = f"**{_titles(agents)}**: " if agents else ""
+        whose = f"**{agent_titles(list(dict.fromkeys(agents)))}**: " if agents else ""
         yield whose + _matches(pattern, set(filter(project.snapshot.is_file, files)))
 
 
@@ -135,10 +138,6 @@ def _matches(pattern: str, files: set[str]) -> str:
         lines.append(f"- and {len(files) - len(lines):,} more")
     count = wording.counted(len(files), "file") if files else "no file"
     return "\n".join([f"{_code(pattern)} matches {count}.", "", *lines]).strip()
-
-
-def _titles(agents: Iterable[str]) -> str:
-    return wording.listed(AGENTS[agent].title for agent in dict.fromkeys(agents))
 
 
 def _code(text: str) -> str:

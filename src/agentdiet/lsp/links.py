@@ -13,6 +13,7 @@ from agentdiet.lsp.view import TOP, View
 from agentdiet.mentions import Target
 from agentdiet.mentions.resolver import ending_in
 from agentdiet.project import Project
+from agentdiet.rules.excerpts import letters
 
 
 def links(view: View, document: Document) -> list[types.DocumentLink]:
@@ -27,7 +28,7 @@ def links(view: View, document: Document) -> list[types.DocumentLink]:
 def definition(view: View, document: Document, position: types.Position) -> types.Location | None:
     offset = view.offset(document, position)
     for target in _files_named(view.project, document):
-        at_sign = document.content[target.span.start - 1 : target.span.start] == "@"
+        at_sign = _sign_before(document, target) == "@"
         if target.span.start - at_sign <= offset <= target.span.end:
             real = view.project.snapshot.resolve(target.path) or target.path
             if place := _heading_meant(view.project, document, target):
@@ -44,17 +45,12 @@ def _files_named(project: Project, document: Document) -> list[Target]:
 
 def _heading_meant(project: Project, document: Document, target: Target) -> Place | None:
     """Where the "#anchor" of a Markdown link leads."""
-    around = (o for o in document.markdown.links if o.target_span.start == target.span.start)
-    anchor = next((link.target.partition("#")[2] for link in around), "")
+    anchor = (_link_at(document, target) or "").partition("#")[2]
     other = project.store.get(target.path) if anchor and target.path.endswith(".md") else None
     for section in other.markdown.sections if other else ():
-        if other and _letters(section.title) == _letters(anchor):
+        if other and letters(section.title) == letters(anchor):
             return other.place(other.text.line_at(section.start))
     return None
-
-
-def _letters(text: str) -> str:
-    return "".join(filter(str.isalnum, text.lower()))
 
 
 def follow_renames(view: View, renames: Mapping[str, str]) -> dict[str, types.TextDocumentEdit]:
@@ -82,23 +78,36 @@ def follow_renames(view: View, renames: Mapping[str, str]) -> dict[str, types.Te
 def _rewritten(project: Project, document: Document, target: Target, new: str, folder: str) -> str:
     """How to write a target that will be at `new`, in a file that will be in `folder`."""
     written, here = target.written.replace("%20", " "), paths.parent(document.path)
-    is_link = any(link.target_span.start == target.span.start for link in document.markdown.links)
-    is_import = document.content[target.span.start - 1 : target.span.start] == "@"
+    is_link, sign = _link_at(document, target) is not None, _sign_before(document, target)
     # A link or an import starts at its own file. A path in prose may as well start at the root.
-    is_relative = is_link or is_import or written.startswith("../")
+    is_relative = is_link or sign == "@" or written.startswith("../")
     from_here = not written.startswith("/") and paths.join(here, written) == target.path
     if from_here and (is_relative or (here and paths.is_within(new, folder))):
-        path = paths.relative(new, folder)
-        opening = "./" if written.startswith("./") and not path.startswith("../") else ""
-        text = opening + path + "/" * written.endswith("/")
-    elif new == target.path:
+        text = _spelt_like(written, paths.relative(new, folder))
+    elif new == target.path or (not from_here and _is_loose(project, written, target.path, new)):
         return ""
     else:
-        tail = paths.join(written.strip("/"))
-        if not from_here and tail != target.path:  # only the end of a path is written
-            is_unsure = len(list(ending_in(project.snapshot, tail))) > 1
-            if is_unsure or new.endswith(f"/{tail}"):
-                return ""
         text = mentions.rewritten(target, new, folder)
-    is_bracketed = document.content[target.span.start - 1 : target.span.start] == "<"
-    return text.replace(" ", "%20") if is_link and not is_bracketed else text
+    return text.replace(" ", "%20") if is_link and sign != "<" else text
+
+
+def _spelt_like(written: str, path: str) -> str:
+    opening = "./" if written.startswith("./") and not path.startswith("../") else ""
+    return opening + path + "/" * written.endswith("/")
+
+
+def _is_loose(project: Project, written: str, old: str, new: str) -> bool:
+    """Whether only the end of the path is written, and that fits the new path or several files."""
+    tail = paths.join(written.strip("/"))
+    if tail == old:
+        return False
+    return new.endswith(f"/{tail}") or len(list(ending_in(project.snapshot, tail))) > 1
+
+
+def _link_at(document: Document, target: Target) -> str | None:
+    links = document.markdown.links
+    return next((o.target for o in links if o.target_span.start == target.span.start), None)
+
+
+def _sign_before(document: Document, target: Target) -> str:
+    return document.content[target.span.start - 1 : target.span.start]

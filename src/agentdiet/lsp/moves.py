@@ -7,6 +7,7 @@ from agentdiet.findings import Action, Move
 from agentdiet.project import Project
 from agentdiet.rewrite.move import stubs
 from agentdiet.rules import excerpts, homes, movable
+from agentdiet.rules.excerpts import Excerpt
 
 
 def at_line(project: Project, document: Document, line: int) -> dict[str, Move]:
@@ -15,19 +16,20 @@ def at_line(project: Project, document: Document, line: int) -> dict[str, Move]:
     if not pieces.is_markdown(document) or not (section := next(here, None)):
         return {}
     excerpt = excerpts.of(document, section)
-    loads = [x for x in excerpt.loads(project) if x.role not in (Role.DOC, Role.SETTINGS)]
-    is_main_file = not excerpt.section and any(load.role is Role.INSTRUCTIONS for load in loads)
-    if (
-        not loads
-        or is_main_file
-        or not excerpt.blocks()
-        or not movable.may_change(project, excerpt)
-    ):
-        return {}
-    what, doc = (
-        "this section" if excerpt.section else "this file",
-        homes.default_doc(project, excerpt),
-    )
+    return _titled(project, excerpt) if _may_move(project, excerpt) else {}
+
+
+def _may_move(project: Project, excerpt: Excerpt) -> bool:
+    roles = {load.role for load in excerpt.loads(project)} - {Role.DOC, Role.SETTINGS}
+    is_main_file = not excerpt.section and Role.INSTRUCTIONS in roles
+    if not roles or is_main_file or not excerpt.blocks():
+        return False
+    return movable.may_change(project, excerpt)
+
+
+def _titled(project: Project, excerpt: Excerpt) -> dict[str, Move]:
+    what = "this section" if excerpt.section else "this file"
+    doc = homes.default_doc(project, excerpt)
     keeps = ", and keep its prohibitions here" * bool(stubs.prohibitions(excerpt))
     found = {
         f"Move {what} to {doc}{keeps}": excerpt.move(Action.DOC, doc=doc, keeps_essentials=True)

@@ -17,10 +17,9 @@ from pygls.lsp.server import LanguageServer
 
 from agentdiet import __version__
 from agentdiet.common.errors import UserError
-from agentdiet.documents.document import Document
 from agentdiet.lsp import settings
-from agentdiet.lsp.actions import Abilities, EditTransport
 from agentdiet.lsp.diagnostics import Publisher
+from agentdiet.lsp.edits import Abilities, EditTransport
 from agentdiet.lsp.root import Root
 from agentdiet.lsp.view import View
 from agentdiet.lsp.workspace import Workspace
@@ -84,8 +83,8 @@ class AgentdietServer(LanguageServer):
         self.is_stopping = True
         self._worker.shutdown(wait=False, cancel_futures=True)
 
-    def submit(self, step: Callable[[], None]) -> None:
-        self._worker.submit(self._guarded, step)
+    def submit(self, step: Callable[..., None], *arguments: object) -> None:
+        self._worker.submit(self._guarded, lambda: step(*arguments))
 
     def change(self, step: Callable[[], None], is_typing: bool = False) -> None:
         """Alter the workspace, and publish what follows from that."""
@@ -98,8 +97,8 @@ class AgentdietServer(LanguageServer):
         """None if a bug gets in the way. A `UserError` is passed on."""
         return await asyncio.wrap_future(self._worker.submit(self._guarded, question))
 
-    async def ask_about(self, uri: str, question: Callable[[View, Document], T]) -> T | None:
-        """About an open buffer, if it is one that the analysis has read."""
+    async def ask_about(self, uri: str, question: Callable[..., T], *more: object) -> T | None:
+        """About an open buffer that the analysis has read. It gets the view and the document."""
 
         def answer() -> T | None:
             root = self.space.holder(uri)
@@ -108,7 +107,7 @@ class AgentdietServer(LanguageServer):
             view, buffer = self.view(root), root.buffers[uri]
             document = view.project.store.documents.get(buffer.path)
             is_current = document and document.text.raw == buffer.data
-            return question(view, document) if document and is_current else None
+            return question(view, document, *more) if document and is_current else None
 
         return await self.ask(answer)
 

@@ -33,8 +33,7 @@ class WorkTree:
         self.problem = ""
         self._cache, self._on_change = cache, on_change
         self._repository: checkout.Repository | None = None
-        self._git_files: list[bytes] = []
-        self._git_stamps: list[Stamp] = []
+        self._git_stamps: dict[bytes, Stamp] = {}
         self._stamps: dict[bytes, Stamp] = {}
         self._contents: dict[str, tuple[Stamp, bytes | str]] = {}  # a string says why not
         self._wake = threading.Event()
@@ -72,23 +71,24 @@ class WorkTree:
     def refresh(self, asks_git: bool = True) -> None:
         """Catch up with the disk now. Only git can say that a source file was edited."""
         with self._looking:
-            stale = [
-                path
-                for path, (stamp, _) in self._contents.copy().items()
-                if disk.stamp(disk.location(self.root, path)) != stamp
-            ]
-            has_moved = list(map(disk.stamp, self._git_files)) != self._git_stamps
-            has_moved = has_moved or (asks_git and self.snapshot.history.is_outdated())
-            is_same = all(disk.stamp(where) == stamp for where, stamp in self._stamps.items())
-            if is_same and not (stale or has_moved or self._must_list):
+            stale = self._stale_files()
+            has_changed = bool(stale) or self._has_git_moved(asks_git)
+            if not (has_changed or self._must_list or _differ(self._stamps)):
                 return
             self._must_list = False
-            differs = self._list(keeps_history=not (stale or has_moved))
+            differs = self._list(keeps_history=not has_changed)
             for path in stale:
                 del self._contents[path]
-            if differs or stale or has_moved:
+            if differs or has_changed:
                 self.version += 1
                 self._on_change()
+
+    def _stale_files(self) -> list[str]:
+        read = self._contents.copy().items()
+        return [p for p, (stamp, _) in read if disk.stamp(disk.location(self.root, p)) != stamp]
+
+    def _has_git_moved(self, asks_git: bool) -> bool:
+        return _differ(self._git_stamps) or (asks_git and self.snapshot.history.is_outdated())
 
     def close(self) -> None:
         self._is_closed = True
@@ -134,13 +134,15 @@ class WorkTree:
     def _snapshot(self) -> Snapshot:
         if self._repository is None or self._repository.git is None:
             self._repository = checkout.discover(self.root, self._cache)
-            self._git_files = _git_files(self._repository)
-        self._git_stamps = list(map(disk.stamp, self._git_files))
-        return (
-            _shallow_snapshot(self.root)
-            if _is_too_large(self.root)
-            else self._repository.work_tree()
-        )
+            self._git_stamps = dict.fromkeys(_git_files(self._repository))
+        self._git_stamps = {where: disk.stamp(where) for where in self._git_stamps}
+        if _is_too_large(self.root):
+            return _shallow_snapshot(self.root)
+        return self._repository.work_tree()
+
+
+def _differ(stamps: dict[bytes, Stamp]) -> bool:
+    return any(disk.stamp(where) != stamp for where, stamp in stamps.items())
 
 
 def _empty() -> Snapshot:

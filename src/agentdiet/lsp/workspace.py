@@ -1,7 +1,7 @@
 """The editor's folders and buffers, sorted into repositories."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import PurePath
 
 from agentdiet import config
@@ -78,6 +78,14 @@ class Workspace:
             return next(iter(self.roots.values()), None)
         found = self.locate(uri)
         return self.holder(uri) or (found[0] if found else None)
+
+    def renames(self, pairs: Iterable[tuple[str, str]]) -> dict[Root, dict[str, str]]:
+        """Of these old and new URIs, the paths of those that stay in their repository."""
+        found: dict[Root, dict[str, str]] = {}
+        for old, new in (map(self.locate, pair) for pair in pairs):
+            if old and new and old[0] is new[0] and old[1]:
+                found.setdefault(old[0], {})[old[1]] = new[1]
+        return found
 
     def refresh(self, uri: str) -> None:
         """Catch up with the disk before an edit is made."""
