@@ -38,6 +38,14 @@ def test_links_lead_somewhere(page):
         assert not anchor or anchor in anchors(target)
 
 
+@pytest.mark.parametrize("page", ["architecture.md", "contributing.md"])
+def test_the_files_named_for_contributors_exist(page):
+    named = set(re.findall(r"`(\w+/[\w/.]*)`", (DOCS / page).read_text("utf-8")))
+    named.discard("rules/misconfigured/placeholder.py")  # the reader writes it
+    folders = (ROOT, ROOT / "src/agentdiet")
+    assert [path for path in named if not any((top / path).exists() for top in folders)] == []
+
+
 def test_the_readme_lists_every_page():
     readme = (ROOT / "README.md").read_text("utf-8")
     assert [page.name for page in DOCS.glob("*.md") if f"docs/{page.name}" not in readme] == []
