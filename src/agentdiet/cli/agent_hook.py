@@ -11,7 +11,7 @@ import json
 import os
 import sys
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from agentdiet.cli import console, flags
@@ -27,7 +27,7 @@ from agentdiet.output.terminal import printable
 from agentdiet.project import Project
 from agentdiet.repository import disk, memory, refs
 from agentdiet.repository.conversation import Conversation
-from agentdiet.setup.agent_hooks import HOOKS, Reply, caller
+from agentdiet.setup.agent_hooks import HOOKS, AgentHook, Reply, caller
 
 _CONVERSATION_KEYS = ("conversation_id", "session_id", "sessionId")
 
@@ -75,23 +75,25 @@ def _reply(args: argparse.Namespace, event: dict[str, Any] | None) -> Reply:
     # A turn that gets no reply is where an agent repairs things, so that must still be noted.
     if is_silent and conversation.is_empty():
         return {}
-    turn = _check(args, root)
-    subjects = _subjects(turn.findings)
+    turn, is_new = _check(args, root), conversation.is_first_mention
     if turn.is_complete:
-        conversation.forget_all_but([*subjects.values(), *turn.failures, *turn.written])
+        subjects = _subjects(turn.findings).values()
+        conversation.forget_all_but([*subjects, *turn.failures, *turn.written])
     # What it writes in answer to a reply counts as checked, so that corrections are let be.
-    unchecked = [at for line, at in turn.written.items() if conversation.is_first_mention(line)]
-    if is_silent:
-        return {}
-    untold = parts.where(
-        turn.findings, lambda part: conversation.is_first_mention(subjects[part.fingerprint])
-    )
-    hook = caller(args.agent, event)
-    message = agent_message.render(grouping.grouped(untold), unchecked)
+    unchecked = [turn.written[line] for line in filter(is_new, turn.written)]
+    return {} if is_silent else _news(caller(args.agent, event), turn, unchecked, is_new)
+
+
+def _news(
+    hook: AgentHook, turn: _Turn, unchecked: list[tuple[str, int]], is_new: Callable[[str], bool]
+) -> Reply:
+    subjects = _subjects(turn.findings)
+    findings = parts.where(turn.findings, lambda part: is_new(subjects[part.fingerprint]))
+    message = agent_message.render(grouping.grouped(findings), unchecked)
     reply = hook.reply(message) if message else {}
     for failure in turn.failures:
         console.notice(failure)
-    if hook.warning_key and (new := list(filter(conversation.is_first_mention, turn.failures))):
+    if hook.warning_key and (new := list(filter(is_new, turn.failures))):
         reply[hook.warning_key] = printable(f"agentdiet: {'; '.join(new)}")
     return reply
 

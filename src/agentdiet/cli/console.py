@@ -7,6 +7,12 @@ import sys
 
 from agentdiet.common.errors import UserError
 
+TYPE_CHECKING = False  # importing typing would take a tenth of the hook's early exit
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from agentdiet.output.table import TextTable
+
 
 def prepare_streams() -> None:
     """UTF-8 and LF whatever the locale, so that the same input gives the same bytes."""
@@ -31,6 +37,12 @@ def write(text: str, out: str | None = None) -> None:
         raise
     except OSError as error:
         raise UserError(f"cannot write {out or 'the output'}: {error.strerror}") from None
+
+
+def write_tables(tables: "Iterable[TextTable]", out: str | None) -> None:
+    from agentdiet.output import table_text
+
+    write(table_text.render(tables, columns(out), has_colour(out)), out)
 
 
 def notice(message: str) -> None:

@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Mapping
 from datetime import date
 
-from agentdiet.cli import console, mcp_extra, progress
+from agentdiet.cli import console, mcp, progress
 from agentdiet.common.errors import UserError
 from agentdiet.output.html.page import MAX_FILES
 from agentdiet.output.report.report_data import ReportData
@@ -12,7 +12,7 @@ from agentdiet.usage.home import user_report, user_usage
 from agentdiet.usage.home.user_files import UserFiles
 from agentdiet.usage.mcp_tools import tool_usage, tools_report
 from agentdiet.usage.mcp_tools.launch import Launch, ServerTarget
-from agentdiet.usage.prices import costs, price_report, price_table, vendor_counts
+from agentdiet.usage.prices import costs, price_table, vendor_counts
 
 _PRIVATE_FORMATS = ("text", "json", "html")
 
@@ -47,9 +47,7 @@ def added_to(report: ReportData, args: argparse.Namespace, root: str) -> ReportD
             console.notice(warning)
         translate = args.top if args.translate else None
         counts = vendor_counts.gather(outcome, models, vendors, translate, console.notice)
-        sections.append(
-            price_report.section(costs.costs(project, models, args.turns, today, counts))
-        )
+        sections.append(costs.section(project, models, args.turns, today, counts))
         report = report._replace(window=models[0].window, price=models[0].price(today).input)
     return report._replace(extras=sections)
 
@@ -62,6 +60,6 @@ def _refuse_clashes(args: argparse.Namespace, vendors: list[str]) -> None:
     if args.format in ("github", "badge") and vendors:
         raise UserError(f"the {args.format} format cannot show a vendor's count; choose another")
     if args.mcp:
-        mcp_extra.require("--mcp")
+        mcp.require_sdk("--mcp")
     if args.prices and not (args.models or vendors):
         raise UserError("--prices needs --model; `agentdiet models --prices FILE` lists them")

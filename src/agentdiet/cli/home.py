@@ -27,11 +27,7 @@ def run(args: argparse.Namespace) -> int:
     with progress.counting("files") as advance:
         found = scan.stores(() if "all" in agents else agents, advance)
     if args.json:
-        text = json_format.dumps(stores_report.document(found))
+        console.write(json_format.dumps(stores_report.document(found)), args.out)
     else:
-        from agentdiet.output import table_text
-
-        tables = stores_report.tables(found, args.top)
-        text = table_text.render(tables, console.columns(args.out), console.has_colour(args.out))
-    console.write(text, args.out)
+        console.write_tables(stores_report.tables(found, args.top), args.out)
     return 0

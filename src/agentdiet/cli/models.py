@@ -8,7 +8,7 @@ from datetime import date
 
 from agentdiet.cli import console, flags
 from agentdiet.output.report import json_format
-from agentdiet.usage.prices import price_report, price_table
+from agentdiet.usage.prices import price_table
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,12 +20,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     known, today = price_table.load(args.prices), date.today()
     if args.json:
-        entries = [price_report.model_document(model, today) for model in known]
-        text = json_format.dumps({"version": price_table.VERSION, "models": entries})
+        entries = [price_table.model_document(model, today) for model in known]
+        document = {"version": price_table.VERSION, "models": entries}
+        console.write(json_format.dumps(document), args.out)
     else:
-        from agentdiet.output import table_text
-
-        table = price_report.models_table(known, today)
-        text = table_text.render([table], console.columns(args.out), console.has_colour(args.out))
-    console.write(text, args.out)
+        console.write_tables([price_table.models_table(known, today)], args.out)
     return 0

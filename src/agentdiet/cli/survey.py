@@ -147,19 +147,15 @@ def _interrupted_by_signals() -> Iterator[None]:
 
 
 def _write(survey: Survey, args: argparse.Namespace) -> int:
-    console.write(_render(survey, args), args.out)
-    if failed := sum(bool(row.error) for row in survey.rows):
-        console.notice(f"{summary.repositories(failed)} could not be surveyed")
-    return int(bool(failed))
-
-
-def _render(survey: Survey, args: argparse.Namespace) -> str:
     if args.format == "html":
         from agentdiet.survey import page
 
-        return page.render(survey, args.title)
-    if args.format == "text":
-        from agentdiet.survey import text
-
-        return text.render(survey, console.columns(args.out), console.has_colour(args.out))
-    return formats.as_json(survey) if args.format == "json" else formats.as_csv(survey)
+        console.write(page.render(survey, args.title), args.out)
+    elif args.format == "text":
+        console.write_tables(formats.tables(survey), args.out)
+    else:
+        render = formats.as_json if args.format == "json" else formats.as_csv
+        console.write(render(survey), args.out)
+    if failed := sum(bool(row.error) for row in survey.rows):
+        console.notice(f"{summary.repositories(failed)} could not be surveyed")
+    return int(bool(failed))

@@ -30,22 +30,10 @@ class ActionRun:
         self.category = workflow.category(claim=self.wants["sarif"])
 
     def run(self, session: Session, shown: Severity, prefix: str) -> Outcome:
-        git = session.repository.git
-        if git is None:
-            raise UserError("there is no git repository here; run actions/checkout first")
-        server = os.environ.get("GITHUB_SERVER_URL", "")
-        fetcher = Fetcher(git, server, workflow.text_input("github-token"))
-        if not fetcher.deepen():
-            self._annotate("warning", "could not fetch the history; check out with fetch-depth: 0")
-        base = _base_commit(self.event, git, fetcher)
-        fetcher.trees("HEAD", base or "HEAD")
-        if base is None:
-            session.override(max_increase=None)
-        if fetcher.filter:
-            session.repository.log = FetchingLog(git, session.repository.cache, fetcher)
+        fetcher, base = self._fetch(session)
         name = self.event.base_name if self.event.pull_request else (base or "")[:7]
         data, sarif, report = fetcher.retrying(lambda: _results(session, name, base, shown, prefix))
-        outcome, head = data.outcome, refs.commit(git, "HEAD")
+        outcome, head = data.outcome, refs.commit(fetcher.git, "HEAD")
         upload = self.wants["sarif"] and not outcome.result.crashes and self._may_upload(head)
         outputs = {
             "sarif-file": workflow.write_sarif(sarif),
@@ -63,6 +51,23 @@ class ActionRun:
         if self.wants["comment"] and self.event.pull_request:
             self._comment(self.event.pull_request, report, _has_news(data))
         return outcome
+
+    def _fetch(self, session: Session) -> tuple[Fetcher, str | None]:
+        """Also gives the commit to compare with, if there is one."""
+        git = session.repository.git
+        if git is None:
+            raise UserError("there is no git repository here; run actions/checkout first")
+        server = os.environ.get("GITHUB_SERVER_URL", "")
+        fetcher = Fetcher(git, server, workflow.text_input("github-token"))
+        if not fetcher.deepen():
+            self._annotate("warning", "could not fetch the history; check out with fetch-depth: 0")
+        base = _base_commit(self.event, git, fetcher)
+        fetcher.trees("HEAD", base or "HEAD")
+        if base is None:
+            session.override(max_increase=None)
+        if fetcher.filter:
+            session.repository.log = FetchingLog(git, session.repository.cache, fetcher)
+        return fetcher, base
 
     def _may_upload(self, head: str) -> bool:
         """Code scanning files the results under the run's branch, whatever was checked out."""

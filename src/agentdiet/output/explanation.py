@@ -58,28 +58,33 @@ def file_page(project: Project, path: str) -> str:
     lines = [path if real == path else f"{path} is a symlink to {real}"]
     if project.is_ignored(real):
         lines.append("Left out of findings and totals by .agentdietignore.")
-    loaded: dict[tuple[str, ...], list[str]] = {}
-    not_loaded: dict[tuple[str, ...], list[str]] = {}
-    for agent, loader in project.loaders.items():
+    sections: dict[str, dict[tuple[str, ...], list[str]]] = {"Loaded by": {}, "Not loaded by": {}}
+    for agent in project.loaders:
+        ways = tuple(_ways(project, agent, real))
+        groups = sections["Loaded by" if ways else "Not loaded by"]
         name = agent if agent in project.in_use else f"({agent})"
-        # What a generator writes is credited to its sources, under the output's name.
-        if loads := [load for load in loader.loads if real in (load.path, load.name)]:
-            ways = [_way(project, load, real) for load in loads]
-            problems = (
-                p for p in loader.problems if p.path == real and p.kind is not ProblemKind.MISSING
-            )
-            ways += [f"{problem.effect}: {problem.reason}" for problem in problems]
-            loaded.setdefault(tuple(ways), []).append(name)
-        else:
-            not_loaded.setdefault((_why_not(project, agent, real),), []).append(name)
-    for title, groups in (("Loaded by", loaded), ("Not loaded by", not_loaded)):
-        if groups:
-            lines += ["", title]
-        for reasons, names in groups.items():
-            lines += [f"  {', '.join(names)}", *(f"      {reason}" for reason in reasons)]
+        groups.setdefault(ways or (_why_not(project, agent, real),), []).append(name)
+    for title in filter(sections.get, sections):
+        lines += ["", title, *_indented(sections[title])]
     if len(project.in_use) < len(AGENTS):
         lines += ["", "Agents in brackets are not in use here. Tokens are o200k_base counts."]
     return "\n".join(map(printable, lines)) + "\n"
+
+
+def _indented(groups: dict[tuple[str, ...], list[str]]) -> Iterator[str]:
+    for reasons, names in groups.items():
+        yield f"  {', '.join(names)}"
+        yield from (f"      {reason}" for reason in reasons)
+
+
+def _ways(project: Project, agent: str, path: str) -> Iterator[str]:
+    loader = project.loaders[agent]
+    # What a generator writes is credited to its sources, under the output's name.
+    loads = [load for load in loader.loads if path in (load.path, load.name)]
+    yield from (_way(project, load, path) for load in loads)
+    for problem in loader.problems if loads else ():
+        if problem.path == path and problem.kind is not ProblemKind.MISSING:
+            yield f"{problem.effect}: {problem.reason}"
 
 
 def when(load: Load) -> str:

@@ -1,5 +1,6 @@
 """Finds literal words in a text, however its lines are wrapped."""
 
+import re
 import string
 from collections.abc import Iterator
 from itertools import islice
@@ -21,23 +22,11 @@ def _find(document: Document, words: str) -> list[Span]:
 
 
 def occurrences(text: str, words: str) -> Iterator[Span]:
-    first, *rest = words.split() or [""]
-    start = -1
-    while first and (start := text.find(first, start + 1)) >= 0:
-        end = None if _splits_word(text, start) else _end(text, start + len(first), rest)
-        if end is not None and not _splits_word(text, end):
-            yield Span(start, end)
-
-
-def _end(text: str, at: int, words: list[str]) -> int | None:
-    for word in words:
-        start = at
-        while text[at : at + 1].isspace():
-            at += 1
-        if at == start or not text.startswith(word, at):
-            return None
-        at += len(word)
-    return at
+    pattern, start = re.compile(r"\s++".join(map(re.escape, words.split()))), 0
+    while words.strip() and (found := pattern.search(text, start)):
+        start = found.start() + 1  # occurrences may overlap
+        if not (_splits_word(text, found.start()) or _splits_word(text, found.end())):
+            yield Span(*found.span())
 
 
 def _splits_word(text: str, at: int) -> bool:

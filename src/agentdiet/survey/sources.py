@@ -19,6 +19,8 @@ _SECRET = re.compile(
     r"|\?[^\s'=]+=[^\s']*"  # the query
 )
 _REF = re.compile(r"\w[\w./+@-]*")
+_IS_JSON = "this looks like JSON; to read a saved survey, add --merge"
+_NO_ADDRESS = "expected a git address, and optionally a commit, a branch or a tag"
 _COMMENT = re.compile(r"(?:^|\s)#.*")
 
 
@@ -98,22 +100,25 @@ def _in_list(path: str) -> Iterator[Source]:
         hint = "; put addresses in a file, one on each line" * bool(_remote(path))
         raise UserError(f"{without_passwords(path)}: no such file or folder{hint}")
     for number, line in enumerate(_lines(path), 1):
-        if not (words := _COMMENT.sub("", line).split()):
-            continue
-        address, ref = words[0], words[1] if words[1:] else "HEAD"
-        if address.startswith("{"):
-            raise BadFile(path, number, "this looks like JSON; to read a saved survey, add --merge")
-        is_address = address.isprintable() and not address.startswith("-")
-        if words[2:] or not is_address or not _REF.fullmatch(ref):
-            cause = "expected a git address, and optionally a commit, a branch or a tag"
-            raise BadFile(path, number, cause)
-        shown = without_passwords(address)
-        if remote := _remote(shown):
-            host = "" if remote["host"] in ("github.com", "") else f"{remote['host']}/"
-            yield Source(_trimmed(host + remote["path"]), address, ref)
-        else:
-            folder = os.path.join(os.path.dirname(os.path.abspath(path)), address)
-            yield Source(_trimmed(shown), folder, ref)
+        if words := _COMMENT.sub("", line).split():
+            address, ref = [*words, "HEAD"][:2]
+            if address.startswith("{"):
+                raise BadFile(path, number, _IS_JSON)
+            if (
+                words[2:]
+                or address[0] == "-"
+                or not (address.isprintable() and _REF.fullmatch(ref))
+            ):
+                raise BadFile(path, number, _NO_ADDRESS)
+            yield _listed(address, ref, os.path.dirname(os.path.abspath(path)))
+
+
+def _listed(address: str, ref: str, folder: str) -> Source:
+    shown = without_passwords(address)
+    if remote := _remote(shown):
+        host = "" if remote["host"] in ("github.com", "") else f"{remote['host']}/"
+        return Source(_trimmed(host + remote["path"]), address, ref)
+    return Source(_trimmed(shown), os.path.join(folder, address), ref)
 
 
 def _lines(path: str) -> list[str]:

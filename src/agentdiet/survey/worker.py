@@ -27,6 +27,8 @@ from agentdiet.survey.model import SurveyRow
 from agentdiet.survey.runner import JOB_FILE, ROW_FILE, SurveyPolicy, blank_row
 from agentdiet.survey.sources import Source
 
+_FETCH_FLAGS = ("--no-tags", "--no-recurse-submodules", "--no-auto-gc", "--update-shallow")
+
 
 def survey(source: Source, policy: SurveyPolicy, scratch: Path) -> SurveyRow:
     root = _fetch(source, scratch / "clone") if source.ref else source.location
@@ -49,15 +51,8 @@ def survey(source: Source, policy: SurveyPolicy, scratch: Path) -> SurveyRow:
 def _fetch(source: Source, clone: Path) -> str:
     """One commit and its history. Nothing is checked out, so no filter or hook can run."""
     clone.mkdir()
-    fetch = (
-        "fetch",
-        "-q",
-        "--no-tags",
-        "--no-recurse-submodules",
-        "--no-auto-gc",
-        "--update-shallow",
-    )
-    for arguments in (("init", "-q", "--template="), (*fetch, "--", source.location, source.ref)):
+    fetch = ("fetch", "-q", *_FETCH_FLAGS, "--", source.location, source.ref)
+    for arguments in (("init", "-q", "--template="), fetch):
         pipe = subprocess.PIPE
         command = [git.program(), *arguments]
         try:

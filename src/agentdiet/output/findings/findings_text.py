@@ -88,23 +88,23 @@ def summary(outcome: Outcome, shown: Severity, paint: Paint) -> str:
     if info:
         parts.append(info if shown is Severity.INFO else f"{info} (--info shows)")
     files = counted(len(outcome.project.readers), "file")
-    sentences = [f"{', '.join(parts)} in {files}."]
+    return " ".join([f"{', '.join(parts)} in {files}.", *_remarks(outcome)]) + "\n"
+
+
+def _remarks(outcome: Outcome) -> Iterator[str]:
     if outcome.before:
         name = printable(outcome.before.name)
-        sentences.append(f"{counted(len(outcome.known), 'finding')} already in {name}.")
+        yield f"{counted(len(outcome.known), 'finding')} already in {name}."
     if outcome.result.suppressed:
-        sentences.append(f"{outcome.result.suppressed:,} suppressed.")
+        yield f"{outcome.result.suppressed:,} suppressed."
     if left_out := outcome.project.left_out:
-        sentences.append(f"{counted(len(left_out), 'file')} left out by .agentdietignore.")
+        yield f"{counted(len(left_out), 'file')} left out by .agentdietignore."
     if gaps := outcome.result.gaps:
-        sentences.append(
-            f"The check is incomplete: {counted(len(gaps), 'input')} could not be read."
-        )
+        yield f"The check is incomplete: {counted(len(gaps), 'input')} could not be read."
     if crashes := outcome.result.crashes:
-        sentences.append(f"The check is incomplete: {counted(len(crashes), 'rule')} crashed.")
+        yield f"The check is incomplete: {counted(len(crashes), 'rule')} crashed."
     if fixable := sum(bool(f.fix and not f.fix.command) for f in single(outcome.findings)):
-        sentences.append(f"Up to {fixable:,} can be fixed with `agentdiet fix`.")
-    return " ".join(sentences) + "\n"
+        yield f"Up to {fixable:,} can be fixed with `agentdiet fix`."
 
 
 def _excerpt(project: Project, place: Place, paint: Paint, colour: str) -> Iterator[str]:

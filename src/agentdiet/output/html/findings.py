@@ -1,17 +1,20 @@
-"""Findings by family, with a filter that needs no script."""
+"""Findings by family, with their source lines and a filter that needs no script."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from agentdiet.common.wording import counted
 from agentdiet.engine.check import by_weight
 from agentdiet.findings import Finding, Place, Severity
-from agentdiet.output.html import excerpts
+from agentdiet.output.findings.findings_text import excerpt
 from agentdiet.output.html.tags import Content, Markup, path, prose, tag
 from agentdiet.project import Project
 
 MAX_FINDINGS = 300
 MAX_RELATED = 20
 MAX_RELATED_EXCERPTS = 2
+MAX_OPEN_LINES = 6
+MAX_LINES = 400
+_WIDTHS = 100, 1000, 100  # characters shown before, in and after the marked range
 _FAMILY_TITLES = {
     "budget": "Budgets",
     "contradiction": "Contradictions",
@@ -98,7 +101,7 @@ def _card(
         f"article.{label}" + ".problem" * (found.severity > Severity.INFO) + ".fixed" * is_fixed,
         tag("h3", heading),
         tag("p", prose(found.message)),
-        excerpts.marked(project, found.ranges or (found.place,)),
+        _excerpt(project, found.ranges or (found.place,)),
         _related(project, found),
         tag("p.advice", prose(f"{found.advice} {offers.get(found.fingerprint, '')}".rstrip())),
         id=anchor(found, name),
@@ -109,9 +112,7 @@ def _related(project: Project, found: Finding) -> Iterator[Content]:
     places = [
         (
             tag("p.note", path(f"{place.path}:{place.line}"), " ", prose(message)),
-            None
-            if place in (found.place, Place(place.path))
-            else excerpts.marked(project, (place,)),
+            None if place in (found.place, Place(place.path)) else _excerpt(project, (place,)),
         )
         for place, message in found.related[:MAX_RELATED]
     ]
@@ -121,3 +122,29 @@ def _related(project: Project, found: Finding) -> Iterator[Content]:
         rest = tag("p.note", f"And {counted(len(more), 'more place')}.") if more else None
         title = tag("summary", counted(len(folded), "more place"))
         yield tag("details", title, places[MAX_RELATED_EXCERPTS:], rest)
+
+
+def _excerpt(project: Project, places: Sequence[Place]) -> Iterator[Markup]:
+    """A long excerpt shows its first lines, and folds the others away."""
+    parts = [part for place in places for part in _by_line(place)]
+    lines = list(filter(None, (_line(project, part) for part in parts[:MAX_LINES])))
+    if more := parts[MAX_LINES:]:
+        lines.append(tag("span.note", f"And {counted(len(more), 'more line')}."))
+    cut = MAX_OPEN_LINES if len(lines) > MAX_OPEN_LINES + 2 else len(lines)
+    if lines:
+        yield tag("pre.source", lines[:cut])
+    if folded := lines[cut:]:
+        yield tag("details", tag("summary", "The rest of it"), tag("pre.source", folded))
+
+
+def _by_line(place: Place) -> Iterator[Place]:
+    last = place.end_line - (place.end_column == 1 and place.end_line > place.line)
+    for line in range(place.line, max(last, place.line) + 1):
+        yield place._replace(line=line, column=place.column if line == place.line else 1)
+
+
+def _line(project: Project, place: Place) -> Markup | None:
+    if not (parts := excerpt(project, place, _WIDTHS)):
+        return None
+    source = tag("code", parts[0], tag("mark", parts[1]), parts[2])
+    return tag("span.line", tag("span.note", str(place.line)), source)

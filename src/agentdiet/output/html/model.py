@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from agentdiet.engine.check import Result
 from agentdiet.rewrite.proof.result import Plan
 
 
@@ -13,6 +14,9 @@ class Caveats(NamedTuple):
     unknown_agents: frozenset[str] = frozenset()  # they may read what was not seen
     why_unknown: str = ""
     headline: tuple[str, str] | None = None  # a figure and its meaning, where no grade is due
+
+    def is_whole(self, result: Result) -> bool:
+        return not (result.gaps or self.unknown_agents)
 
 
 class Remedies(NamedTuple):

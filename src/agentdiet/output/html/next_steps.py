@@ -52,7 +52,7 @@ def largest_savings(report: ReportData) -> list[Finding]:
 
 def _why_no_problems(report: ReportData, caveats: Caveats) -> str:
     result = report.outcome.result
-    if result.gaps or result.crashes or caveats.unknown_agents:
+    if result.crashes or not caveats.is_whole(result):
         return "The check is incomplete, so there may be faults that it could not find."
     if not any(row.tokens for row in report.usage.files):
         return "No instruction files were found. Most agents read an AGENTS.md at the root."

@@ -166,7 +166,7 @@ def _changes(report: ReportData) -> Markup | None:
 
 def _findings(report: ReportData, fixed: set[str], caveats: Caveats) -> Iterator[Markup]:
     outcome = report.outcome
-    is_whole = not (outcome.result.gaps or caveats.unknown_agents)
+    is_whole = caveats.is_whole(outcome.result)
     covered = "" if caveats.unknown_agents else coverage(outcome.project)
     yield section(
         report.findings_title,

@@ -62,8 +62,7 @@ def _scale(reached: str) -> Markup:
 
 
 def _links(report: ReportData, caveats: Caveats) -> Markup:
-    is_whole = not (report.outcome.result.gaps or caveats.unknown_agents)
-    tally = report.findings_tally or "none" * is_whole
+    tally = report.findings_tally or "none" * caveats.is_whole(report.outcome.result)
     places = {"findings": f"Findings: {tally}" if tally else "Findings"}
     if len(caveats.unknown_agents) == len(AGENTS):
         places |= {"files": "Files"}

@@ -31,6 +31,5 @@ def tally(submission: Submission) -> str:
     rejected = len(submission.rejected)
     accepted = counted(len(submission.rulings) - rejected, "answer")
     repair = " Repair or drop each rejected one; its number is its line in your input."
-    return f"{accepted} accepted (evidence confirmed), {rejected:,} rejected." + repair * bool(
-        rejected
-    )
+    counts = f"{accepted} accepted (evidence confirmed), {rejected:,} rejected."
+    return counts + repair if rejected else counts

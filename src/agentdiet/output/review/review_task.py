@@ -15,7 +15,7 @@ from agentdiet.documents import generated
 from agentdiet.engine.check import Result, check, leads, variant
 from agentdiet.engine.compare import compare
 from agentdiet.engine.session import Session
-from agentdiet.findings import Severity
+from agentdiet.findings import Finding, Severity
 from agentdiet.generators import generation
 from agentdiet.output.line_ranges import line_ranges
 from agentdiet.project import Project
@@ -85,15 +85,14 @@ def _reading_list(task: Task, part: Part) -> Iterator[str]:
             f"From part {_last_due(task) + 1} on, the text is sent less often "
             f"({counted(_size(optional), 'token')}). Review that only if the user asks for it."
         )
+    only = " Judge only these lines, which are new or edited." if task.is_of_changes else ""
     yield (
         "Paths are JSON strings, from the repository's root. Two files can conflict or repeat only "
-        "if one agent gets both."
-        + " Judge only these lines, which are new or edited."
-        * task.is_of_changes
+        f"if one agent gets both.{only}"
     )
     if task.root != os.curdir:
         yield f"That root is {literal(task.root, 1000)} from here. Submit your answers in it."
-    agents = project.cached(_telling_agents)
+    agents = project.cached(_agents_to_name)
     for tier, title in _TIERS.items():
         if lines := [_entry(project, each, agents) for each in part if each.tier is tier]:
             yield "\n".join([f"{title}:", *lines])
@@ -114,7 +113,7 @@ def _entry(project: Project, reading: Reading, agents: Sequence[str]) -> str:
     return f"- {literal(path, 1000)}: {'; '.join(filter(None, notes))}"
 
 
-def _telling_agents(project: Project) -> list[str]:
+def _agents_to_name(project: Project) -> list[str]:
     """The agents in use, and each other one that brings together files that none of those does."""
     files = {a: {load.path for load in project.loads(a)} for a in project.checked_agents}
     prose = {document.path for document in project.documents}
@@ -148,42 +147,31 @@ def _origin(project: Project, reading: Reading) -> str:
 
 
 def _findings(result: Result, part: Part) -> Iterator[str]:
-    lines = _lines_by_path(part)
-
-    def is_here(path: str, line: int) -> bool:
-        return line in lines.get(path, ())
-
-    found = [each for each in result.findings if is_here(*each.place[:2])]
-    known = [
-        f"{_at(*each.place[:2])} {each.rule} {literal(each.subject, 60)}"
-        for each in found
-        if each.family in ("stale-reference", "contradiction") and each.severity > Severity.INFO
-    ]
-    known += [
-        f"{_at(*copy[:2])}-{copy.end_line} {each.rule}"
-        for each in found
-        for copy in (each.ranges or (each.place,) if each.family == "duplicate" else ())
-    ]
-    known += [
-        f"{_at(at.document.path, at.lines[0])} review/{answer.verdict} {literal(answer.words, 60)}"
-        for answer, at, _ in standing.of(result.project).standing
-        if is_here(at.document.path, at.lines[0])
-    ]
+    here = {(reading.document.path, line) for reading in part for line in reading.lines}
+    found = [each for each in result.findings if each.place[:2] in here]
+    known = [*_reported(found), *_answered(result.project, here)]
     yield from _list("Found already, so these need no answer. The rest of their lines may:", known)
-    lowered = [each for each in result.findings if each.row and each.severity is Severity.INFO]
-    by_place = {each.place: each for each in (*leads(result.project), *lowered)}
-    doubts = (by_place[place] for place in sorted(by_place) if is_here(*place[:2]))
+    lowered = (each for each in found if each.row and each.severity is Severity.INFO)
+    doubts = {each.place: each.message for each in (*leads(result.project), *lowered)}
     yield from _list(
         "Leads that `agentdiet check` could not settle. Many are harmless; answer the real ones:",
-        [f"{_at(*each.place[:2])} {literal(each.message)}" for each in doubts],
+        [f"{_at(*at[:2])} {literal(doubts[at])}" for at in sorted(doubts) if at[:2] in here],
     )
 
 
-def _lines_by_path(part: Part) -> dict[str, set[int]]:
-    lines: dict[str, set[int]] = {}
-    for reading in part:
-        lines.setdefault(reading.document.path, set()).update(reading.lines)
-    return lines
+def _reported(found: list[Finding]) -> Iterator[str]:
+    for each in found:
+        if each.family in ("stale-reference", "contradiction") and each.severity > Severity.INFO:
+            yield f"{_at(*each.place[:2])} {each.rule} {literal(each.subject, 60)}"
+    for each in found:
+        for copy in each.ranges or (each.place,) if each.family == "duplicate" else ():
+            yield f"{_at(*copy[:2])}-{copy.end_line} {each.rule}"
+
+
+def _answered(project: Project, here: set[tuple[str, int]]) -> Iterator[str]:
+    for answer, at, _ in standing.of(project).standing:
+        if (place := (at.document.path, at.lines[0])) in here:
+            yield f"{_at(*place)} review/{answer.verdict} {literal(answer.words, 60)}"
 
 
 def _at(path: str, line: int) -> str:

@@ -150,9 +150,7 @@ def _without_repeats(
 
     def skill_names(loads: Iterable[Load]) -> set[str]:
         skills = (load for load in loads if load.role is Role.SKILL and load.entry)
-        return (
-            set() if layout.lists_duplicates else {paths.name(paths.parent(s.name)) for s in skills}
-        )
+        return {paths.name(paths.parent(s.name)) for s in skills if not layout.lists_duplicates}
 
     taken = skill_names(project.always(agent))
     kept: list[Load] = []

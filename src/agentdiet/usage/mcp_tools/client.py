@@ -14,18 +14,13 @@ from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.exceptions import MCPError
 
 from agentdiet import __version__
-from agentdiet.common import wording
 from agentdiet.usage.mcp_tools.launch import Launch, ServerTarget
 from agentdiet.usage.mcp_tools.tool_usage import ServerReply, Tool
-from agentdiet.usage.mcp_tools.transport import MAX_BYTES, Child, TooMuchOutput
+from agentdiet.usage.mcp_tools.transport import FLOODED, MAX_BYTES, Child, TooMuchOutput
 
 MAX_PARALLEL = 4
 MAX_PAGES = 1_000
 _NO_HANDSHAKE = (types.METHOD_NOT_FOUND, types.UNSUPPORTED_PROTOCOL_VERSION)
-
-
-class _EndlessList(Exception):
-    pass
 
 
 class _Remote:
@@ -63,7 +58,7 @@ class _Bounded(httpx2.AsyncByteStream):
         async for chunk in self._stream:
             self._remote.size += len(chunk)
             if self._remote.size > MAX_BYTES:
-                raise TooMuchOutput
+                raise TooMuchOutput(FLOODED)
             yield chunk
 
     async def aclose(self) -> None:
@@ -155,7 +150,7 @@ async def _tools(client: Client) -> list[Tool]:
         tools |= {t.name: Tool(t.name, t.description or "", t.input_schema) for t in page.tools}
         if not (cursor := page.next_cursor):
             return list(tools.values())
-    raise _EndlessList
+    raise TooMuchOutput(f"has more than {MAX_PAGES:,} pages of tools")
 
 
 def _leaves(error: BaseException) -> Iterator[BaseException]:
@@ -168,26 +163,25 @@ def _leaves(error: BaseException) -> Iterator[BaseException]:
 
 def _reason(launch: Launch, link: _Remote | Child, causes: list[BaseException]) -> str:
     """Empty if the time simply ran out."""
-
-    def quoted(text: str) -> str:
-        return wording.shortened(launch.scrubbed(text), 160)
-
-    if any(isinstance(c, TooMuchOutput) for c in causes) or getattr(link, "size", 0) > MAX_BYTES:
-        return "flooded its output"
-    if any(isinstance(cause, _EndlessList) for cause in causes):
-        return f"has more than {MAX_PAGES:,} pages of tools"
+    if isinstance(link, _Remote) and link.size > MAX_BYTES:
+        return FLOODED
+    if excess := next((cause for cause in causes if isinstance(cause, TooMuchOutput)), None):
+        return str(excess)
+    if isinstance(link, _Remote) and link.status >= 300:
+        return _of_status(link.status, launch.target.url)
     if isinstance(link, Child) and link.status is not None:
         said = _error_line(link.errors.decode(errors="replace"))
-        return f"exited with status {link.status}" + f": {quoted(said)}" * bool(said)
-    if isinstance(link, _Remote) and link.status and link.status >= 300:
-        return _of_status(link.status, launch.target.url)
-    cause = causes[0] if causes else None
-    if isinstance(cause, OSError) and isinstance(link, Child):
-        return f"could not be started: {quoted(f'{cause.filename}: {cause.strerror}')}"
-    if type(cause).__name__ == "ValidationError":
+        return f"exited with status {link.status}" + f": {launch.quoted(said)}" * bool(said)
+    return _of_error(launch, causes[0]) if causes else ""
+
+
+def _of_error(launch: Launch, error: BaseException) -> str:
+    if isinstance(error, OSError) and not launch.target.url:
+        return f"could not be started: {launch.quoted(f'{error.filename}: {error.strerror}')}"
+    if type(error).__name__ == "ValidationError":
         return "sent an answer that is not valid MCP"
-    what = "could not be reached" if isinstance(cause, httpx2.TransportError) else "failed"
-    return f"{what}: {quoted(str(cause) or type(cause).__name__)}" if cause else ""
+    what = "could not be reached" if isinstance(error, httpx2.TransportError) else "failed"
+    return f"{what}: {launch.quoted(str(error) or type(error).__name__)}"
 
 
 def _of_status(status: int, url: str) -> str:

@@ -7,13 +7,18 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from agentdiet.agents.model import McpServer
-from agentdiet.common import credentials
+from agentdiet.common import credentials, wording
 from agentdiet.common.errors import Unreadable
 from agentdiet.documents.data import strings, table
 from agentdiet.usage.mcp_tools.dialects import dialect_of
 
 _SECRET_WORDS = r"(?i:key|token|secret|password|passwd|auth|credential)"
 MIN_SECRET_CHARACTERS = 6
+_NOT_ASKED = {
+    "sse": "uses the legacy SSE transport",
+    "ws": "uses WebSocket",
+    "skipped": "has a `url` but no `type`, so the agent skips it",
+}
 
 
 class LaunchContext(NamedTuple):
@@ -43,6 +48,9 @@ class Launch(NamedTuple):
         for secret in self.secrets:
             text = text.replace(secret, "***")
         return credentials.mask(text)
+
+    def quoted(self, text: str) -> str:
+        return wording.shortened(self.scrubbed(text), 160)
 
 
 class CannotLaunch(Exception):
@@ -146,17 +154,21 @@ def _remote(
     key = next((key for key in ("httpUrl", "url", "serverUrl", "uri") if entry.get(key)), None)
     if key is None:
         raise CannotLaunch("has neither a command nor an address")
-    named = strings(entry.get("type")) + strings(entry.get("transport"))
-    kind = named[0] if named else dialect_of(server.agent).bare_url if key == "url" else "http"
-    if reason := {
-        "sse": "uses the legacy SSE transport",
-        "ws": "uses WebSocket",
-        "skipped": "has a `url` but no `type`, so the agent skips it",
-    }.get(kind):
-        raise CannotLaunch(reason)
+    usual = dialect_of(server.agent).bare_url if key == "url" else "http"
+    kind = [*strings(entry.get("type")), *strings(entry.get("transport")), usual][0]
+    if kind in _NOT_ASKED:
+        raise CannotLaunch(_NOT_ASKED[kind])
     url = expand.needed(entry[key])
     if not url.lower().startswith(("http://", "https://")):
         raise CannotLaunch("has an address that is not http or https")
+    target = ServerTarget(url=url, headers=tuple(sorted(_headers(entry, expand).items())))
+    shown = re.sub(r"\?.*", "?…", _masked([str(entry[key])])[0], flags=re.DOTALL)
+    if sent := [name for name, value in expand.values.items() if value]:
+        shown += f", sending {', '.join(sent)}"
+    return target, shown
+
+
+def _headers(entry: dict[str, Any], expand: _Expander) -> dict[str, str]:
     written = table(entry, "headers") | table(entry, "http_headers")
     headers = {name: expand(value).strip() for name, value in written.items()}
     for name, variable in table(entry, "env_http_headers").items():
@@ -167,10 +179,7 @@ def _remote(
             headers["Authorization"] = f"Bearer {value}"
     if not all(text.isascii() and text.isprintable() for pair in headers.items() for text in pair):
         raise CannotLaunch("has a header with characters that HTTP does not allow")
-    shown = re.sub(r"\?.*", "?…", _masked([str(entry[key])])[0], flags=re.DOTALL)
-    if sent := [name for name, value in expand.values.items() if value]:
-        shown += f", sending {', '.join(sent)}"
-    return ServerTarget(url=url, headers=tuple(sorted(headers.items()))), shown
+    return headers
 
 
 def _variables_in(text: str) -> dict[str, str]:

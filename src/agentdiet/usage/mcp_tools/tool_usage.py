@@ -108,8 +108,8 @@ def _unmasked(one: DeclaredServer) -> dict[str, Any]:
     text, path = one.document.text, one.document.path
     if not text.credentials:
         return one.server.settings
-    parse = data.parse_yaml if path.endswith((".yml", ".yaml")) else data.parse_json
-    parse = data.parse_toml if path.endswith(".toml") else parse
+    parsers = {".yml": data.parse_yaml, ".yaml": data.parse_yaml, ".toml": data.parse_toml}
+    parse = parsers.get(os.path.splitext(path)[1]) or data.parse_json
     try:
         waiting: list[tuple[Any, Any]] = [(one.document.settings, parse(text.unmasked))]
     except data.Malformed as error:

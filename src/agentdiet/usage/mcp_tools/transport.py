@@ -22,6 +22,7 @@ from agentdiet.usage.mcp_tools.launch import ServerTarget
 MAX_BYTES = 16 * 1024 * 1024
 MAX_LINES = 20_000
 MAX_STDERR_BYTES = 8 * 1024
+FLOODED = "flooded its output"
 _GRACE = 1.0
 # What npx, uvx and docker need, beside the SDK's short list. No key is passed unless it is named.
 _PASSED = (
@@ -31,7 +32,7 @@ _PASSED = (
 
 
 class TooMuchOutput(Exception):
-    """A server has sent more than any list of tools takes."""
+    """A server has sent more than any list of tools takes. The message completes "it ..."."""
 
 
 class Child:
@@ -79,7 +80,7 @@ class Child:
             async for chunk in process.stdout:
                 size, lines = size + len(chunk), lines + chunk.count(b"\n")
                 if size > MAX_BYTES or lines > MAX_LINES:
-                    raise TooMuchOutput
+                    raise TooMuchOutput(FLOODED)
                 pending += chunk
                 if b"\n" in chunk:
                     *whole, pending = pending.split(b"\n")

@@ -9,6 +9,7 @@ from agentdiet.common import wording
 from agentdiet.common.errors import BadFile, UserError
 from agentdiet.documents.data import Malformed, parse_json, table
 from agentdiet.documents.document import Document
+from agentdiet.output.table import TextTable, rate
 from agentdiet.repository import disk
 
 BUNDLED = os.path.join(os.path.dirname(__file__), "prices.json")
@@ -155,3 +156,41 @@ def _date(entry: dict[str, Any], key: str) -> date:
         return date.fromisoformat(_text(entry, key))
     except ValueError:
         raise ValueError(f'"{key}" must be a date, written as YYYY-MM-DD') from None
+
+
+def models_table(models: Sequence[Model], today: date) -> TextTable:
+    sources = {source: n for n, source in enumerate(dict.fromkeys(m.source for m in models), 1)}
+    rows, notes = [], []
+    for model in models:
+        price = model.price(today)
+        rates = map(rate, (price.input, price.cached))
+        source = f"[{sources[model.source]}]"
+        retired = f"deprecated {model.deprecated}" if model.deprecated else ""
+        rows.append((model.id, f"{model.window:,}", *rates, str(model.checked), source, retired))
+        notes += [
+            f"From {p.since}, {model.id} costs {rate(p.input)}, or {rate(p.cached)} cached."
+            for p in model.prices
+            if p.since > today
+        ]
+    notes += [f"[{number}] {source}" for source, number in sources.items()]
+    columns = ("", ">window", ">input", ">cached", "checked", "source", "")
+    return TextTable("Models", "dollars for a million tokens", columns, rows, notes)
+
+
+def model_document(model: Model, today: date) -> dict[str, Any]:
+    """In the format of the price table, without the prices that no longer apply."""
+    current = model.price(today)
+    optional = {"tokenizer": model.tokenizer, "deprecated": str(model.deprecated or "")}
+    return {
+        "id": model.id,
+        "vendor": model.vendor,
+        "window": model.window,
+        "prices": [
+            ({"from": str(price.since)} if price.since > today else {})
+            | {"input": price.input, "cached": price.cached, "cache_write": price.cache_write}
+            for price in model.prices
+            if price.since >= current.since
+        ],
+        "source": model.source,
+        "checked": str(model.checked),
+    } | {key: value for key, value in optional.items() if value}

@@ -1,7 +1,8 @@
 """Asks the vendors' APIs to count the repository's text, after saying what is sent where."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from agentdiet.common.wording import counted, listed
 from agentdiet.engine.compare import Outcome
@@ -9,11 +10,28 @@ from agentdiet.findings import Place
 from agentdiet.output import context
 from agentdiet.project import Project
 from agentdiet.rules.non_english import stretches
-from agentdiet.usage.prices.costs import Counts, Translation
 from agentdiet.usage.prices.price_table import Model
 from agentdiet.usage.prices.vendors import SERVICES, Anthropic, Service, VendorError
 
 MAX_PASSAGE_CHARACTERS = 20_000  # its translation must fit in one reply
+
+
+class Translation(NamedTuple):
+    """A passage and its English version, both counted by the vendor."""
+
+    path: str
+    line: int
+    model: str
+    tokens: int
+    english_tokens: int
+
+
+class Counts(NamedTuple):
+    """The results of the vendors' token-counting APIs."""
+
+    tokens: Mapping[tuple[str, str], int] = {}  # by model and agent
+    translations: Sequence[Translation] = ()
+    problems: Sequence[str] = ()
 
 
 def gather(
