@@ -14,6 +14,7 @@ from agentdiet.engine.compare import Outcome
 from agentdiet.engine.grouping import single
 from agentdiet.engine.session import Session
 from agentdiet.findings import Severity, selects
+from agentdiet.mcp import memory
 from agentdiet.output.edits import diff_text, git_patch, plan_summary, plan_text
 from agentdiet.output.findings import findings_text
 from agentdiet.output.report.report_data import ReportData
@@ -82,7 +83,7 @@ def fix_preview(path: str = ".", rule: str = "") -> str:
 
 
 def plan(path: str = ".", toml: str = "") -> str:
-    project = Session(os.path.expanduser(path or ".")).project()
+    project = _open(path)[0].project()
     if not toml:
         parts = plan_text.render(project, drafting.steps(project)).split("\n")
         return bounded(parts, "line", "`agentdiet slim --plan` prints all of it.")
@@ -101,7 +102,7 @@ def _patch_lines(plan: Plan) -> Iterator[str]:
 
 
 def diff(path: str = ".", ref: str = "HEAD") -> str:
-    comparison = comparing.with_ref(Session(os.path.expanduser(path or ".")), ref or "HEAD")
+    comparison = comparing.with_ref(_open(path)[0], ref or "HEAD")
     head = filter(None, [diff_text.verdict(comparison), diff_text.totals(comparison).rstrip()])
     parts = itertools.chain(head, diff_text.changes(comparison, _PLAIN))
     return bounded(parts, "part", "`agentdiet diff --full` shows everything.")
@@ -109,10 +110,9 @@ def diff(path: str = ".", ref: str = "HEAD") -> str:
 
 def review(path: str = ".", ref: str = "", part: int = 1, answers: str | None = None) -> str:
     """The task or, given answers, what `--submit` would say of each."""
-    path = os.path.expanduser(path or ".")
-    session = Session(path)
+    session, within = _open(path)
     if answers is None:
-        task = review_task.of(session, [session.repository.relative(path)], ref, part)
+        task = review_task.of(session, [within], ref, part)
         return review_task.render(task, _SUBMIT, "`part: {}`")
     project = session.project()
     checked = submission.check(project, answers)
@@ -145,15 +145,22 @@ def bounded(parts: Iterable[str], noun: str, hint: str = "") -> str:
     return credentials.mask("\n".join(kept))
 
 
-def _outcome(path: str, rule: str = "", whole: bool = False) -> Outcome:
-    """As `agentdiet check PATH`, but with no cache, which would have to be written."""
-    if rule and rule not in SELECTORS:
-        raise UserError(wording.unknown("rule", rule, SELECTORS))
+def _open(path: str) -> tuple[Session, str]:
+    """Also gives the path from the root of its repository."""
     path = os.path.expanduser(path or ".")
     session = Session(path)
+    session.repository.cache = memory.CACHE
+    return session, session.repository.relative(path)
+
+
+def _outcome(path: str, rule: str = "", whole: bool = False) -> Outcome:
+    """As `agentdiet check PATH`."""
+    if rule and rule not in SELECTORS:
+        raise UserError(wording.unknown("rule", rule, SELECTORS))
+    session, within = _open(path)
     outcome = session.work_tree()
-    if not whole and (below := session.repository.relative(path)):
-        outcome = outcome.within([below])
+    if not whole and within:
+        outcome = outcome.within([within])
     findings, known = (
         [found for found in each if not rule or selects(rule, found.rule)]
         for each in (outcome.findings, outcome.known)

@@ -12,7 +12,7 @@ from mcp.server.stdio import stdio_server
 from agentdiet import __version__
 from agentdiet.common import wording
 from agentdiet.common.errors import UserError
-from agentdiet.mcp import replies
+from agentdiet.mcp import memory, replies
 
 _PATH = {"path": {"type": "string"}}
 _RULE = {"rule": {"type": "string", "description": "Only this rule id or family"}}
@@ -114,4 +114,4 @@ def _call(name: str, arguments: Mapping[str, Any]) -> str:
         kind = properties[key]["type"]
         if type(value) is not _TYPES[kind]:
             raise UserError(f"{key} must be {'an' if kind == 'integer' else 'a'} {kind}")
-    return reply(**given)
+    return memory.CACHE.remembering(lambda: reply(**given))
