@@ -11,9 +11,10 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from agentdiet import tokens
-from agentdiet.mcp import replies
+from agentdiet.mcp import memory, replies
 from agentdiet.usage.mcp_tools.tool_usage import Tool, definition_tokens
 from tests.helpers import ROOT
+from tests.repository.changes import Changes
 from tests.review.samples import lines
 
 PLUGIN = ROOT / "plugins/claude-code"
@@ -126,3 +127,17 @@ def test_claude_code_validates_installs_and_connects(program, offline, home, tmp
     claude("plugin", "marketplace", "add", market)
     claude("plugin", "install", "agentdiet@agentdiet")
     assert "Connected" in claude("mcp", "list")
+
+
+def test_what_the_server_remembers_never_changes_a_reply(repo, monkeypatch):
+    changes, kept, seen = Changes(repo, 10), memory.MemoryCache(), set()
+
+    def reply(cache):
+        monkeypatch.setattr(memory, "CACHE", cache)
+        return cache.remembering(lambda: replies.check(str(repo.root), info=True))
+
+    for _ in range(15):
+        changes.step()
+        seen.add(text := reply(kept))
+        assert text == reply(memory.MemoryCache())
+    assert any("stale-reference/" in text for text in seen)

@@ -1,4 +1,4 @@
-"""Serve `check`, `review`, `plan` and other tools to an agent, over MCP on standard input.
+"""Serve reports, findings, plans and reviews to an agent, over MCP on standard input.
 
 The server only reads. It starts no other server and calls no vendor.
 

@@ -38,8 +38,9 @@ def run(args: argparse.Namespace) -> int:
     if args.submit is not None:
         return _submit(session, _input(args.submit))
     within = [session.repository.relative(checkout.existing(path)) for path in args.paths]
-    task = review_task.of(session, within, args.since, args.part or 1)
-    console.write(review_task.render(task))
+    with session.remembering():
+        task = review_task.of(session, within, args.since, args.part or 1)
+        console.write(review_task.render(task))
     return 2 if task.result.crashes else 0
 
 

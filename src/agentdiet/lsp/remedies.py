@@ -159,7 +159,7 @@ def _suppressed(
     write: Callable[[Project, Finding], dict[str, bytes]], view: View, finding: Finding
 ) -> Proven:
     changes = write(view.project, finding)
-    suppressions.verify(view.project, view.root.settings, finding, changes)
+    suppressions.verify(view, finding, changes)
     return Proven({**changes}, {})
 
 

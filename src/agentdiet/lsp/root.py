@@ -11,7 +11,7 @@ from agentdiet.config import IGNORE_FILE, Config
 from agentdiet.documents.store import DocumentStore
 from agentdiet.engine import baseline
 from agentdiet.engine.check import check, open_project
-from agentdiet.engine.compare import Before, compare
+from agentdiet.engine.compare import Before, Outcome, compare
 from agentdiet.engine.grouping import single
 from agentdiet.findings import Finding, Place, Severity
 from agentdiet.lsp import uris
@@ -36,10 +36,9 @@ class Buffer(NamedTuple):
 
 
 class Analysis(Memo):
-    def __init__(self, project: Project, findings: list[Finding], notices: list[str]) -> None:
-        self.project = project
-        self.findings = findings
-        self.notices = notices
+    def __init__(self, outcome: Outcome, errors: list[Finding], notices: list[str]) -> None:
+        self.outcome, self.project, self.notices = outcome, outcome.project, notices
+        self.findings = [*errors, *single(outcome.findings)]
 
 
 class Root:
@@ -63,7 +62,7 @@ class Root:
         self._basis: object = None  # the last analysis's inputs, except the buffers' text
         self._runs = 0
         self._widened: tuple[Tree, frozenset[str], Tree] | None = None
-        self.before: Before | None = None
+        self._before: Before | None = None
 
     def put(self, buffer: Buffer) -> None:
         is_first = self.buffers.pop(buffer.uri, None) is None
@@ -127,18 +126,17 @@ class Root:
         if self.settings.config:
             project.store.get(self.settings.config)  # only files in the store get completion
         try:
-            self.before = baseline.find(project)
+            self._before = baseline.find(project)
         except BadFile as error:
             errors.append(error)
         try:
             stored.answers(project)
         except BadFile as error:
             errors.append(error)
-        result = check(project)
+        outcome = compare(check(project), self._before)
+        notices = [*outcome.result.crashes, *self.settings.problems(snapshot), self.disk.problem]
         findings = [_config_error(project, error) for error in errors]
-        findings += single(compare(result, self.before).findings)
-        notices = [*result.crashes, *self.settings.problems(snapshot), self.disk.problem]
-        return Analysis(project, findings, list(filter(None, notices)))
+        return Analysis(outcome, findings, list(filter(None, notices)))
 
     def _snapshot(self) -> Snapshot:
         on_disk = self.disk.snapshot

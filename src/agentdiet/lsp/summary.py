@@ -8,8 +8,6 @@ from agentdiet.common import paths, wording
 from agentdiet.common.errors import UserError
 from agentdiet.documents.store import DocumentStore
 from agentdiet.engine import gaps, token_usage
-from agentdiet.engine.check import check
-from agentdiet.engine.compare import compare
 from agentdiet.lsp import uris
 from agentdiet.lsp.view import View
 from agentdiet.output import context, explanation
@@ -72,8 +70,7 @@ def report(view: View) -> dict[str, Any]:
     """As `agentdiet report --html` writes it, but with unsaved edits."""
     from agentdiet.output.html import page
 
-    project = view.project
-    outcome = compare(check(project), view.root.before)
+    project, outcome = view.project, view.analysis.outcome
     data = ReportData(outcome, token_usage.usage(project))
     plan = planner.plan(project, outcome.result.findings)
     return {"version": VERSION, "html": page.render(data, plan, os.path.basename(view.root.shown))}

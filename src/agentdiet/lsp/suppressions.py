@@ -6,7 +6,7 @@ from agentdiet.engine.check import check, open_project
 from agentdiet.engine.compare import as_before, compare
 from agentdiet.engine.suppress import MARK
 from agentdiet.findings import Finding
-from agentdiet.lsp.settings import EditorSettings
+from agentdiet.lsp.view import View
 from agentdiet.output.findings import suppression
 from agentdiet.project import Project
 from agentdiet.rules import RULES
@@ -53,10 +53,8 @@ def by_comment(project: Project, finding: Finding) -> dict[str, bytes]:
     return {document.path: document.text.edited([edit])}
 
 
-def verify(
-    project: Project, settings: EditorSettings, finding: Finding, changes: dict[str, bytes]
-) -> None:
-    before = check(project)
+def verify(view: View, finding: Finding, changes: dict[str, bytes]) -> None:
+    project, settings, before = view.project, view.root.settings, view.analysis.outcome.result
     changed = project.snapshot.overlay(changes)
     after = check(open_project(changed, settings.options(changed), project.store.documents))
     found = compare(after, as_before("the suppression", before)).findings

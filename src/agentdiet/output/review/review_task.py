@@ -52,8 +52,7 @@ def of(session: Session, within: Sequence[str], since: str | None, number: int) 
     if since:
         base = refs.merge_base(session.repository.needs_git(), since, "HEAD")
         changed = parts.changed_lines(project, variant(project, session.repository.at(base)))
-    with session.remembering():
-        result = check(project)
+    result = check(project)
     session.add_notices(compare(result, None))
     root = session.repository.root
     with contextlib.suppress(ValueError):  # on another drive
