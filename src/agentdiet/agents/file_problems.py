@@ -1,6 +1,7 @@
 """What can be wrong with a file that an agent looks for, whichever agent it is."""
 
-from collections.abc import Iterator
+import functools
+from collections.abc import Iterator, Mapping
 
 from agentdiet.agents.model import LoadProblem, ProblemKind
 from agentdiet.common import limits, paths
@@ -12,13 +13,14 @@ from agentdiet.snapshot import identifiers
 from agentdiet.snapshot.view import Presence
 
 MAX_LINK_CHARACTERS = 300
+MAX_POINTER_CHARACTERS = 600
 
 
 def in_file(store: DocumentStore, name: str, document: Document | None) -> Iterator[LoadProblem]:
     snapshot = store.snapshot
     if document:
         yield from _link_as_text(store, document)
-        yield from _encoding(document)
+        yield from filter(None, [document.cached(_misread)])
     elif (real := snapshot.resolve(name)) in store.unreadable and real:
         reason = f"it {store.unreadable[real]}"
         effect = "agentdiet cannot check this file, which is used"
@@ -29,7 +31,7 @@ def in_file(store: DocumentStore, name: str, document: Document | None) -> Itera
             problem = problem._replace(
                 advice="Check the file out, so that git fetches it.",
                 severity=Severity.INFO,
-                group_across_files=True,
+                recurs=True,
             )
         yield problem
     elif name in snapshot.tree.links:
@@ -57,21 +59,13 @@ def _broken_link(store: DocumentStore, name: str) -> Iterator[LoadProblem]:
     snapshot = store.snapshot
     target = snapshot.tree.links[name]
     direct = paths.join(paths.parent(name), target)
-    advice = "Point the link at an existing file, or remove it."
     if target.startswith("/"):
         reason = "it points to an absolute path, which other clones do not have"
-        yield LoadProblem(
-            ProblemKind.LINK,
-            name,
-            "This symlink cannot be relied on",
-            reason,
-            "Point it to a relative path.",
-        )
+        effect, advice = "This symlink cannot be relied on", "Point it to a relative path."
+        yield LoadProblem(ProblemKind.LINK, name, effect, reason, advice)
         return
     if snapshot.resolve(name) is None and snapshot.resolve(direct) is None:
-        hops = _hops(store, name)
-        if any(paths.is_outside(paths.join(paths.parent(link), to)) or to.startswith("/")
-               for link, to in hops):  # fmt: skip
+        if not _loops(snapshot.tree.links, name):
             return
         reason = "it loops"
     elif snapshot.presence(name) is not Presence.NO or _is_made_by_a_tool(store, direct):
@@ -81,6 +75,7 @@ def _broken_link(store: DocumentStore, name: str) -> Iterator[LoadProblem]:
     else:
         reason = f"its target {target!r} does not exist"
     effect = "This symlink is not followed"
+    advice = "Point the link at an existing file, or remove it."
     yield LoadProblem(ProblemKind.LINK, name, effect, reason, advice, Severity.ERROR)
 
 
@@ -90,15 +85,16 @@ def _is_made_by_a_tool(store: DocumentStore, path: str) -> bool:
     return bool(folder) and store.snapshot.is_ignored(f"{folder}/.gitignore")
 
 
-def _hops(store: DocumentStore, name: str) -> list[tuple[str, str]]:
-    """Each link on the way from a name, with its target, until one comes round again."""
-    links, hops = store.snapshot.tree.links, dict[str, str]()
-    while link := next((step for step in paths.lineage(name) if step in links), None):
-        if link in hops:
-            break
-        hops[link] = links[link]
-        name = paths.join(paths.parent(link), links[link], name[len(link) + 1 :])
-    return list(hops.items())
+def _loops(links: Mapping[str, str], name: str) -> bool:
+    """Whether a name that cannot be resolved never leaves the repository."""
+    seen = set()
+    while (link := next(filter(links.__contains__, paths.lineage(name)), "")) and link not in seen:
+        seen.add(link)
+        target = paths.join(paths.parent(link), links[link])
+        if links[link].startswith("/") or paths.is_outside(target):
+            return False
+        name = paths.join(target, name[len(link) + 1 :])
+    return True
 
 
 def _link_as_text(store: DocumentStore, document: Document) -> Iterator[LoadProblem]:
@@ -117,35 +113,21 @@ def _link_as_text(store: DocumentStore, document: Document) -> Iterator[LoadProb
         )
 
 
-def _encoding(document: Document) -> Iterator[LoadProblem]:
+def _misread(document: Document) -> LoadProblem | None:
     encoding = document.text.encoding
+    problem = functools.partial(LoadProblem, ProblemKind.UNREADABLE, document.path)
     if encoding == UTF_8:
-        if (at := document.text.unmasked.find("\0")) >= 0:
-            reason = "it holds NUL bytes, as when PowerShell appends UTF-16 to a UTF-8 file"
-            problem = LoadProblem(
-                ProblemKind.UNREADABLE,
-                document.path,
-                "This text is misread",
-                reason,
-                "Remove the NUL bytes, and save the file as UTF-8.",
-            )
-            yield problem._replace(span=Span(at, at + 1))
-        return
-    severity, span, effect = Severity.ERROR, None, "This file is misread"
-    if encoding == WINDOWS_1252:
-        at = next(i for i, character in enumerate(document.content) if not character.isascii())
-        severity, span, effect = Severity.WARNING, Span(at, at + 1), "Non-ASCII letters are misread"
+        at = document.text.unmasked.find("\0")
+        reason = "it holds NUL bytes, as when PowerShell appends UTF-16 to a UTF-8 file"
+        advice, span = "Remove the NUL bytes, and save the file as UTF-8.", Span(at, at + 1)
+        return problem("This text is misread", reason, advice, span=span) if at >= 0 else None
     reason = f"the file is saved as {encoding}, and is decoded as UTF-8"
-    yield LoadProblem(
-        ProblemKind.UNREADABLE,
-        document.path,
-        effect,
-        reason,
-        "Save it as UTF-8.",
-        severity,
-        span,
-        subject="encoding",
-    )
+    advice = "Save it as UTF-8."
+    if encoding != WINDOWS_1252:
+        return problem("This file is misread", reason, advice, Severity.ERROR, subject="encoding")
+    at = next(i for i, character in enumerate(document.content) if not character.isascii())
+    effect = "Non-ASCII letters are misread"
+    return problem(effect, reason, advice, span=Span(at, at + 1), subject="encoding")
 
 
 def _wrong_case(store: DocumentStore, name: str) -> Iterator[LoadProblem]:
@@ -167,3 +149,50 @@ def _wrong_case(store: DocumentStore, name: str) -> Iterator[LoadProblem]:
                 others=tuple((other, "the same spelling") for other in nested),
                 fix=Fix(f"Rename {written} to {wanted}", renames=renames),
             )
+
+
+def in_hidden(
+    hidden: Document, by: Document, both_meant: bool, is_personal: bool
+) -> Iterator[LoadProblem]:
+    """What is lost when an agent reads one file in place of another."""
+
+    def problem(reason: str, advice: str, severity: Severity) -> LoadProblem:
+        effect, others = "This file is not read", ((by.path, "this file is read instead"),)
+        return LoadProblem(
+            ProblemKind.HIDDEN, hidden.path, effect, reason, advice, severity, others=others
+        )
+
+    name = paths.name(hidden.path)
+    if by.is_empty:
+        reason = f"{by.path} is read instead, and is empty"
+        yield problem(reason, f"Delete {by.path}.", Severity.ERROR)
+    elif is_pointer(hidden, to=by):
+        return
+    elif both_meant:
+        reason = f"only {by.path} is read, because it comes first in the search order"
+        advice = f"Remove {by.path}, or make it a symlink to {hidden.path}."
+        yield problem(reason, advice, Severity.WARNING)
+    elif name != "CONTEXT.md" and not is_copy(hidden, by.content):  # most often a glossary
+        # A file may be meant to replace another, but hardly one of more than twice its size.
+        is_small = 2 * len(by.content) < len(hidden.content) and name not in by.content
+        severity = Severity.WARNING if is_small and not is_personal else Severity.INFO
+        advice = f"Keep the instructions in one of the two files, or remove {by.path}."
+        found = problem(f"{by.path} is read in its place", advice, severity)
+        yield found._replace(may_be_for_others=name != "AGENTS.md")
+
+
+def is_pointer(document: Document, to: Document) -> bool:
+    """Whether a file does little but send the reader to another."""
+    return (
+        len(document.content) < MAX_POINTER_CHARACTERS and paths.name(to.path) in document.content
+    )
+
+
+def is_copy(document: Document, text: str) -> bool:
+    """Whether most of a file's lines appear in another text."""
+    lines = document.cached(_lines)
+    return len(lines.intersection(map(str.strip, text.split("\n")))) * 2 > len(lines)
+
+
+def _lines(document: Document) -> set[str]:
+    return {line for line in map(str.strip, document.content.split("\n")) if line}

@@ -1,7 +1,7 @@
 """Front matter that an agent cannot read, or that is written for another agent."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 
 from agentdiet.agents.loader import Loader
 from agentdiet.agents.model import Cause, ProblemKind, Scope
@@ -14,14 +14,10 @@ from agentdiet.findings import Edit, Fix
 
 SCOPE_KEYS = ("paths", "globs", "applyTo", "fileMatchPattern")
 _PROSE_KEYS = ("name", "description", "when_to_use", "argument-hint")
-_COMMENT = re.compile(r""""[^"\n]*+"|'[^'\n]*+'|(?<!\S)(#.*+)""")
+_COMMENT = r""""[^"\n]*+"|'[^'\n]*+'|(?<!\S)(#.*+)"""
 NOT_YAML = "its front matter is not valid YAML"  # a subject, so without the parser's own words
 ALWAYS_LOADED = "This rule is always loaded"
 EVERYTHING = frozenset({"**", "**/*", "*", "**/*.*"})
-
-
-def is_readable(document: Document, tolerates: YamlError, after_blank: bool = False) -> bool:
-    return why_unreadable(document, tolerates, after_blank) is None
 
 
 def why_unreadable(
@@ -38,7 +34,7 @@ def _misplacement(document: Document) -> Cause:
     front, path = document.front, document.path
     if front.opening is Opening.ABSENT:
         advice = "Start the file with front matter between `---` lines."
-        return Cause("it has no front matter", advice, group_across_files=True)
+        return Cause("it has no front matter", advice, recurs=True)
     if front.opening is Opening.UNCLOSED:
         span = document.text.line_at(front.start)
         reason, most = "its front matter is never closed", limits.FRONT_MATTER_CHARACTERS
@@ -50,21 +46,19 @@ def _misplacement(document: Document) -> Cause:
     if front.opening is Opening.UNOPENED:
         fix = Fix("Open the front matter", (Edit(path, 0, 0, "---\n"),), rescopes=True)
         advice = "Add a `---` line at the top."
-        return Cause(
-            "its front matter lacks the opening `---`", advice, fix=fix, group_across_files=True
-        )
+        return Cause("its front matter lacks the opening `---`", advice, fix=fix, recurs=True)
     reason = "its front matter does not open on line 1"
     above = document.content[: front.start].strip()
     if above.startswith("```"):
-        return Cause(reason, "Remove the code fence around the file.", group_across_files=True)
+        return Cause(reason, "Remove the code fence around the file.", recurs=True)
     advice = "Move the front matter to the top." if above else "Remove the blank lines above it."
     if not front.end or document.content[front.end - 1] != "\n":
-        return Cause(reason, advice, group_across_files=True)
+        return Cause(reason, advice, recurs=True)
     edits = [Edit(path, 0, front.start, "")]
     if above:
         edits.append(Edit(path, front.end, front.end, f"{above}\n"))
     fix = Fix("Move the front matter to line 1", tuple(edits), rescopes=True)
-    return Cause(reason, advice, fix=fix, group_across_files=True)
+    return Cause(reason, advice, fix=fix, recurs=True)
 
 
 def _yaml_problem(document: Document) -> Cause:
@@ -104,10 +98,7 @@ def quote(document: Document, fields: Iterable[Field]) -> Fix:
 def rewritten(document: Document, key: str, lines: str) -> Edit:
     """New lines in place of a key's. Its comments are kept, on lines of their own above them."""
     field = document.front.fields[key]
-    is_prose = key in _PROSE_KEYS
-    comments = (
-        [] if is_prose else [found[1] for found in _COMMENT.finditer(field.written) if found[1]]
-    )
+    comments = [] if key in _PROSE_KEYS else filter(None, re.findall(_COMMENT, field.written))
     return Edit(document.path, *field.span, "\n".join([*comments, lines]))
 
 
@@ -119,7 +110,7 @@ def patterns(document: Document, key: str) -> list[str]:
 def _patterns(document: Document, key: str) -> list[str]:
     values = strings(document.front.values.get(key))
     if document.front.yaml_error:  # then a value may be its written text, comments and all
-        values = [_COMMENT.sub(lambda found: "" if found[1] else found[0], v) for v in values]
+        values = [re.sub(_COMMENT, lambda found: "" if found[1] else found[0], v) for v in values]
     parts = (part for value in values for part in globs.split_commas(_unbracketed(value)))
     return [pattern for part in parts if (pattern := part.strip("\"' "))]
 
@@ -140,20 +131,27 @@ def anchored(folder: str, key: str, written: Iterable[str], anywhere: bool = Fal
     return Scope(folder, tuple(anchor(p) for p in written if not p.startswith("!")), key)
 
 
+def scope_of(document: Document, folder: str, key: str, anywhere: bool = False) -> Scope:
+    """The globs under a key, or else the whole folder."""
+    meant = patterns(document, key)
+    return anchored(folder, key, meant, anywhere) if meant else Scope(folder)
+
+
 def note_foreign_scope(
     loader: Loader,
     document: Document,
     own_key: str,
     effect: str,
-    written: Callable[[list[str]], str],
+    written: Callable[[list[str]], str] | None = None,
 ) -> bool:
-    """A rule scoped with another agent's key. `written` gives this agent's lines for the globs."""
+    """A rule scoped with another agent's key. `written` gives this agent's lines, if no list."""
     front = document.front
     if front.values.get("alwaysApply") is True or patterns(document, own_key):
         return False
     if not (key := foreign_key(document, own_key)):
         return False
-    field, lines = front.fields[key], written(patterns(document, key))
+    meant = patterns(document, key)
+    field, lines = front.fields[key], written(meant) if written else as_list(own_key, meant)
     clashes = any(line.partition(":")[0] in front.fields for line in lines.split("\n"))
     edit = rewritten(document, key, lines)
     cause = Cause(
@@ -161,22 +159,46 @@ def note_foreign_scope(
         f"Write `{shortened(lines.replace(chr(10), '` and `'), 200)}`.",
         field.span,
         None if clashes else Fix(f"Turn `{key}` into `{own_key}`", (edit,), rescopes=True),
-        group_across_files=True,
+        recurs=True,
     )
     loader.note(ProblemKind.SCOPE, document, effect, cause)
     return True
+
+
+def note_lost_paths(loader: Loader, document: Document, tolerates: YamlError) -> bool:
+    """Whether a rule's header cannot be read. That is a mistake if it has `paths`."""
+    cause = why_unreadable(document, tolerates)
+    has_header = document.front.opening is not Opening.ABSENT
+    if cause and has_header and "paths:" in document.content[:2000]:
+        loader.note(ProblemKind.HEADER, document, ALWAYS_LOADED, cause)
+    return cause is not None
+
+
+def why_not_triggered(
+    document: Document, triggers: Collection[str], has_globs: bool, advice: str
+) -> Cause | None:
+    """For a rule with a `trigger`, as Windsurf and Antigravity have them."""
+    trigger, span = document.front.text("trigger"), document.front.span_of("trigger")
+    if trigger not in triggers:
+        reason = f"`{shortened(trigger)}` is not a trigger" if trigger else "it has no `trigger`"
+        return Cause(reason, advice, span, recurs=True)
+    needs = {
+        "glob": ("globs", has_globs),
+        "model_decision": ("description", bool(document.front.text("description"))),
+    }
+    key, is_there = needs.get(trigger, ("", True))
+    reason, advice = f"`trigger: {trigger}` needs `{key}`", f"Add `{key}` to the front matter."
+    return None if is_there else Cause(reason, advice, span)
 
 
 def note_commas(loader: Loader, document: Document, key: str, effect: str) -> None:
     """For an agent that takes several patterns only as a list."""
     span, written = document.front.span_of(key), strings(document.front.values.get(key))
     if span and any(len(globs.split_commas(pattern)) > 1 for pattern in written):
-        line = as_list(key)(patterns(document, key))
+        line = as_list(key, patterns(document, key))
         fix = Fix("Write the patterns as a list", (rewritten(document, key, line),), rescopes=True)
         advice = f"Write `{shortened(line, 200)}`."
-        cause = Cause(
-            "a string with commas is one pattern", advice, span, fix, group_across_files=True
-        )
+        cause = Cause("a string with commas is one pattern", advice, span, fix, recurs=True)
         loader.note(ProblemKind.SCOPE, document, effect, cause)
 
 
@@ -189,8 +211,8 @@ def foreign_key(document: Document, own_key: str) -> str:
     return ""
 
 
-def as_list(key: str) -> Callable[[list[str]], str]:
-    return lambda meant: f"{key}: [{', '.join(map(quoted, meant))}]"
+def as_list(key: str, meant: list[str]) -> str:
+    return f"{key}: [{', '.join(map(quoted, meant))}]"
 
 
 def key_added(document: Document, line: str) -> Fix:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from agentdiet.agents import headers, skills
 from agentdiet.agents.loader import Loader
-from agentdiet.agents.model import Cause, LoadProblem, ProblemKind
+from agentdiet.agents.model import Cause, ProblemKind
 from agentdiet.agents.skills import ListingEntry
 from agentdiet.common.wording import counted
 from agentdiet.findings import Severity
@@ -27,11 +27,11 @@ class Budget(NamedTuple):
 
 
 def plain(entry: ListingEntry) -> str:
-    return f"- {entry.title}: {entry.description}" if entry.description else name_only(entry)
+    return f"- {entry.title}: {entry.description}" if entry.description else f"- {entry.title}"
 
 
-def name_only(entry: ListingEntry) -> str:
-    return f"- {entry.title}"
+def bold(entry: ListingEntry) -> str:
+    return f"- **{entry.title}**: {entry.description}"
 
 
 def xml(entry: ListingEntry, location: str = "") -> str:
@@ -67,34 +67,34 @@ def announce(
     entries = list(entries)
     always = [entry for entry in entries if entry.folder in loader.chain]
     left_out = _overflow(always, line, budget) if budget else []
-    names_left_out = {entry.name for entry in left_out}
+    shortened = {entry.name: _shortened(entry, line, budget) for entry in left_out if budget}
     for entry in entries:
-        text = line(entry)
-        if entry.name in names_left_out and budget:
-            text = line(entry._replace(description="")) if budget.names_first else name_only(entry)
-            text = text if budget.keeps_names else ""
-        elif entry.description and entry.description in text:
-            _note_comment(loader, entry)
+        text = shortened.get(entry.name)
+        if text is None:
+            text = line(entry)
+            _note_comment(loader, entry, text)
         if text:
             loader.announce(entry.name, text, entry.role, entry.folder)
     if left_out and budget:
         _note_overflow(loader, left_out, len(always), budget)
 
 
+def _shortened(entry: ListingEntry, line: Line, budget: Budget) -> str:
+    if not budget.keeps_names:
+        return ""
+    return (line if budget.names_first else plain)(entry._replace(description=""))
+
+
 def cut_description(loader: Loader, entry: ListingEntry, limit: int) -> ListingEntry:
     lost = len(entry.description) - limit
     if lost <= 0:
         return entry
-    problem = LoadProblem(
-        ProblemKind.DESCRIPTION_CUT,
-        entry.document.path,
-        f"The end of this description ({counted(lost, 'character')}) is dropped",
-        f"the limit is {limit:,} characters",
-        "Shorten it, and start with when to use it.",
-        Severity.ERROR,
-        entry.document.front.span_of("description"),
-    )
-    loader.report(problem._replace(subject="too long", size=lost))
+    reason = f"the limit is {limit:,} characters"
+    advice = "Shorten it, and start with when to use it."
+    span = entry.document.front.span_of("description")
+    cause = Cause(reason, advice, span, subject="too long", size=lost)
+    effect = f"The end of this description ({counted(lost, 'character')}) is dropped"
+    loader.note(ProblemKind.DESCRIPTION_CUT, entry.document, effect, cause, Severity.ERROR)
     return entry._replace(description=entry.description[:limit])
 
 
@@ -120,23 +120,25 @@ def _note_overflow(
     first, *others = (entry.document for entry in left_out)
     who = f"This and {len(others)} more of {total} skills and commands are"
     how = "listed without a description" if budget.keeps_names else "left out of the listing"
-    problem = LoadProblem(
-        ProblemKind.LISTING_FULL,
-        first.path,
-        f"{who if others else f'This {left_out[0].role.value} is'} {how}",
+    cause = Cause(
         f"the listing is limited to {budget.limit}",
         "Shorten descriptions, or remove or disable the skills that are not needed.",
-        span=first.front.span_of("description"),
+        first.front.span_of("description"),
+        subject=f"listing of {loader.agent}",
         others=tuple((other.path, "also left out") for other in others[:MAX_RELATED]),
+        size=len(left_out),
     )
-    loader.report(problem._replace(subject=f"listing of {loader.agent}", size=len(left_out)))
+    effect = f"{who if others else f'This {left_out[0].role.value} is'} {how}"
+    loader.note(ProblemKind.LISTING_FULL, first, effect, cause)
 
 
-def _note_comment(loader: Loader, entry: ListingEntry) -> None:
+def _note_comment(loader: Loader, entry: ListingEntry, sent: str) -> None:
     """YAML ends an unquoted value at " #". With a space after it, that is a real comment."""
     field = entry.document.front.fields.get("description")
-    found = re.search(r" #\S", field.written) if field and field.written[:1].isalnum() else None
-    if field and found and found[0] not in entry.document.front.text("description"):
+    if not (field and " #" in field.written and entry.description and entry.description in sent):
+        return
+    found = re.search(r" #\S", field.written) if field.written[:1].isalnum() else None
+    if found and found[0] not in entry.document.front.text("description"):
         cause = Cause(
             'YAML reads an unquoted " #" as the start of a comment',
             "Put the description in quotes.",

@@ -1,9 +1,9 @@
 """Records what one agent loads from one starting folder, and what goes wrong on the way."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
-from agentdiet.agents import file_problems, hidden_files
+from agentdiet.agents import file_problems
 from agentdiet.agents.model import (
     Cause,
     Load,
@@ -21,7 +21,10 @@ from agentdiet.documents.data import Malformed, parse_json
 from agentdiet.documents.document import Document
 from agentdiet.documents.store import DocumentStore
 from agentdiet.findings import Fix, Severity
+from agentdiet.snapshot.view import Snapshot
 
+Documents = Iterator[tuple[str, Document]]  # each after the name under which it was found
+EVERYWHERE = Scope()
 _NOTES_FOR_PEOPLE = ("readme", "index", "license", "changelog", "contributing", "notice", "_", ".")
 
 
@@ -60,32 +63,37 @@ class Loader(Memo):
 
     def glob(self, pattern: str, source: str) -> list[str]:
         """The files that a pattern in the file `source` matches, within our limit."""
-        if globs.is_glob(pattern):
-            self._globs.add(pattern)
-            if len(self._globs) > limits.GLOBS or globs.expand_braces(pattern) is None:
-                effect = "Totals and checks leave out some of the patterns that are followed"
-                reason = (
-                    f"they pass agentdiet's limit of {limits.GLOBS} patterns, "
-                    f"or of {limits.GLOB_ALTERNATIVES:,} alternatives in one"
-                )
-                path = self.store[source].path
-                self.report(
-                    LoadProblem(
-                        ProblemKind.LIMIT, path, effect, reason, "Use fewer or simpler patterns."
-                    )
-                )
-                return []
-        self.sought.append(pattern)
-        return self.store.cached(_globbed, pattern)
+        if not globs.is_glob(pattern):
+            self.sought.append(pattern)
+            return [pattern] if self.snapshot.is_file(pattern) else []
+        self._globs.add(pattern)
+        if len(self._globs) <= limits.GLOBS and globs.expand_braces(pattern) is not None:
+            self.sought.append(pattern)
+            return self.snapshot.cached(_globbed, pattern)
+        effect = "Totals and checks leave out some of the patterns that are followed"
+        reason = (
+            f"they pass agentdiet's limit of {limits.GLOBS} patterns, "
+            f"or of {limits.GLOB_ALTERNATIVES:,} alternatives in one"
+        )
+        path, advice = self.store[source].path, "Use fewer or simpler patterns."
+        self.report(LoadProblem(ProblemKind.LIMIT, path, effect, reason, advice))
+        return []
 
-    def documents(
-        self, folder: str, *suffixes: str, deep: bool = True
-    ) -> Iterator[tuple[str, Document]]:
+    def each(
+        self, folders: Iterable[str], names: Collection[str]
+    ) -> Iterator[tuple[str, str, Document]]:
+        """Every one of these files that each folder has, with the folder and its name there."""
+        for folder in folders:
+            for name in (paths.join(folder, name) for name in names):
+                if document := self.open(name):
+                    yield folder, name, document
+
+    def documents(self, folder: str, *suffixes: str, deep: bool = True) -> Documents:
         for name in self.files(folder, *suffixes, deep=deep):
             if document := self.open(name):
                 yield name, document
 
-    def strays(self, folder: str, *suffixes: str) -> Iterator[tuple[str, Document]]:
+    def strays(self, folder: str, *suffixes: str) -> Documents:
         """Files in a searched folder that the agent does not take, except notes for people."""
         for name in self.files(folder, *suffixes):
             document = None if is_note(name) else self.store.get(name)
@@ -120,7 +128,7 @@ class Loader(Memo):
             return
         self.pass_over(hidden.path, f"{by.path} is read instead")
         is_personal = by.path in self.snapshot.tree.untracked
-        self.problems += hidden_files.problems(hidden, by, report, is_personal)
+        self.problems += file_problems.in_hidden(hidden, by, report, is_personal)
 
     def tier_in(self, folder: str) -> Tier:
         return Tier.ALWAYS if folder in self.chain else Tier.SCOPED
@@ -133,7 +141,7 @@ class Loader(Memo):
         name: str,
         why: str = "",
         *,
-        scope: Scope = Scope(),  # noqa: B008 - immutable
+        scope: Scope = EVERYWHERE,
         spans: Iterable[Span] | None = None,
         tier: Tier | None = None,
         role: Role = Role.INSTRUCTIONS,
@@ -147,12 +155,25 @@ class Loader(Memo):
 
     def send_each(self, folders: Iterable[str], *names: str) -> list[Load]:
         """Send every one of these files that each folder has."""
-        return [
-            self.send(name, scope=Scope(folder))
-            for folder in folders
-            for name in (paths.join(folder, name) for name in names)
-            if self.open(name)
-        ]
+        return [self.send(name, scope=Scope(at)) for at, name, _ in self.each(folders, names)]
+
+    def send_once(self, name: str, why: str = "", role: Role = Role.INSTRUCTIONS) -> None:
+        """Send a file if it is there, and is not sent already."""
+        if (document := self.open(name)) and not self.has_sent(document):
+            self.send(name, why, role=role)
+
+    def send_if_started(self, folder: str, name: str, spans: list[Span] | None = None) -> Load:
+        """For an agent that does not pick up nested files as it works."""
+        is_below = folder not in self.chain
+        why = "only when it is started in that folder" if is_below else ""
+        return self.send(name, why, scope=Scope(folder, needs_start=is_below), spans=spans)
+
+    def send_rule(
+        self, name: str, why: str = "", scope: Scope = EVERYWHERE, tier: Tier | None = None
+    ) -> Load:
+        """Send a rule without its front matter."""
+        spans = [self.store[name].body]
+        return self.send(name, why, scope=scope, spans=spans, tier=tier, role=Role.RULE)
 
     def announce(self, name: str, entry: str, role: Role, folder: str = "", why: str = "") -> None:
         """Record a file's entry in a listing that the model chooses from."""
@@ -160,10 +181,10 @@ class Loader(Memo):
         tier = self.tier_in(folder)
         self.add(Load(self.agent, path, name, role, tier, why, entry=entry, scope=Scope(folder)))
 
-    def offer(self, folder: str, *suffixes: str, role: Role = Role.COMMAND) -> None:
+    def offer(self, folder: str, *suffixes: str) -> None:
         """Files that are sent only when the user names them."""
         for name, _ in self.documents(folder, *suffixes):
-            self.send(name, "when the user runs it", tier=Tier.ON_DEMAND, role=role)
+            self.send(name, "when the user runs it", tier=Tier.ON_DEMAND, role=Role.COMMAND)
 
     def add(self, load: Load) -> Load:
         self.loads.append(load)
@@ -190,21 +211,21 @@ class Loader(Memo):
         severity: Severity = Severity.WARNING,
     ) -> None:
         """Report the effect that a mistake in a file has on this agent."""
-        self.report(
-            LoadProblem(
-                cause.kind or kind,
-                document.path,
-                effect,
-                cause.reason,
-                cause.advice,
-                severity,
-                cause.span,
-                subject=cause.subject or cause.reason,
-                fix=cause.fix,
-                suggestion=cause.suggestion,
-                group_across_files=cause.group_across_files,
-            )
-        )
+        settled = cause._replace(kind=cause.kind or kind, subject=cause.subject or cause.reason)
+        details = settled._asdict()
+        self.report(LoadProblem(path=document.path, effect=effect, severity=severity, **details))
+
+    def drop(
+        self,
+        kind: ProblemKind,
+        document: Document,
+        effect: str,
+        cause: Cause,
+        severity: Severity = Severity.WARNING,
+    ) -> None:
+        """As `note`, for a mistake that costs the whole file."""
+        self.pass_over(document.path, cause.reason)
+        self.note(kind, document, effect, cause, severity)
 
     def editor_settings(self) -> dict[str, Any]:
         """VS Code's settings are mostly about other things, so their errors are not reported."""
@@ -215,14 +236,18 @@ class Loader(Memo):
         self, name: str, reason: str, advice: str, fix: Fix | None = None, sure: bool = True
     ) -> None:
         """A file that was plainly meant for this agent is not taken."""
-        path = self.store[name].path
-        self.pass_over(path, reason)
+        document, effect = self.store[name], "This file is ignored"
+        if name != document.path:
+            effect, fix = f"The symlink {name} to this file is ignored", None
+        cause = Cause(reason, advice, fix=fix, doubtful=not sure, recurs=True)
         severity = Severity.ERROR if sure else Severity.WARNING
-        effect, fix = "This file is ignored", fix if name == path else None
-        if name != path:
-            effect = f"The symlink {name} to this file is ignored"
-        problem = LoadProblem(ProblemKind.IGNORED, path, effect, reason, advice, severity, fix=fix)
-        self.report(problem._replace(subject=reason, doubtful=not sure, group_across_files=True))
+        self.drop(ProblemKind.IGNORED, document, effect, cause, severity)
+
+    def ignore_mdc(self, folder: str, reason: str, then: str = "", sure: bool = False) -> None:
+        """Rules in Cursor's format, in a folder where this agent takes `.md` files."""
+        for name, _ in self.strays(folder, ".mdc"):
+            if not self.snapshot.exists(name[:-1]):
+                self.ignore(name, reason, f"Rename it to {paths.name(name[:-1])}{then}.", sure=sure)
 
     def settings(self, name: str, strict: bool = False) -> dict[str, Any]:
         """A settings file's values; none if the agent cannot parse it. `strict` bans comments."""
@@ -250,6 +275,14 @@ def is_note(name: str) -> bool:
     return paths.name(name).lower().startswith(_NOTES_FOR_PEOPLE)
 
 
+def distinct(documents: Iterable[tuple[str, Document]], seen: set[str]) -> Documents:
+    """Without the files that have come under another name. Their paths are added to `seen`."""
+    for name, document in documents:
+        if document.path not in seen:
+            seen.add(document.path)
+            yield name, document
+
+
 def _opened(store: DocumentStore, name: str) -> tuple[Document | None, list[LoadProblem]]:
     document = store.get(name)
     return document, list(file_problems.in_file(store, name, document))
@@ -259,10 +292,8 @@ def _walked(store: DocumentStore, folder: str) -> tuple[list[str], list[LoadProb
     return store.snapshot.walk(folder), list(file_problems.in_folder(store, folder))
 
 
-def _globbed(store: DocumentStore, pattern: str) -> list[str]:
-    if globs.is_glob(pattern):
-        return sorted(set(store.snapshot.glob(pattern)))
-    return [pattern] if store.snapshot.is_file(pattern) else []
+def _globbed(snapshot: Snapshot, pattern: str) -> list[str]:
+    return sorted(set(snapshot.glob(pattern)))
 
 
 def _strict_error(document: Document) -> Malformed | None:

@@ -4,36 +4,34 @@ import re
 
 from agentdiet.agents.imports import PUNCTUATION, Dialect, Import, at_signs, in_prose
 from agentdiet.agents.loader import Loader
-from agentdiet.agents.model import Cause, Load, LoadProblem, ProblemKind, Role, Tier
+from agentdiet.agents.model import Cause, Load, ProblemKind, Role, Tier
 from agentdiet.common import limits, paths
 from agentdiet.common.text import Span
 from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import Block, BlockKind
 from agentdiet.findings import Edit, Fix, Severity
 
-_OWN_LINE = re.compile(r"^(?:[-*] )?@([\w./-]++)[ \t]*+$", re.MULTILINE)
-_LOOKS_LIKE_IMPORT = re.compile(r"""@(?<![^\s("':*]@)([\w./-]++)""")
-_ANY_MARKDOWN_PATH = re.compile(r"@(?<!\S@)([^\s@`][^\n@`]{0,200}?\.md)\b")
-_FENCE = re.compile(r" *+(`{3,}+|~{3,}+)")
+NOT_EXPANDED = "not expanded"
+_OPENERS = "\"'<"
+_OWN_LINE = r"(?m)^(?:[-*] )?@([\w./-]++)[ \t]*+$"
+_LOOKS_LIKE_IMPORT = r"""@(?<![^\s("':*]@)([\w./-]++)"""
+_ANY_MARKDOWN_PATH = r"@(?<!\S@)([^\s@`][^\n@`]{0,200}?\.md)\b"
 
 
-def note_unexpanded(loader: Loader, load: Load) -> None:
+def note_unexpanded(loader: Loader, *loads: Load) -> None:
     """For an agent without imports: lines that are nothing but the import of a real file."""
-    document = loader.store[load.path]
-    for found in document.cached(_alone_on_a_line) if "@" in document.content else ():
-        if target := _unsent(loader, load, found):
-            problem = LoadProblem(
-                ProblemKind.IMPORT,
-                document.path,
-                f"@{found.target} is taken as plain text",
-                "imports are not expanded, so that file is not loaded",
-                "Move its text into this file, or say in words when to read it.",
-                span=Span(found.span.end - len(found.target) - 1, found.span.end),
-                others=((target.path, "the file that was meant"),),
-            )
-            loader.report(
-                problem._replace(subject="not expanded", doubtful=True, group_across_files=True)
-            )
+    for load in (load for load in loads if load.role is Role.INSTRUCTIONS):
+        document = loader.store[load.path]
+        for found in document.cached(_alone_on_a_line):
+            if target := _unsent(loader, load, found):
+                cause = Cause(
+                    "imports are not expanded, so that file is not loaded",
+                    "Move its text into this file, or say in words when to read it.",
+                    Span(found.span.end - len(found.target) - 1, found.span.end),
+                    others=((target.path, "the file that was meant"),),
+                )._replace(subject=NOT_EXPANDED, doubtful=True, recurs=True)
+                effect = f"@{found.target} is taken as plain text"
+                loader.note(ProblemKind.IMPORT, document, effect, cause)
 
 
 def note_near_misses(loader: Loader, dialect: Dialect) -> None:
@@ -50,7 +48,11 @@ def note_near_misses(loader: Loader, dialect: Dialect) -> None:
             ):
                 _note_near_miss(loader, document, meant, target.path, is_misread=bool(found))
         _note_swallowed(loader, load, document)
-        _note_miswritten(loader, load, document, dialect)
+        for meant in document.cached(in_prose, _ANY_MARKDOWN_PATH):
+            if "*" in meant.target:
+                _note_pattern(loader, load, document, meant)
+            else:
+                _note_miswritten(loader, load, meant, dialect.escapes_spaces)
 
 
 def _note_swallowed(loader: Loader, load: Load, document: Document) -> None:
@@ -71,13 +73,13 @@ def _note_swallowed(loader: Loader, load: Load, document: Document) -> None:
             advice = "Put a blank line between the tag and the import."
         else:
             continue
-        cause = Cause(reason, advice, meant.span, group_across_files=True)
+        cause = Cause(reason, advice, meant.span, recurs=True)
         loader.note(ProblemKind.IMPORT, document, f"{target.path} is not imported", cause)
 
 
 def _is_left_open(document: Document, fence: Block, at: int) -> bool:
     """Whether a fence never ends, or ends only because a later sample does."""
-    marks = _FENCE.match(document.content, fence.start)
+    marks = re.compile(" *+(`{3,}+|~{3,}+)").match(document.content, fence.start)
     if not marks or fence.nested:
         return False
     lines = map(str.strip, document.content[at : fence.end].split("\n"))
@@ -86,42 +88,39 @@ def _is_left_open(document: Document, fence: Block, at: int) -> bool:
     return following is None or (bool(following.strip("`~")) and not is_sample)
 
 
-def _note_miswritten(loader: Loader, load: Load, document: Document, dialect: Dialect) -> None:
+def _note_miswritten(loader: Loader, load: Load, meant: Import, escapes_spaces: bool) -> None:
     """A path that leads nowhere as the agent reads it, although it is plain which file it means."""
-    folder = paths.parent(load.name)
-    for meant in document.cached(in_prose, _ANY_MARKDOWN_PATH):
-        written, start = meant.target, meant.span.start
-        path = re.sub(r"\\ |%20", " ", written.lstrip("\"'<")).replace("\\", "/")
-        name = paths.join(folder, path.lstrip("/"))
-        if "*" in path:
-            _note_pattern(loader, load, document, meant)
-            continue
-        if path.startswith("/"):
-            name, reason = paths.join(path[1:]), "a leading slash means the root of the disk"
-        elif paths.is_outside(name):
-            name, reason = re.sub(r"^(?:\.\./)+", "", name), "the path leads out of the repository"
-        elif " " in path:
-            reason = "an import ends at the first space"
-        elif "\\" in written:
-            reason = "a backslash does not separate folders"
-        elif written[0] in "\"'<":
-            reason = f"the `{written[0]}` is taken as part of the path"
-        else:
-            continue
-        target = loader.store.get(name)
-        if not target or loader.has_sent(target, load.tier) or target is document:
-            continue
-        right = "@" + paths.relative(name, folder).replace(" ", "\\ ")
-        if right == f"@{written}" and dialect.escapes_spaces:
-            continue
-        advice, fix = f"Write `{right}`.", None
-        if " " in right and not dialect.escapes_spaces:
-            advice = "Give the file a path without spaces."
-        elif " " in written and written[0] not in "\"'<" and load.name == load.path:
-            edit = Edit(document.path, start, meant.span.end, right)
-            fix = Fix("Escape the spaces", (edit,), corrects=True, imports=(target.path,))
-        cause = Cause(reason, advice, meant.span, fix, group_across_files=True)
-        loader.note(ProblemKind.IMPORT, document, f"{target.path} is not imported", cause)
+    document, folder, written = loader.store[load.path], paths.parent(load.name), meant.target
+    name, reason = _as_meant(written, folder)
+    target = loader.store.get(name) if reason else None
+    if not target or loader.has_sent(target, load.tier) or target is document:
+        return
+    right = "@" + paths.relative(name, folder).replace(" ", "\\ ")
+    if right == f"@{written}" and escapes_spaces:
+        return
+    advice, fix = f"Write `{right}`.", None
+    if " " in right and not escapes_spaces:
+        advice = "Give the file a path without spaces."
+    elif " " in written and written[0] not in _OPENERS and load.name == load.path:
+        edit = Edit(document.path, *meant.span, right)
+        fix = Fix("Escape the spaces", (edit,), corrects=True, imports=(target.path,))
+    cause = Cause(reason, advice, meant.span, fix, recurs=True)
+    loader.note(ProblemKind.IMPORT, document, f"{target.path} is not imported", cause)
+
+
+def _as_meant(written: str, folder: str) -> tuple[str, str]:
+    """The file that a path means, and why an agent does not find it, if it does not."""
+    path = re.sub(r"\\ |%20", " ", written.lstrip(_OPENERS)).replace("\\", "/")
+    name = paths.join(folder, path.lstrip("/"))
+    if path.startswith("/"):
+        return paths.join(path[1:]), "a leading slash means the root of the disk"
+    if paths.is_outside(name):
+        return re.sub(r"^(?:\.\./)+", "", name), "the path leads out of the repository"
+    if " " in path:
+        return name, "an import ends at the first space"
+    if "\\" in written:
+        return name, "a backslash does not separate folders"
+    return name, f"the `{written[0]}` is taken as part of the path" * (written[0] in _OPENERS)
 
 
 def _note_pattern(loader: Loader, load: Load, document: Document, meant: Import) -> None:
@@ -132,7 +131,7 @@ def _note_pattern(loader: Loader, load: Load, document: Document, meant: Import)
     targets = filter(None, map(loader.store.get, names))
     if any(not loader.has_sent(target, Tier.SCOPED) for target in targets):
         reason, advice = "an import names one file, not a pattern", "Import each file by its name."
-        cause = Cause(reason, advice, meant.span, group_across_files=True)
+        cause = Cause(reason, advice, meant.span, recurs=True)
         loader.note(ProblemKind.IMPORT, document, f"@{meant.target} is not imported", cause)
 
 
@@ -155,12 +154,13 @@ def _note_near_miss(
         fix = Fix("Start the path with ./", (dot,), corrects=True, imports=(target,))
     effect = f"{meant.target} is not imported"
     severity = Severity.WARNING if before and not is_misread else Severity.ERROR
-    cause = Cause(reason, advice, meant.span, fix, group_across_files=True)
+    cause = Cause(reason, advice, meant.span, fix, recurs=True)
     loader.note(ProblemKind.IMPORT, document, effect, cause, severity)
 
 
 def _alone_on_a_line(document: Document) -> list[Import]:
-    return list(at_signs(document, _OWN_LINE, BlockKind.FENCE, BlockKind.INDENTED, BlockKind.HTML))
+    skipped = (BlockKind.FENCE, BlockKind.INDENTED, BlockKind.HTML)
+    return list(at_signs(document, _OWN_LINE, *skipped)) if "@" in document.content else []
 
 
 def _may_import(load: Load) -> bool:

@@ -96,7 +96,7 @@ class LoadProblem(NamedTuple):
     fix: Fix | None = None
     doubtful: bool = False  # only `info` if other instructions refer to this file
     may_be_for_others: bool = False  # no problem if any agent in use gets the file
-    group_across_files: bool = False  # those with the same subject make one finding
+    recurs: bool = False  # those with the same subject make one finding, across files
     generated: str = ""  # the output that has the problem, if `path` is its source
     suggestion: Fix | None = None
 
@@ -109,9 +109,13 @@ class Cause(NamedTuple):
     span: Span | None = None
     fix: Fix | None = None
     kind: ProblemKind | None = None  # overrides the kind that the agent reports it under
-    group_across_files: bool = False
+    recurs: bool = False
     subject: str = ""  # the reason by default; it is part of the fingerprint, so it must not change
     suggestion: Fix | None = None
+    others: tuple[tuple[str, str], ...] = ()
+    size: int = 0
+    doubtful: bool = False
+    may_be_for_others: bool = False
 
 
 class McpServer(NamedTuple):

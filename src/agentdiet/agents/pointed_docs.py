@@ -13,9 +13,10 @@ from agentdiet.common import paths
 from agentdiet.common.text import Span
 from agentdiet.documents.document import Document
 from agentdiet.documents.store import AGENT_FOLDERS, DocumentStore
+from agentdiet.snapshot.view import Snapshot
 
 MARK = "<!-- agentdiet: coding agents read this on demand -->"
-_NAME = re.compile(r"(?<![\w./@-])[\w./-]++(?<=\.md)|(?<=`)[^`\n]{1,300}\.md(?=`)")
+_NAME = r"(?<![\w./@-])[\w./-]++(?<=\.md)|(?<=`)[^`\n]{1,300}\.md(?=`)"
 
 
 def add(loaders: Collection[Loader]) -> None:
@@ -23,35 +24,47 @@ def add(loaders: Collection[Loader]) -> None:
     known = {path for loader in loaders for path in loader.passed_over}
     known.update(load.path for loader in loaders for load in loader.loads)
     for loader in loaders:
-        seen: set[str] = set()
-        holders = [load for load in loader.loads if load.spans and load.tier < Tier.ON_DEMAND]
-        for holder in holders:
-            for path, start in loader.store.cached(_docs, holder.path, holder.spans[-1].end):
-                if path not in known and path not in seen:
-                    seen.add(path)
-                    why = f"when it follows the pointer in {holder.path}"
-                    spans = (Span(start, len(loader.store[path].content)),)
-                    load = Load(loader.agent, path, path, Role.DOC, Tier.ON_DEMAND, why, spans)
-                    loader.loads.append(load)
-                    holders.append(load)
+        _follow(loader, known)
 
 
-def _docs(store: DocumentStore, holder: str, end: int) -> list[tuple[str, int]]:
-    """Each with the place where its instructions start."""
+def _follow(loader: Loader, known: set[str]) -> None:
+    seen: set[str] = set()
+    holders = [load for load in loader.loads if load.spans and load.tier < Tier.ON_DEMAND]
+    for holder in holders:
+        for path, span in loader.store.cached(_docs, holder.path, holder.spans[-1].end):
+            if path not in known and path not in seen:
+                seen.add(path)
+                why = f"when it follows the pointer in {holder.path}"
+                holders.append(
+                    Load(loader.agent, path, path, Role.DOC, Tier.ON_DEMAND, why, (span,))
+                )
+                loader.loads.append(holders[-1])
+
+
+def _docs(store: DocumentStore, holder: str, end: int) -> list[tuple[str, Span]]:
+    """Each with the part of it that is for agents."""
     found = []
-    for name, at in store[holder].cached(_names).items():
-        choices = (paths.join(base, name) for base in (paths.parent(holder), ""))
-        path = next(filter(store.snapshot.is_file, choices), "") if at < end else ""
-        if path and (document := store.get(path)):
+    for path in store.snapshot.cached(
+        _files, paths.parent(holder), store[holder].cached(_names, end)
+    ):
+        if document := store.get(path):
             is_agents = not AGENT_FOLDERS.isdisjoint(path.split("/")[:-1])
-            start = 0 if is_agents else document.content.find(MARK)
-            found += [(document.path, start)] * (start >= 0)
+            if (start := 0 if is_agents else document.cached(_mark)) >= 0:
+                found.append((document.path, Span(start, len(document.content))))
     return found
 
 
-def _names(document: Document) -> dict[str, int]:
-    """Where each name of a Markdown file first stands."""
-    content = document.content
-    lines = re.finditer(r"(?m)^.*\.md\b.*", content) if ".md" in content else ()
-    names = [(m[0], line.start()) for line in lines for m in _NAME.finditer(line[0])]
-    return dict(reversed(names))
+def _names(document: Document, end: int) -> tuple[str, ...]:
+    """The names of Markdown files on the lines that start before `end`, the last first."""
+    lines = document.content.split("\n")[: document.content.count("\n", 0, end - 1) + 1]
+    names = [name for line in lines if ".md" in line for name in re.findall(_NAME, line)]
+    return tuple(reversed(names)) if end else ()
+
+
+def _files(snapshot: Snapshot, folder: str, names: tuple[str, ...]) -> list[str]:
+    choices = ((paths.join(folder, name), paths.join(name)) for name in dict.fromkeys(names))
+    return [path for both in choices if (path := next(filter(snapshot.is_file, both), ""))]
+
+
+def _mark(document: Document) -> int:
+    return document.content.find(MARK)

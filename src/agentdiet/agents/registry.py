@@ -56,21 +56,21 @@ def load(agent: str, store: DocumentStore, start: str = "") -> Loader:
 def is_marked(agent: Agent, store: DocumentStore) -> bool:
     """Whether the repository shows that someone uses this agent."""
     made = generation.of(store)
-    store = made.store
-    if agent.id in made.agents or (agent.is_marked and agent.is_marked(store)):
+    if agent.id in made.agents or (agent.is_marked and agent.is_marked(made.store)):
         return True
-    snapshot = store.snapshot
-    for marker in agent.markers:
-        name = marker.rstrip("/")
-        is_right_kind = snapshot.is_folder if marker.endswith("/") else lambda _: True
-        found = (paths.join(folder, name) for folder in store.holders(name))
-        # Settings in a template are for whoever copies it.
-        if any(is_right_kind(p) and (name.endswith(".md") or not is_sample(p)) for p in found):
-            return True
+    return any(_has_marker(made.store, marker) for marker in agent.markers)
+
+
+def _has_marker(store: DocumentStore, marker: str) -> bool:
+    name, snapshot = marker.rstrip("/"), store.snapshot
+    found = [paths.join(folder, name) for folder in store.holders(name)]
+    if name.endswith(".md"):
         # On a disk that ignores case, agents.md at the root works, so it shows the same intent.
-        if name.endswith(".md") and any("/" not in path for path in snapshot.named(name)):
-            return True
-    return False
+        return bool(found) or any("/" not in path for path in snapshot.named(name))
+    # Settings in a template are for whoever copies it.
+    return any(
+        not is_sample(path) and (name == marker or snapshot.is_folder(path)) for path in found
+    )
 
 
 def agent_titles(agents: tuple[str, ...] | list[str]) -> str:

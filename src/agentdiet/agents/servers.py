@@ -6,8 +6,10 @@ from typing import Any
 from agentdiet.agents.loader import Loader
 from agentdiet.agents.model import Cause, McpServer, ProblemKind
 from agentdiet.documents.data import table
+from agentdiet.documents.document import Document
 from agentdiet.findings import Edit, Fix, Severity
 
+NOT_SEEN = "These MCP servers are not seen"
 _MAP_KEYS = ("mcpServers", "servers", "mcp_servers", "context_servers")
 _ADDRESS_KEYS = ("url", "httpUrl", "serverUrl")
 
@@ -24,19 +26,20 @@ def declare(
     if not settings:
         return []
     document = loader.store[name]
-    if key not in settings:
-        for wrong in (other for other in _MAP_KEYS if table(settings, other)):
-            effect = "These MCP servers are not seen"
-            reason = f"the key must be `{key}`, not `{wrong}`"
-            advice, span = f"Rename `{wrong}` to `{key}`.", document.span_of(wrong)
-            rename = span and Fix(
-                f"Rename `{wrong}` to `{key}`", (Edit(document.path, *span, key),)
-            )
-            cause = Cause(reason, advice, span, subject=f"{effect}: {reason}", suggestion=rename)
-            loader.note(ProblemKind.SETTINGS, document, effect, cause, Severity.ERROR)
+    for wrong in () if key in settings else _MAP_KEYS:
+        if table(settings, wrong):
+            _note_wrong_key(loader, document, wrong, key)
     servers = listed(loader.agent, document.path, settings.get(key), off)
     loader.servers += servers
     return servers
+
+
+def _note_wrong_key(loader: Loader, document: Document, wrong: str, key: str) -> None:
+    reason, title = f"the key must be `{key}`, not `{wrong}`", f"Rename `{wrong}` to `{key}`"
+    span = document.span_of(wrong)
+    rename = span and Fix(title, (Edit(document.path, *span, key),))
+    cause = Cause(reason, f"{title}.", span, subject=f"{NOT_SEEN}: {reason}", suggestion=rename)
+    loader.note(ProblemKind.SETTINGS, document, NOT_SEEN, cause, Severity.ERROR)
 
 
 def listed(agent: str, path: str, declared: Any, off: Collection[str] = ()) -> list[McpServer]:

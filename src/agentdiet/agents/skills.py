@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from itertools import product
 from typing import NamedTuple
 
 from agentdiet.agents import headers
@@ -11,14 +12,14 @@ from agentdiet.common import paths
 from agentdiet.common.wording import shortened
 from agentdiet.documents.document import Document
 from agentdiet.documents.front_matter import Opening, YamlError
-from agentdiet.documents.store import DocumentStore
 from agentdiet.findings import Edit, Fix, Severity
+from agentdiet.snapshot.view import Snapshot
 
 FILE = "SKILL.md"
 NO_DESCRIPTION = Cause(
     "it has no `description`",
     "Add one that says what the skill does and when to use it.",
-    group_across_files=True,
+    recurs=True,
 )
 
 
@@ -60,28 +61,21 @@ class SkillPolicy(NamedTuple):
 def read(loader: Loader, policy: SkillPolicy, levels: Iterable[str]) -> list[ListingEntry]:
     """The skills that the agent accepts. Their bodies are recorded as on-demand."""
     entries: dict[tuple[object, ...], ListingEntry] = {}
-    for level in levels:
-        for folder in policy.folders:
-            for name in _skill_files(loader, policy, paths.join(level, folder)):
-                entry = _accept(loader, policy, name, level)
-                if entry is None:
-                    continue
-                identity = entry.document.path if policy.lists_same_names else entry.title
-                key = (identity, level in loader.chain or level)
-                winner = entries.setdefault(key, entry)
-                if winner.document is entry.document:
-                    continue
-                is_variant = _own_folder(entry) == _own_folder(winner)
+    for level, folder in product(levels, policy.folders):
+        names = _skill_files(loader, policy, paths.join(level, folder))
+        for entry in filter(None, (_accept(loader, policy, name, level) for name in names)):
+            identity = entry.document.path if policy.lists_same_names else entry.title
+            first = entries.setdefault((identity, level in loader.chain or level), entry)
+            if first.document is not entry.document:
+                is_variant = _own_folder(entry.name) == _own_folder(first.name)
                 note_same_name(
-                    loader, entry.document, winner.document, entry.title, "skill", is_variant
+                    loader, entry.document, first.document, entry.title, "skill", is_variant
                 )
-    for entry in entries.values():
-        open_on_demand(loader, entry)
-    return list(entries.values())
+    return [on_demand(loader, entry) for entry in entries.values()]
 
 
-def _own_folder(entry: ListingEntry) -> str:
-    return paths.name(paths.parent(entry.name))
+def _own_folder(name: str) -> str:
+    return paths.name(paths.parent(name))
 
 
 def note_same_name(
@@ -93,58 +87,56 @@ def note_same_name(
         lost.front.text("description") == kept.front.text("description")
     ):
         return
-    problem = LoadProblem(
-        ProblemKind.HIDDEN,
-        lost.path,
-        f"Only one of two {what}s named `{shortened(title)}` is loaded",
+    cause = Cause(
         f"{kept.path} has the same name",
         "Give each its own `name`, or remove one.",
-        Severity.INFO if is_variant else Severity.WARNING,
         lost.front.span_of("name"),
-        ((kept.path, f"the other {what}"),),
-        subject=f"{what}s with one name",
-    )
-    loader.report(problem._replace(may_be_for_others=is_variant, group_across_files=True))
+        others=((kept.path, f"the other {what}"),),
+    )._replace(subject=f"{what}s with one name", may_be_for_others=is_variant, recurs=True)
+    effect = f"Only one of two {what}s named `{shortened(title)}` is loaded"
+    severity = Severity.INFO if is_variant else Severity.WARNING
+    loader.note(ProblemKind.HIDDEN, lost, effect, cause, severity)
 
 
-def open_on_demand(loader: Loader, entry: ListingEntry) -> None:
-    why, spans = f"when the {entry.role.value} is used", [entry.document.body]
-    loader.send(
-        entry.name,
-        why,
-        scope=Scope(entry.folder),
-        spans=spans,
-        tier=Tier.ON_DEMAND,
-        role=entry.role,
-    )
+def on_demand(loader: Loader, entry: ListingEntry) -> ListingEntry:
+    """Record that an entry's text is sent when it is used."""
+    why, scope = f"when the {entry.role.value} is used", Scope(entry.folder)
+    spans = [entry.document.body]
+    loader.send(entry.name, why, scope=scope, spans=spans, tier=Tier.ON_DEMAND, role=entry.role)
+    return entry
 
 
 def _skill_files(loader: Loader, policy: SkillPolicy, folder: str) -> Iterator[str]:
-    loader.files(folder)  # notes a broken link to the folder
-    for name, depth in loader.store.cached(_candidates, folder):
-        last = paths.name(name)
-        is_named_right = last == FILE or (depth > 1 and folder.endswith(policy.any_name_in))
-        if depth > 2 and _is_inside_a_skill(loader, name, folder):
-            # An example or a template. It is listed if it is well formed, and not reported if not.
-            if is_named_right and policy.deep and _is_well_formed(loader, policy, name):
-                yield name
-        elif is_named_right and depth > 1 and (depth == 2 or policy.deep):
+    if not loader.files(folder):  # this also notes a broken link to the folder
+        return
+    for name, depth in loader.snapshot.cached(_candidates, folder):
+        is_skill = _is_flat_skill if depth == 1 else _is_skill
+        if is_skill(loader, policy, name, folder):
             yield name
-        elif depth == 1 and not name.endswith(".md"):
-            loader.open(name)  # notes a link to a skill that is broken or checked out as text
-        elif not (document := loader.store.get(name)) or document.is_empty:
-            continue
-        elif depth > 1:
-            _note_misplaced(loader, name, folder, depth, is_named_right)
-        elif folder.endswith(policy.flat_in) and document.front.text("description"):
-            yield name
-        else:
-            _note_flat_file(loader, name, document)
 
 
-def _is_well_formed(loader: Loader, policy: SkillPolicy, name: str) -> bool:
-    document = loader.store.get(name)
-    return bool(document and not _why_dropped(policy, document, paths.name(paths.parent(name))))
+def _is_skill(loader: Loader, policy: SkillPolicy, name: str, folder: str) -> bool:
+    depth = name.count("/") - folder.count("/")
+    has_name = paths.name(name) == FILE or folder.endswith(policy.any_name_in)
+    if depth > 2 and _is_inside_a_skill(loader, name, folder):
+        # An example or a template. It is listed if it is well formed, and not reported if not.
+        example = loader.store.get(name) if has_name and policy.deep else None
+        return bool(example and not _why_dropped(example, policy, _own_folder(name)))
+    if has_name and (depth == 2 or policy.deep):
+        return True
+    if (document := loader.store.get(name)) and not document.is_empty:
+        _note_misplaced(loader, name, folder, depth, has_name)
+    return False
+
+
+def _is_flat_skill(loader: Loader, policy: SkillPolicy, name: str, folder: str) -> bool:
+    if not name.endswith(".md"):
+        loader.open(name)  # notes a link to a skill that is broken or checked out as text
+    elif (document := loader.store.get(name)) and not document.is_empty:
+        if folder.endswith(policy.flat_in) and document.front.text("description"):
+            return True
+        _note_flat_file(loader, name, document)
+    return False
 
 
 def _note_misplaced(loader: Loader, name: str, folder: str, depth: int, has_name: bool) -> None:
@@ -156,14 +148,14 @@ def _note_misplaced(loader: Loader, name: str, folder: str, depth: int, has_name
         loader.ignore(name, f"the name must be exactly {FILE}", f"Rename it to {FILE}.", fix)
 
 
-def _candidates(store: DocumentStore, folder: str) -> list[tuple[str, int]]:
+def _candidates(snapshot: Snapshot, folder: str) -> list[tuple[str, int]]:
     """What in a folder of skills is one, or may be meant as one, with its depth."""
     found = []
-    for name in store.snapshot.walk(folder):
+    for name in snapshot.walk(folder):
         depth, last = name.count("/") - folder.count("/"), paths.name(name)
         is_flat = depth == 1 and not is_note(name) and last not in ("AGENTS.md", "CLAUDE.md")
         if last.lower() in ("skill.md", "skills.md") or (
-            is_flat and (name in store.snapshot.tree.links or paths.suffix(last) in ("", ".md"))
+            is_flat and (name in snapshot.tree.links or paths.suffix(last) in ("", ".md"))
         ):
             found.append((name, depth))
     return found
@@ -195,87 +187,54 @@ def _accept(loader: Loader, policy: SkillPolicy, name: str, level: str) -> Listi
         effect, reason = "This skill is dropped", f"its {FILE} is a symlink, which is skipped"
         advice = f"Link the skill's whole folder, not its {FILE}."
         problem = LoadProblem(ProblemKind.LINK, name, effect, reason, advice, Severity.ERROR)
-        loader.report(problem._replace(group_across_files=True))
+        loader.report(problem._replace(recurs=True))
         return None
-    own_folder = paths.name(paths.parent(name))
-    if cause := _why_dropped(policy, document, own_folder):
-        loader.pass_over(document.path, cause.reason)
-        loader.note(ProblemKind.SKILL, document, "This skill is dropped", cause, Severity.ERROR)
+    front, folder = document.front, _own_folder(name)
+    if cause := document.cached(_why_dropped, policy, folder):
+        loader.drop(ProblemKind.SKILL, document, "This skill is dropped", cause, Severity.ERROR)
         return None
-    front = document.front
-    readable = headers.is_readable(document, policy.tolerates, policy.reads_after_blank)
-    if not readable and front.opening is not Opening.ABSENT:
-        cause = headers.why_unreadable(document, policy.tolerates, policy.reads_after_blank)
-        if cause:
+    if cause := headers.why_unreadable(document, policy.tolerates, policy.reads_after_blank):
+        if front.opening is not Opening.ABSENT:
             loader.note(ProblemKind.SKILL, document, "This skill's description is lost", cause)
-    title = front.text("name") if readable and not policy.names_by_folder else ""
-    description = front.text("description") if readable else ""
-    return ListingEntry(title or own_folder, description, name, document, level)
+        return ListingEntry(folder, "", name, document, level)
+    title = folder if policy.names_by_folder else front.text("name") or folder
+    return ListingEntry(title, front.text("description"), name, document, level)
 
 
-def _why_dropped(policy: SkillPolicy, document: Document, own_folder: str) -> Cause | None:
-    front = document.front
+def _why_dropped(document: Document, policy: SkillPolicy, folder: str) -> Cause | None:
     if document.text.mark and not policy.reads_bom:
         advice = "Save it as UTF-8 without a byte order mark."
-        return Cause("it starts with a byte order mark", advice, group_across_files=True)
-    is_bare = front.opening is not Opening.FIRST_LINE and not policy.needs_header
-    forgiven = is_bare or (policy.tolerates >= YamlError.QUOTING and not policy.needs_header)
-    if not forgiven and (
-        cause := headers.why_unreadable(document, policy.tolerates, policy.reads_after_blank)
-    ):
+        return Cause("it starts with a byte order mark", advice, recurs=True)
+    cause = headers.why_unreadable(document, policy.tolerates, policy.reads_after_blank)
+    is_strict = (
+        document.front.opening is Opening.FIRST_LINE and policy.tolerates < YamlError.QUOTING
+    )
+    if cause and (policy.needs_header or is_strict):
         return cause
-    if policy.needs_name and not front.text("name"):
-        at = document.text.line_at(front.start).end + 1
-        line = f"name: {own_folder}"
-        can_add = "name" not in front.fields and re.fullmatch(r"[a-z][\w-]*", own_folder)
-        fix = Fix("Add the name", (Edit(document.path, at, at, f"{line}\n"),)) if can_add else None
-        return Cause(
-            "it has no `name`",
-            f"Add `{line}` to the front matter.",
-            fix=fix,
-            group_across_files=True,
-        )
-    description = front.text("description")
+    if policy.needs_name and not document.front.text("name"):
+        return _no_name(document, folder)
+    return _why_invalid(document, policy, folder)
+
+
+def _no_name(document: Document, folder: str) -> Cause:
+    at, line = document.text.line_at(document.front.start).end + 1, f"name: {folder}"
+    can_add = "name" not in document.front.fields and re.fullmatch(r"[a-z][\w-]*", folder)
+    fix = Fix("Add the name", (Edit(document.path, at, at, f"{line}\n"),)) if can_add else None
+    return Cause("it has no `name`", f"Add `{line}` to the front matter.", fix=fix, recurs=True)
+
+
+def _why_invalid(document: Document, policy: SkillPolicy, folder: str) -> Cause | None:
+    front, description = document.front, document.front.text("description")
     if policy.needs_description and not description:
         return NO_DESCRIPTION
     if 0 < policy.max_description < len(description):
         reason = f"its description is longer than {policy.max_description:,} characters"
-        return Cause(
-            reason,
-            "Shorten the description.",
-            front.span_of("description"),
-            kind=ProblemKind.DESCRIPTION_CUT,
-        )
-    if policy.name_error and (reason := policy.name_error(document, own_folder)):
+        span = front.span_of("description")
+        return Cause(reason, "Shorten the description.", span, kind=ProblemKind.DESCRIPTION_CUT)
+    if policy.name_error and (reason := policy.name_error(document, folder)):
         advice = "Give the skill and its folder one short, lower-case name."
-        return Cause(reason, advice, front.span_of("name"), group_across_files=True)
+        return Cause(reason, advice, front.span_of("name"), recurs=True)
     return None
-
-
-def subagents(loader: Loader, *folders: str) -> Iterator[ListingEntry]:
-    """Markdown subagents of an agent that is lenient about them. A linked one counts once."""
-    seen = set()
-    for folder in folders:
-        for name, document in loader.documents(folder, ".md", deep=False):
-            if document.front.fields and document.path not in seen:
-                seen.add(document.path)
-                yield subagent(loader, name, "")
-
-
-def command(loader: Loader, name: str, title: str, description: str, level: str) -> ListingEntry:
-    entry = ListingEntry(title, description, name, loader.store[name], level, Role.COMMAND)
-    open_on_demand(loader, entry)
-    return entry
-
-
-def subagent(loader: Loader, name: str, level: str) -> ListingEntry:
-    document = loader.store[name]
-    title = document.front.text("name") or paths.name(name).partition(".")[0]
-    entry = ListingEntry(
-        title, document.front.text("description"), name, document, level, Role.SUBAGENT
-    )
-    open_on_demand(loader, entry)
-    return entry
 
 
 def breaks_name_rule(document: Document, folder: str) -> str:

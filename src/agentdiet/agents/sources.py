@@ -78,9 +78,7 @@ def _problem(
         for path, note in problem.others
     )
     problem = problem._replace(
-        others=others,
-        fix=_fix(problem.fix, outputs),
-        suggestion=_fix(problem.suggestion, outputs),
+        others=others, fix=_fix(problem.fix, outputs), suggestion=_fix(problem.suggestion, outputs)
     )
     output = outputs.get(problem.path)
     if output is None:

@@ -173,6 +173,11 @@ def table(value: Any, *keys: str) -> dict[str, Any]:
     return found if isinstance(found, dict) else {}
 
 
+def tables(value: Any) -> list[dict[str, Any]]:
+    """Each item of a list as a table."""
+    return list(map(table, value)) if isinstance(value, list) else []
+
+
 def strings(value: Any) -> list[str]:
     """A string as a list of one, or the strings in a list."""
     values = value if isinstance(value, list) else [value]

@@ -187,11 +187,7 @@ def _is_marked(document: Document) -> bool:
 
 
 def _joined(
-    store: DocumentStore,
-    root: str,
-    sources: list[Source],
-    found: Document | None,
-    is_shared: bool,
+    store: DocumentStore, root: str, sources: list[Source], found: Document | None, is_shared: bool
 ) -> Iterator[TextPiece]:
     """An existing file keeps the marks of the release that wrote it."""
     marks: dict[str, str] = {}

@@ -52,7 +52,7 @@ def findings(
         if not used and not (unused_too and harms):
             continue
         finding = _finding(project, used or group)
-        if not used or any(problem.group_across_files for problem in used.values()):
+        if not used or any(problem.recurs for problem in used.values()):
             alike.setdefault((finding.subject, finding.severity, finding.agents), []).append(
                 finding
             )

@@ -1,8 +1,8 @@
 """Aider."""
 
+from agentdiet.agents import imports
 from agentdiet.agents.agent import Agent
 from agentdiet.agents.loader import Loader
-from agentdiet.agents.model import LoadProblem, ProblemKind
 from agentdiet.common import paths
 from agentdiet.documents.data import strings
 
@@ -27,12 +27,8 @@ def _read(loader: Loader, config: str, entry: str) -> None:
         if document and not loader.has_sent(document):
             loader.send(name, f"named by `read` in {config}")
     if not loader.snapshot.exists(target):
-        loader.sought.append(target)
-        source = loader.store[config]
-        problem = LoadProblem(
-            ProblemKind.MISSING, source.path, f"{entry} is not read", "no such file", ""
-        )
-        loader.report(problem._replace(span=source.span_of("read", entry), subject=target))
+        source, effect = loader.store[config], f"{entry} is not read"
+        imports.note_missing(loader, source, target, effect, source.span_of("read", entry))
 
 
 AGENT = Agent(

@@ -1,6 +1,5 @@
 """Amp."""
 
-import re
 from functools import partial
 
 from agentdiet.agents import headers, imports, listing, servers, skills
@@ -13,17 +12,19 @@ from agentdiet.documents.markdown import BlockKind
 
 FILES = ("AGENTS.md", "AGENT.md", "CLAUDE.md")
 SKILLS = skills.SkillPolicy((".agents/skills", ".claude/skills"))
-_IMPORT = re.compile(r"@(?<!\S@)([\w.~/*][^\s`]*+)")
-IMPORTS = imports.Dialect(
-    imports.finder(_IMPORT, BlockKind.FENCE, BlockKind.INDENTED),
-    hops=limits.IMPORT_HOPS,
-    takes_globs=True,
-)
+_IMPORT = r"@(?<!\S@)([\w.~/*][^\s`]*+)"
+
+
+def _find_imports(document: Document) -> list[imports.Import]:
+    found = imports.at_signs(document, _IMPORT, BlockKind.FENCE, BlockKind.INDENTED)
+    return list(map(imports.trimmed, found))
+
+
+IMPORTS = imports.Dialect(_find_imports, hops=limits.IMPORT_HOPS, takes_globs=True)
 
 
 def _scope_of(folder: str, name: str, document: Document) -> Scope:
-    patterns = headers.patterns(document, "globs")
-    return headers.anchored(folder, "globs", patterns, anywhere=True) if patterns else Scope(folder)
+    return headers.scope_of(document, folder, "globs", anywhere=True)
 
 
 def load(loader: Loader) -> None:

@@ -1,15 +1,12 @@
 """Google Antigravity."""
 
-import re
-
 from agentdiet.agents import headers, imports, listing, servers, sizes, skills
 from agentdiet.agents.agent import Agent, ScopedRule
-from agentdiet.agents.loader import Loader, is_note
-from agentdiet.agents.model import Cause, LoadProblem, ProblemKind, Role, Scope, Tier
+from agentdiet.agents.loader import Documents, Loader, is_note
+from agentdiet.agents.model import Cause, ProblemKind, Role, Scope, Tier
 from agentdiet.common import limits, paths
 from agentdiet.common.text import Span
-from agentdiet.common.wording import shortened
-from agentdiet.documents.data import strings, table
+from agentdiet.documents.data import strings, tables
 from agentdiet.documents.document import Document
 from agentdiet.documents.front_matter import Opening, YamlError
 from agentdiet.documents.markdown import BlockKind
@@ -28,7 +25,7 @@ SKILLS = skills.SkillPolicy(
     tolerates=YamlError.INVALID,
     reads_after_blank=True,
 )
-_INCLUDE = re.compile(r"@\[[^\]\n]{0,200}+\]\(([^)\s]{1,500}+)(?=\))")
+_INCLUDE = r"@\[[^\]\n]{0,200}+\]\(([^)\s]{1,500}+)(?=\))"
 
 
 def _find_includes(document: Document) -> list[imports.Import]:
@@ -47,8 +44,8 @@ INCLUDES = imports.Dialect(_find_includes, hops=limits.IMPORT_HOPS, once="per fi
 def load(loader: Loader) -> None:
     for level in loader.levels(*FILES, *(f"{home}/rules" for home in HOMES)):
         scope = Scope(level, needs_start=level not in loader.chain)
-        for name in (paths.join(level, name) for name in FILES):
-            if (document := loader.open(name)) and not loader.has_sent(document):
+        for _, name, document in loader.each([level], FILES):
+            if not loader.has_sent(document):
                 _send(loader, name, "", scope, None, Role.INSTRUCTIONS)
         for name, document in _rules(loader, level).items():
             _send_rule(loader, name, document, scope)
@@ -59,15 +56,7 @@ def load(loader: Loader) -> None:
 
 
 def _rules(loader: Loader, level: str) -> dict[str, Document]:
-    found: dict[str, Document] = {}
-    entries = loader.settings(paths.join(level, REGISTER)).get("entries")
-    for entry in map(table, entries if isinstance(entries, list) else ()):
-        folder = paths.join(level, str(entry.get("path", ".agents/rules")))
-        only, excluded = strings(entry.get("include_only")), strings(entry.get("exclude"))
-        for name, document in loader.documents(folder, ".md", deep=bool(only)):
-            below = paths.relative(name, folder)
-            if below not in excluded and (not only or below in only):
-                found[name] = document
+    found = dict(_registered(loader, level))
     for folder in (paths.join(level, home, "rules") for home in HOMES):
         found |= loader.documents(folder, ".md", deep=False)
         for name, document in loader.strays(folder, ".md", ".mdc"):
@@ -78,16 +67,25 @@ def _rules(loader: Loader, level: str) -> dict[str, Document]:
     return dict({document.path: (name, document) for name, document in found.items()}.values())
 
 
+def _registered(loader: Loader, level: str) -> Documents:
+    for entry in tables(loader.settings(paths.join(level, REGISTER)).get("entries")):
+        folder = paths.join(level, str(entry.get("path", ".agents/rules")))
+        only, excluded = strings(entry.get("include_only")), strings(entry.get("exclude"))
+        for name, document in loader.documents(folder, ".md", deep=bool(only)):
+            below = paths.relative(name, folder)
+            if below not in excluded and (not only or below in only):
+                yield name, document
+
+
 def _send_rule(loader: Loader, name: str, document: Document, scope: Scope) -> None:
-    trigger, key = document.front.text("trigger"), _globs_key(document)
-    if cause := _why_discarded(document):
+    trigger, key = document.front.text("trigger"), "globs"
+    if not headers.patterns(document, key):
+        key = "glob"
+    if cause := _why_discarded(document, bool(headers.patterns(document, key))):
         loader.pass_over(document.path, cause.reason)
         if not is_note(name) and not document.is_empty:
-            problem = LoadProblem(
-                ProblemKind.HEADER, document.path, "This rule is discarded", cause.reason,
-                cause.advice, span=cause.span, subject=cause.reason, fix=cause.fix,
-            )  # fmt: skip
-            loader.report(problem._replace(doubtful=not trigger, group_across_files=True))
+            cause = cause._replace(doubtful=not trigger, recurs=True)
+            loader.note(ProblemKind.HEADER, document, "This rule is discarded", cause)
         return
     tier = None if trigger in ("always_on", "glob") else Tier.ON_DEMAND
     if trigger == "glob":
@@ -98,26 +96,11 @@ def _send_rule(loader: Loader, name: str, document: Document, scope: Scope) -> N
     _send(loader, name, f"a rule with `trigger: {trigger}`", scope, tier, Role.RULE)
 
 
-def _globs_key(document: Document) -> str:
-    return "globs" if headers.patterns(document, "globs") else "glob"
-
-
-def _why_discarded(document: Document) -> Cause | None:
-    front, trigger = document.front, document.front.text("trigger")
-    if front.opening not in (Opening.ABSENT, Opening.FIRST_LINE):
+def _why_discarded(document: Document, has_globs: bool) -> Cause | None:
+    if document.front.opening not in (Opening.ABSENT, Opening.FIRST_LINE):
         return headers.why_unreadable(document, YamlError.INVALID)
-    if trigger not in TRIGGERS:
-        reason = f"`{shortened(trigger)}` is not a trigger" if trigger else "it has no `trigger`"
-        advice = "In its front matter, set `trigger` to always_on, glob, model_decision or manual."
-        return Cause(reason, advice, front.span_of("trigger"))
-    has_globs = headers.patterns(document, _globs_key(document))
-    if (trigger == "glob" and not has_globs) or (
-        trigger == "model_decision" and not front.text("description")
-    ):
-        key = "globs" if trigger == "glob" else "description"
-        advice = f"Add `{key}` to the front matter."
-        return Cause(f"`trigger: {trigger}` needs `{key}`", advice, front.span_of("trigger"))
-    return None
+    advice = "In its front matter, set `trigger` to always_on, glob, model_decision or manual."
+    return headers.why_not_triggered(document, TRIGGERS, has_globs, advice)
 
 
 def _send(loader: Loader, name: str, why: str, scope: Scope, tier: Tier | None, role: Role) -> None:

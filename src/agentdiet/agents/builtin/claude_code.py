@@ -1,17 +1,11 @@
 """Claude Code."""
 
-import re
 from functools import partial
 from typing import Any
 
 from agentdiet.agents import headers, imports, lost_imports, servers, sizes
 from agentdiet.agents.agent import Agent, ScopedRule
-from agentdiet.agents.builtin import (
-    claude_code_hooks,
-    claude_code_listing,
-    claude_code_plugins,
-    claude_code_problems,
-)
+from agentdiet.agents.builtin import claude_code_hooks, claude_code_listing, claude_code_problems
 from agentdiet.agents.loader import Loader
 from agentdiet.agents.model import Role, Scope
 from agentdiet.common import globs, limits, paths
@@ -26,7 +20,7 @@ RULES = ".claude/rules"
 SETTINGS = (".claude/settings.json", ".claude/settings.local.json")
 MAX_FILE_BYTES = 4 * 1024 * 1024
 ADVISED_LINES = 200
-_IMPORT = re.compile(r"@(?<![^\s*]@)((?:\\ |[^\s*`\\])++)")
+_IMPORT = r"@(?<![^\s*]@)((?:\\ |[^\s*`\\])++)"
 
 
 def _find_imports(document: Document) -> list[imports.Import]:
@@ -54,8 +48,21 @@ def load(loader: Loader) -> None:
     excluded: list[str] = []
     for name in (paths.join(loader.start, name) for name in SETTINGS):
         settings |= (layer := claude_code_hooks.in_effect(loader, name))
-        excluded += _excludes(loader, name, layer)
-    memory = _Memory(loader, excluded[: limits.GLOBS])
+        for pattern in strings(layer.get("claudeMdExcludes"))[: limits.GLOBS]:
+            claude_code_problems.note_relative_exclude(loader, name, pattern)
+            excluded.append(pattern)
+    _send_memory(loader, _Memory(loader, excluded[: limits.GLOBS]))
+    lost_imports.note_near_misses(loader, IMPORTS)
+    claude_code_listing.announce(loader, settings)
+    if loader.snapshot.named(claude_code_listing.PLUGIN):
+        from agentdiet.agents.builtin import claude_code_plugins
+
+        claude_code_plugins.note_problems(loader)
+    off = strings(settings.get("disabledMcpjsonServers"))
+    claude_code_problems.note_servers(loader, servers.declare(loader, ".mcp.json", off=off))
+
+
+def _send_memory(loader: Loader, memory: "_Memory") -> None:
     levels = loader.levels(*OWN_FILES, *FALLBACKS, RULES)
     own = {folder: memory.present(folder, OWN_FILES) for folder in levels}
     switched_off_by = next((own[folder][0] for folder in loader.chain if own[folder]), "")
@@ -67,18 +74,6 @@ def load(loader: Loader) -> None:
         memory.send_rules(folder)
     for folder, names in own.items():
         claude_code_problems.note_hidden(loader, folder, names, switched_off_by)
-    lost_imports.note_near_misses(loader, IMPORTS)
-    claude_code_listing.announce(loader, settings)
-    claude_code_plugins.note_problems(loader)
-    off = strings(settings.get("disabledMcpjsonServers"))
-    claude_code_problems.note_servers(loader, servers.declare(loader, ".mcp.json", off=off))
-
-
-def _excludes(loader: Loader, name: str, settings: dict[str, Any]) -> list[str]:
-    patterns = strings(settings.get("claudeMdExcludes"))
-    for pattern in patterns[: limits.GLOBS]:
-        claude_code_problems.note_relative_exclude(loader, name, pattern)
-    return patterns
 
 
 class _Memory:
@@ -92,9 +87,8 @@ class _Memory:
         """Those of the names that have anything to send."""
         return [
             name
-            for name in (paths.join(folder, name) for name in names)
-            if (document := self.loader.open(name))
-            and self._takes(name, document)
+            for _, name, document in self.loader.each([folder], names)
+            if self._takes(name, document)
             and any(document.content[start:end].strip() for start, end in _sent_parts(document))
         ]
 
@@ -126,7 +120,7 @@ class _Memory:
         """A rule, and each file that it imports, is scoped by its own `paths` alone."""
         if not self._takes(name, document):
             return None
-        readable = headers.is_readable(document, YamlError.QUOTING)
+        readable = not headers.why_unreadable(document, YamlError.QUOTING)
         patterns = headers.patterns(document, "paths") if readable else []
         everything = all(pattern == "**" for pattern in patterns)
         return Scope(level) if everything else headers.anchored(level, "paths", patterns)

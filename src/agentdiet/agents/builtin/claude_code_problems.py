@@ -2,17 +2,17 @@
 
 import re
 
-from agentdiet.agents import headers
+from agentdiet.agents import headers, servers
+from agentdiet.agents.file_problems import is_copy, is_pointer
 from agentdiet.agents.headers import ALWAYS_LOADED
-from agentdiet.agents.hidden_files import is_copy, is_pointer
 from agentdiet.agents.loader import Loader
-from agentdiet.agents.model import Cause, Load, LoadProblem, McpServer, ProblemKind, Tier
+from agentdiet.agents.model import Cause, Load, McpServer, ProblemKind, Tier
 from agentdiet.common import paths
 from agentdiet.common.text import Span
 from agentdiet.common.wording import shortened
 from agentdiet.documents.data import table
 from agentdiet.documents.document import Document
-from agentdiet.documents.front_matter import Opening, YamlError
+from agentdiet.documents.front_matter import YamlError
 from agentdiet.findings import Edit, Fix, Severity
 
 _MENTION = r"[`@]?(?:\.{1,2}/){0,8}AGENTS\.md`?"
@@ -24,13 +24,9 @@ _HANDBOOK = 40_000  # characters; so long a file is meant to be looked up, not i
 
 def note_rule(loader: Loader, document: Document) -> None:
     front = document.front
-    if cause := headers.why_unreadable(document, YamlError.QUOTING):
-        if front.opening is not Opening.ABSENT and "paths:" in document.content[:2000]:
-            loader.note(ProblemKind.HEADER, document, ALWAYS_LOADED, cause)
+    if headers.note_lost_paths(loader, document, YamlError.QUOTING):
         return
-    if headers.note_foreign_scope(
-        loader, document, "paths", ALWAYS_LOADED, headers.as_list("paths")
-    ):
+    if headers.note_foreign_scope(loader, document, "paths", ALWAYS_LOADED):
         return
     patterns = headers.patterns(document, "paths")
     if unbalanced := next((p for p in patterns if p.count("[") > p.count("]")), None):
@@ -43,17 +39,12 @@ def note_rule(loader: Loader, document: Document) -> None:
         reason = "`alwaysApply` is Cursor's key, and only `paths` limits when a rule loads"
         subject = "`alwaysApply` is Cursor's key, and only `paths` holds a rule back"
         advice = "Add `paths` with the files that the rule is for, or make it a skill."
-        cause = Cause(
-            reason, advice, front.span_of("alwaysApply"), group_across_files=True, subject=subject
-        )
+        cause = Cause(reason, advice, front.span_of("alwaysApply"), recurs=True, subject=subject)
         loader.note(ProblemKind.SCOPE, document, ALWAYS_LOADED, cause)
     elif front.values.get("paths") == []:
         advice = "List the files that it is for, or remove the key."
         cause = Cause(
-            "an empty `paths` counts as none",
-            advice,
-            front.span_of("paths"),
-            group_across_files=True,
+            "an empty `paths` counts as none", advice, front.span_of("paths"), recurs=True
         )
         loader.note(ProblemKind.SCOPE, document, ALWAYS_LOADED, cause, Severity.INFO)
 
@@ -63,7 +54,7 @@ def note_escaped_imports(loader: Loader, rule: Load, imported: list[Load]) -> No
         if load.tier is Tier.ALWAYS and load.via == rule.path:
             reason = "a rule's `paths` do not extend to the files that it imports"
             advice = "Give that file the same `paths`, or name it without the at-sign."
-            cause = Cause(reason, advice, load.via_span, group_across_files=True)
+            cause = Cause(reason, advice, load.via_span, recurs=True)
             effect = f"{load.path} is always loaded"
             loader.note(ProblemKind.SCOPE, loader.store[rule.path], effect, cause)
 
@@ -76,7 +67,7 @@ def note_wrong_suffixes(loader: Loader, folder: str) -> None:
         title, edits = f"Rename it to {paths.name(right)}", tuple[Edit, ...]()
         fields, key = document.front.fields, headers.foreign_key(document, "paths")
         if key and "paths" not in fields and document.front.values.get("alwaysApply") is not True:
-            line = headers.as_list("paths")(headers.patterns(document, key))
+            line = headers.as_list("paths", headers.patterns(document, key))
             edits = (headers.rewritten(document, key, line),)
         fix, sure = Fix(title, edits, ((name, right),), rescopes=bool(edits)), name.endswith(".mdc")
         loader.ignore(name, "only .md files are rules", f"{title}.", fix if sure else None, sure)
@@ -104,37 +95,35 @@ def note_hidden(loader: Loader, folder: str, beside: list[str], above: str) -> N
     advice = "Add a CLAUDE.md beside it that holds the line `@AGENTS.md`."
     new = paths.join(folder, "CLAUDE.md")
     create = Fix(f"Create {new} with the line `@AGENTS.md`", new_files=((new, "@AGENTS.md\n"),))
-    cause = Cause(reason, advice, group_across_files=True, subject="nested", suggestion=create)
+    cause = Cause(reason, advice, recurs=True, subject="nested", suggestion=create)
     loader.note(ProblemKind.HIDDEN, hidden, "This file is not read", cause, Severity.INFO)
 
 
 def _note_missing_import(loader: Loader, folder: str, name: str, hidden: Document) -> None:
-    hider = loader.store[name]
-    content = hider.content
-    line = f"@{paths.relative(paths.join(folder, 'AGENTS.md'), paths.parent(name))}"
-    named = content.find("AGENTS.md")  # the pattern alone is slow to find its start
-    mention = re.compile(_MENTION).search(content, max(0, named - 30)) if named >= 0 else None
+    hider, shared = loader.store[name], paths.join(folder, "AGENTS.md")
+    content, line = hider.content, f"@{paths.relative(shared, paths.parent(name))}"
+    mention = _mention(content)
     stands_alone = len(content) > min(_FULL_FILE, len(hidden.content) // 2)
-    is_in_opening = mention and content.count("\n", 0, mention.start()) < _OPENING_LINES
-    is_handbook = len(hidden.content) > _HANDBOOK
-    points = mention and (not stands_alone or (is_in_opening and not is_handbook))
-    gap = "\n" if content.endswith("\n") else "\n\n"
-    addition = Edit(hider.path, len(content), len(content), f"{gap}{line}\n")
-    fix = Fix(f"Import {hidden.path}", (addition,), imports=(hidden.path,))
+    is_in_opening = mention and content.count("\n", 0, mention.start) < _OPENING_LINES
+    is_meant = not stands_alone or (is_in_opening and len(hidden.content) <= _HANDBOOK)
     lack = "naming a file does not import it" if mention else "does not import it"
-    problem = LoadProblem(
-        ProblemKind.HIDDEN,
-        hider.path,
-        f"{paths.join(folder, 'AGENTS.md')} is not loaded",
-        f"{name} is read in its place, and {lack}",
-        f"Add the line `{line}` to {name}.",
-        Severity.WARNING if points or not stands_alone else Severity.INFO,
-        Span(*mention.span()) if mention else None,
-        others=((hidden.path, "the file that is hidden"),),
-        fix=fix if points and name == hider.path else None,
-        suggestion=fix._replace(title=f"Add the line `{line}`") if name == hider.path else None,
-    )
-    loader.report(problem._replace(subject="AGENTS.md", group_across_files=True))
+    reason, advice = f"{name} is read in its place, and {lack}", f"Add the line `{line}` to {name}."
+    others = ((hidden.path, "the file that is hidden"),)
+    cause = Cause(reason, advice, mention, others=others, subject="AGENTS.md", recurs=True)
+    if name == hider.path:
+        gap = "\n" if content.endswith("\n") else "\n\n"
+        addition = Edit(name, len(content), len(content), f"{gap}{line}\n")
+        fix = Fix(f"Import {hidden.path}", (addition,), imports=(hidden.path,))
+        offer = fix._replace(title=f"Add the line `{line}`")
+        cause = cause._replace(fix=fix if mention and is_meant else None, suggestion=offer)
+    severity = Severity.WARNING if is_meant else Severity.INFO
+    loader.note(ProblemKind.HIDDEN, hider, f"{shared} is not loaded", cause, severity)
+
+
+def _mention(content: str) -> Span | None:
+    named = content.find("AGENTS.md")  # the pattern alone is slow to find its start
+    found = re.compile(_MENTION).search(content, max(0, named - 30)) if named >= 0 else None
+    return Span(*found.span()) if found else None
 
 
 def note_relative_exclude(loader: Loader, name: str, pattern: str) -> None:
@@ -144,7 +133,7 @@ def note_relative_exclude(loader: Loader, name: str, pattern: str) -> None:
         advice = f"Write `**/{shown.removeprefix('./')}`"
         span, right = document.span_of("claudeMdExcludes", pattern), pattern.removeprefix("./")
         edit = span and Fix(advice, (Edit(document.path, *span, f"**/{right}"),))
-        cause = Cause(reason, f"{advice}.", span, group_across_files=True, suggestion=edit)
+        cause = Cause(reason, f"{advice}.", span, recurs=True, suggestion=edit)
         loader.note(ProblemKind.SETTINGS, document, f"`{shown}` is matched with no file", cause)
 
 
@@ -157,7 +146,7 @@ def note_servers(loader: Loader, declared: list[McpServer]) -> None:
                 "it has a `url` but no `type`",
                 'Add "type": "http" to its entry.',
                 span,
-                group_across_files=True,
+                recurs=True,
             )
             effect = f"The MCP server {shortened(server.name)} is skipped"
             loader.note(ProblemKind.SETTINGS, document, effect, cause, Severity.ERROR)
@@ -175,5 +164,4 @@ def note_servers(loader: Loader, declared: list[McpServer]) -> None:
                 "Move the servers to .mcp.json at the repository root.",
                 stray.span_of("mcpServers"),
             )
-            effect = "These MCP servers are not seen"
-            loader.note(ProblemKind.SETTINGS, stray, effect, cause, severity)
+            loader.note(ProblemKind.SETTINGS, stray, servers.NOT_SEEN, cause, severity)

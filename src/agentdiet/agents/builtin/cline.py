@@ -3,7 +3,7 @@
 from agentdiet.agents import headers, listing, servers, skills
 from agentdiet.agents.agent import Agent
 from agentdiet.agents.loader import Loader
-from agentdiet.agents.model import Cause, ProblemKind, Role
+from agentdiet.agents.model import Cause, ProblemKind
 from agentdiet.common import paths
 from agentdiet.documents.document import Document
 from agentdiet.documents.front_matter import Opening, YamlError
@@ -27,28 +27,9 @@ def load(loader: Loader) -> None:
     folders = [paths.join(loader.start, name) for name in (".cline/rules", ".clinerules")]
     if loader.snapshot.is_file(folders[1]) and (document := loader.open(folders[1])):
         _send_rule(loader, folders[1], document)
-    rules: dict[str, tuple[str, Document]] = {}
-    for folder in folders:  # the first wins where names are equal
-        for name, document in loader.documents(folder, *SUFFIXES, deep=False):
-            title = document.front.text("name") or paths.stem(name)
-            first, winner = rules.setdefault(title.lower(), (name, document))
-            if paths.parent(first) != folder:
-                loader.hide(document, by=winner, report=True)
-            elif winner is not document:
-                skills.note_same_name(loader, document, winner, title, "rule")
-        for name, _ in loader.strays(folder, ".mdc"):
-            if not loader.snapshot.exists(name[:-1]):
-                advice = f"Rename it to {paths.name(name[:-1])}."
-                loader.ignore(name, "a .mdc file is not a rule", advice, sure=False)
-        for name, _ in loader.strays(folder, *SUFFIXES):
-            subfolder, slash, _ = name[len(folder) + 1 :].partition("/")
-            if slash and subfolder not in NOT_RULES:
-                loader.ignore(
-                    name,
-                    "subfolders are not searched for rules",
-                    f"Move it into {folder}.",
-                    sure=False,
-                )
+    rules: dict[str, tuple[str, Document]] = {}  # by title, of which the first wins
+    for folder in folders:
+        _add_rules(loader, folder, rules)
     for name, document in rules.values():
         _send_rule(loader, name, document)
     listing.announce_skills(loader, SKILLS, line=lambda entry: f"{entry.title},")
@@ -56,22 +37,37 @@ def load(loader: Loader) -> None:
     servers.declare(loader, ".cline/mcp.json")
 
 
+def _add_rules(loader: Loader, folder: str, rules: dict[str, tuple[str, Document]]) -> None:
+    for name, document in loader.documents(folder, *SUFFIXES, deep=False):
+        title = document.front.text("name") or paths.stem(name)
+        first, winner = rules.setdefault(title.lower(), (name, document))
+        if paths.parent(first) != folder:
+            loader.hide(document, by=winner, report=True)
+        elif winner is not document:
+            skills.note_same_name(loader, document, winner, title, "rule")
+    loader.ignore_mdc(folder, "a .mdc file is not a rule")
+    for name, _ in loader.strays(folder, *SUFFIXES):
+        subfolder, slash, _ = name[len(folder) + 1 :].partition("/")
+        if slash and subfolder not in NOT_RULES:
+            reason = "subfolders are not searched for rules"
+            loader.ignore(name, reason, f"Move it into {folder}.", sure=False)
+
+
 def _send_rule(loader: Loader, name: str, document: Document) -> None:
     front = document.front
     if front.opening is Opening.FIRST_LINE and (
         cause := headers.why_unreadable(document, YamlError.NONE)
     ):
-        loader.pass_over(document.path, cause.reason)
-        loader.note(ProblemKind.HEADER, document, "This rule is rejected", cause)
+        loader.drop(ProblemKind.HEADER, document, "This rule is rejected", cause)
     elif front.values.get("disabled") is True or front.values.get("enabled") is False:
         loader.pass_over(document.path, "its front matter switches it off")
     else:
-        loader.send(name, spans=[document.body], role=Role.RULE)
+        loader.send_rule(name)
         if headers.patterns(document, "paths"):
             reason = "its CLI ignores `paths`, although its docs describe the key"
             advice = "If only some tasks need the rule, make it a skill."
             span = front.span_of("paths")
-            cause = Cause(reason, advice, span, group_across_files=True, subject="paths")
+            cause = Cause(reason, advice, span, recurs=True, subject="paths")
             loader.note(ProblemKind.SCOPE, document, headers.ALWAYS_LOADED, cause, Severity.INFO)
 
 

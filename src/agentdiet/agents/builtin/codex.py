@@ -7,10 +7,11 @@ from typing import Any
 from agentdiet.agents import definitions, listing, lost_imports, servers, sizes, skills
 from agentdiet.agents.agent import Agent
 from agentdiet.agents.loader import Loader
-from agentdiet.agents.model import Cause, Role, Scope, Tier
+from agentdiet.agents.model import Cause, Role, Tier
 from agentdiet.common import paths
+from agentdiet.common.text import Span
 from agentdiet.common.wording import shortened
-from agentdiet.documents.data import dig, strings, table
+from agentdiet.documents.data import dig, strings, table, tables
 from agentdiet.documents.document import Document
 from agentdiet.findings import Severity
 
@@ -58,57 +59,51 @@ def load(loader: Loader) -> None:
 
 
 def _send_instructions(loader: Loader, settings: dict[str, Any]) -> None:
-    names = [
-        "AGENTS.override.md",
-        "AGENTS.md",
-        *strings(settings.get("project_doc_fallback_filenames")),
-    ]
+    fallbacks = strings(settings.get("project_doc_fallback_filenames"))
+    names = ["AGENTS.override.md", "AGENTS.md", *fallbacks]
     limit = settings.get("project_doc_max_bytes")
     limit = limit if type(limit) is int else SHARED_BYTES
     spent: dict[str, int] = {}
     for folder in loader.levels(*names) if limit > 0 else ():
-        if not (found := loader.first(folder, names)):
-            continue
-        name, document = found
-        room = limit - sum(spent.get(above, 0) for above in paths.lineage(folder))
-        spent[folder] = min(len(document.text.stored), room)
-        at_start = folder in loader.chain
-        reason = f"it reads {limit:,} bytes of project instructions in total"
-        if not at_start:
-            reason = f"when started in this folder, {reason}"
-        if room < limit:
-            reason += f", and the files above this one take {limit - room:,}"
-        # Below the start, the loss is certain only for those who start Codex there.
-        severity = Severity.ERROR if at_start else Severity.WARNING
-        is_slight = not at_start and len(document.text.stored) - room < min(room, _FEW_BYTES)
-        # Through a symlink, the file may have been read whole already.
-        if is_slight or loader.has_sent(document):
-            severity = Severity.INFO
-        kept = sizes.cut(loader, document, room, reason, severity, group_across_files=not at_start)
-        why = "" if at_start else "only when it is started in that folder"
-        load = loader.send(name, why, scope=Scope(folder, needs_start=not at_start), spans=[kept])
-        lost_imports.note_unexpanded(loader, load)
+        if found := loader.first(folder, names):
+            name, document = found
+            room = limit - sum(spent.get(above, 0) for above in paths.lineage(folder))
+            spent[folder] = min(len(document.text.stored), room)
+            kept = _cut(loader, document, room, limit, is_below=folder not in loader.chain)
+            lost_imports.note_unexpanded(loader, loader.send_if_started(folder, name, [kept]))
+
+
+def _cut(loader: Loader, document: Document, room: int, limit: int, is_below: bool) -> Span:
+    reason, severity = f"it reads {limit:,} bytes of project instructions in total", Severity.ERROR
+    if room < limit:
+        reason += f", and the files above this one take {limit - room:,}"
+    if is_below:  # then the loss is certain only for those who start Codex there
+        reason = f"when started in this folder, {reason}"
+        is_slight = len(document.text.stored) - room < min(room, _FEW_BYTES)
+        severity = Severity.INFO if is_slight else Severity.WARNING
+    if loader.has_sent(document):  # through a symlink, it may have been read whole already
+        severity = Severity.INFO
+    return sizes.cut(loader, document, room, reason, severity, recurs=is_below)
+
+
+def _is_off(loader: Loader, entry: skills.ListingEntry, settings: dict[str, Any]) -> bool:
+    home = paths.parent(entry.name)
+    policy = loader.store.get(f"{home}/agents/openai.yaml")
+    may_forbid = policy and "false" in policy.content.lower()  # saves loading the YAML library
+    if policy and may_forbid and dig(policy.settings, "policy", _IMPLICIT) is False:
+        return True
+    return any(
+        switch.get("name") == entry.title or str(switch.get("path")).endswith((entry.name, home))
+        for switch in tables(dig(settings, "skills", "config"))
+        if switch.get("enabled") is False
+    )
 
 
 def _announce_skills(loader: Loader, settings: dict[str, Any]) -> None:
-    switches = dig(settings, "skills", "config")
-    off = (
-        [table(s) for s in switches if dig(s, "enabled") is False]
-        if isinstance(switches, list)
-        else []
-    )
     described = dig(settings, "features", "omit_skill_descriptions") is False
     shown = []
     for entry in skills.read(loader, SKILLS, loader.chain):
-        home = paths.parent(entry.name)
-        policy = loader.store.get(f"{home}/agents/openai.yaml")
-        may_forbid = policy and "false" in policy.content.lower()  # saves loading the YAML library
-        if policy and may_forbid and dig(policy.settings, "policy", _IMPLICIT) is False:
-            continue
-        if any(
-            s.get("name") == entry.title or str(s.get("path")).endswith((entry.name, home))
-            for s in off
-        ):
+        if _is_off(loader, entry, settings):
             continue
         entry = entry if described else entry._replace(description="")
         shown.append(listing.cut_description(loader, entry, MAX_DESCRIPTION_CHARACTERS))
@@ -137,20 +132,15 @@ def _subagents(loader: Loader, settings: dict[str, Any]) -> Iterator[skills.List
         loader.send(name, "when the subagent is used", tier=Tier.ON_DEMAND, role=Role.SUBAGENT)
         title, description = str(values["name"]), str(values["description"])
         yield skills.ListingEntry(title, description, name, document, "", Role.SUBAGENT)
-    for name, document in loader.strays(SUBAGENTS, ".md"):
-        if document.front.text("description") and not loader.store.get(f"{name[:-3]}.toml"):
-            advice = f"Rewrite it as TOML, with its text under `{_SUBAGENT_KEYS[-1]}`."
-            loader.ignore(name, "only .toml files are subagents", advice, sure=False)
+    definitions.ignore_markdown(loader, SUBAGENTS, "subagents", _SUBAGENT_KEYS[-1])
 
 
 def _why_skipped(document: Document, values: dict[str, Any], is_declared: bool) -> Cause | None:
-    if error := document.malformed:
-        span = document.text.line_at(error.offset)
-        reason = f"it is not valid TOML ({error.cause})"
-        return Cause(reason, "Correct the syntax.", span, subject="syntax")
+    if cause := definitions.why_not_toml(document):
+        return cause
     for key in _SUBAGENT_KEYS[:2] if is_declared else _SUBAGENT_KEYS:
         if not values.get(key):
-            return Cause(f"it has no `{key}`", f"Add `{key}`.", group_across_files=True)
+            return Cause(f"it has no `{key}`", f"Add `{key}`.", recurs=True)
     for key, value in document.settings.items():
         # Any key of config.toml is allowed here, and all of those are in snake case.
         if key in _FOREIGN_KEYS or not re.fullmatch("[a-z0-9_]+", key):

@@ -43,11 +43,9 @@ def _send_editor_rules(loader: Loader) -> None:
         loader.send(".continuerules", "read by its editor extensions", role=Role.RULE)
     # Without a sign of Continue, a rules.md is ordinary documentation.
     if any(loader.snapshot.exists(marker.rstrip("/")) for marker in MARKERS):
-        for folder in loader.store.holders("rules.md"):
-            if document := loader.open(name := paths.join(folder, "rules.md")):
-                why, patterns = "read by its editor extensions", headers.patterns(document, "globs")
-                scope = headers.anchored(folder, "globs", patterns) if patterns else Scope(folder)
-                loader.send(name, why, scope=scope, spans=[document.body], role=Role.RULE)
+        for folder, name, document in loader.each(loader.store.holders("rules.md"), ["rules.md"]):
+            scope = headers.scope_of(document, folder, "globs")
+            loader.send_rule(name, "read by its editor extensions", scope)
 
 
 def _line(entry: skills.ListingEntry) -> str:
@@ -61,38 +59,34 @@ def _send_rule(loader: Loader, name: str, document: Document) -> None:
             "it takes any two `---` lines as front matter",
             "Start the file with real front matter, or write horizontal rules as `***`.",
             document.text.line_at(ruled),
-            group_across_files=True,
+            recurs=True,
         )
         loader.note(ProblemKind.HEADER, document, "The text above this line is dropped", misread)
         loader.send(name, spans=[Span(ruled, len(document.content))], role=Role.RULE)
-        return
-    if cause := headers.why_unreadable(document, YamlError.NONE, after_blank=True):
+    elif cause := headers.why_unreadable(document, YamlError.NONE, after_blank=True):
         is_read = front.opening in (Opening.FIRST_LINE, Opening.AFTER_BLANK, Opening.UNCLOSED)
         if is_read and front.values.get("alwaysApply") is not True:
-            loader.note(
-                ProblemKind.HEADER,
-                document,
-                "This rule is always loaded, with its front matter as text,",
-                cause,
-            )
+            effect = "This rule is always loaded, with its front matter as text,"
+            loader.note(ProblemKind.HEADER, document, effect, cause)
         loader.send(name, "a rule with no readable header", role=Role.RULE)
-        return
-    always, patterns = front.values.get("alwaysApply"), strings(front.values.get("globs"))
-    scope, tier, why = Scope(), Tier.ALWAYS, "a rule for all files"
-    if patterns and always is not True:
-        meant = headers.patterns(document, "globs")
-        scope, tier, why = headers.anchored("", "globs", meant), Tier.SCOPED, "a rule with `globs`"
-        headers.note_commas(loader, document, "globs", "This rule is never applied")
-    elif front.values.get("regex") and always is not True:
-        tier, why = Tier.ON_DEMAND, "when a file's text matches its `regex`"
-    elif always is False or front.values.get("invokable") is True:
-        tier, why = Tier.ON_DEMAND, "when it is asked for"
     else:
-        headers.note_foreign_scope(
-            loader, document, "globs", headers.ALWAYS_LOADED, headers.as_list("globs")
-        )
-    body = document.whole._replace(start=front.end)
-    loader.send(name, why, scope=scope, spans=[body], tier=tier, role=Role.RULE)
+        why, scope, tier = _when(loader, document)
+        body = document.whole._replace(start=front.end)
+        loader.send(name, why, scope=scope, spans=[body], tier=tier, role=Role.RULE)
+
+
+def _when(loader: Loader, document: Document) -> tuple[str, Scope, Tier]:
+    values, always = document.front.values, document.front.values.get("alwaysApply")
+    if strings(values.get("globs")) and always is not True:
+        headers.note_commas(loader, document, "globs", "This rule is never applied")
+        scope = headers.anchored("", "globs", headers.patterns(document, "globs"))
+        return "a rule with `globs`", scope, Tier.SCOPED
+    if values.get("regex") and always is not True:
+        return "when a file's text matches its `regex`", Scope(), Tier.ON_DEMAND
+    if always is False or values.get("invokable") is True:
+        return "when it is asked for", Scope(), Tier.ON_DEMAND
+    headers.note_foreign_scope(loader, document, "globs", headers.ALWAYS_LOADED)
+    return "a rule for all files", Scope(), Tier.ALWAYS
 
 
 def _ruled_off(document: Document) -> int:

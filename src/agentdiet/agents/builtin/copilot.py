@@ -3,11 +3,11 @@
 import re
 from typing import Any
 
-from agentdiet.agents import headers, listing, servers, skills
+from agentdiet.agents import definitions, headers, imports, listing, servers, skills
 from agentdiet.agents.agent import Agent, ScopedRule
-from agentdiet.agents.hidden_files import is_pointer
-from agentdiet.agents.loader import Loader
-from agentdiet.agents.model import Cause, LoadProblem, ProblemKind, Role, Scope, Tier
+from agentdiet.agents.file_problems import is_pointer
+from agentdiet.agents.loader import Loader, distinct
+from agentdiet.agents.model import Cause, ProblemKind, Role, Scope, Tier
 from agentdiet.common import globs, paths
 from agentdiet.documents.data import table
 from agentdiet.documents.document import Document
@@ -17,6 +17,7 @@ from agentdiet.findings import Fix
 
 MAIN_FILE = ".github/copilot-instructions.md"
 RULES = ".github/instructions"
+CLAUDE_RULES = ".claude/rules"
 SUFFIX = ".instructions.md"
 SKILLS = skills.SkillPolicy(
     (".agents/skills", ".github/skills", ".claude/skills"),
@@ -26,41 +27,33 @@ SKILLS = skills.SkillPolicy(
 SUBAGENTS = (".github/agents", ".claude/agents")
 MAX_DESCRIPTION_CHARACTERS = 1024
 LISTING = listing.Budget(15_000, "15,000 characters")
+_SWITCHES = {
+    MAIN_FILE: "github.copilot.chat.codeGeneration.useInstructionFiles",
+    "AGENTS.md": "chat.useAgentsMdFile",
+    **dict.fromkeys(("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md"), "chat.useClaudeMdFile"),
+}
 _RULE_NAMES = (SUFFIX, "/copilot-instructions.md")
 _ALL_FILES = {"**", "**/*", "*"}
 
 
 def load(loader: Loader) -> None:
     settings = loader.editor_settings()
-    claude = settings.get("chat.useClaudeMdFile") is not False
-    switches = {
-        MAIN_FILE: settings.get("github.copilot.chat.codeGeneration.useInstructionFiles")
-        is not False,
-        "AGENTS.md": settings.get("chat.useAgentsMdFile") is not False,
-        **dict.fromkeys(("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md"), claude),
-    }
-    for name, is_on in switches.items():
-        if is_on and (document := loader.open(name)) and not loader.has_sent(document):
-            loader.send(name)
+    for name, switch in _SWITCHES.items():
+        if settings.get(switch) is not False:
+            loader.send_once(name)
     if settings.get("chat.useNestedAgentsMdFiles") is True:
-        for name in (
-            f"{folder}/AGENTS.md" for folder in loader.store.holders("AGENTS.md") if folder
-        ):
-            if loader.open(name):
-                loader.announce(name, f"- {name}", Role.INSTRUCTIONS)
-                loader.send(name, "when the model opens it", tier=Tier.ON_DEMAND)
+        nested = filter(None, loader.store.holders("AGENTS.md"))
+        for _, name, _ in loader.each(nested, ["AGENTS.md"]):
+            loader.announce(name, f"- {name}", Role.INSTRUCTIONS)
+            loader.send(name, "when the model opens it", tier=Tier.ON_DEMAND)
     _send_rules(loader, settings)
     if settings.get("chat.includeReferencedInstructions") is True:
         _send_linked(loader)
     if settings.get("chat.useAgentSkills") is not False:
-        entries = [entry for entry in skills.read(loader, SKILLS, [""]) if not entry.is_manual]
-        cut = [
-            listing.cut_description(loader, entry, MAX_DESCRIPTION_CHARACTERS) for entry in entries
-        ]
-        listing.announce(
-            loader, cut, lambda entry: f"{listing.plain(entry)} ({entry.name})", LISTING
-        )
-    listing.announce(loader, skills.subagents(loader, *SUBAGENTS))
+        found = (entry for entry in skills.read(loader, SKILLS, [""]) if not entry.is_manual)
+        cut = (listing.cut_description(loader, e, MAX_DESCRIPTION_CHARACTERS) for e in found)
+        listing.announce(loader, cut, lambda e: f"{listing.plain(e)} ({e.name})", LISTING)
+    listing.announce(loader, definitions.subagents(loader, *SUBAGENTS))
     loader.offer(".github/prompts", ".prompt.md")
     loader.offer(".github/chatmodes", ".chatmode.md")
     servers.declare(loader, ".vscode/mcp.json", "servers")
@@ -68,41 +61,33 @@ def load(loader: Loader) -> None:
 
 
 def _send_rules(loader: Loader, settings: dict[str, Any]) -> None:
-    locations = {
-        RULES: True,
-        ".claude/rules": True,
-        **table(settings, "chat.instructionsFilesLocations"),
-    }
+    more = table(settings, "chat.instructionsFilesLocations")
+    locations = {RULES: True, CLAUDE_RULES: True, **more}
     attaches = settings.get("chat.includeApplyingInstructions") is not False
     seen: set[str] = set()
     for folder in (paths.join(folder) for folder, is_on in locations.items() if is_on is True):
-        for_claude = folder == ".claude/rules"
-        for name, document in loader.documents(folder, *((".md",) if for_claude else _RULE_NAMES)):
-            if paths.name(name) == "README.md" or document.path in seen:
-                continue
-            seen.add(document.path)
-            key = "paths" if for_claude else "applyTo"
-            patterns = (
-                (headers.patterns(document, key) or ["**"])
-                if for_claude
-                else _apply_to(loader, document)
-            )
-            row = [name, document.front.text("description"), ",".join(patterns)]
-            loader.announce(name, " | ".join(filter(None, row)), Role.RULE)
-            if not patterns or not attaches:
-                why, spans = "when the model opens it", [document.body]
-                loader.send(name, why, spans=spans, tier=Tier.ON_DEMAND, role=Role.RULE)
-            elif not loader.has_sent(document):
-                scope = (
-                    Scope()
-                    if _ALL_FILES.intersection(patterns)
-                    else headers.anchored("", key, patterns, anywhere=True)
-                )
-                why = f"a rule for {'some' if scope.globs else 'all'} files"
-                loader.send(name, why, scope=scope, spans=[document.body], role=Role.RULE)
+        key, names = ("paths", (".md",)) if folder == CLAUDE_RULES else ("applyTo", _RULE_NAMES)
+        found = (r for r in loader.documents(folder, *names) if paths.name(r[0]) != "README.md")
+        for name, document in distinct(found, seen):
+            _send_rule(loader, name, document, key, attaches)
     for name, document in loader.strays(RULES, ".md", ".mdc"):
         if not name.endswith(_RULE_NAMES) and not _only_points(loader, document):
             _note_wrong_suffix(loader, name, document)
+
+
+def _send_rule(loader: Loader, name: str, document: Document, key: str, attaches: bool) -> None:
+    if key == "paths":
+        patterns = headers.patterns(document, key) or ["**"]
+    else:
+        patterns = _apply_to(loader, document)
+    row = [name, document.front.text("description"), ",".join(patterns)]
+    loader.announce(name, " | ".join(filter(None, row)), Role.RULE)
+    if not patterns or not attaches:
+        loader.send_rule(name, "when the model opens it", tier=Tier.ON_DEMAND)
+    elif not loader.has_sent(document):
+        is_for_all = _ALL_FILES.intersection(patterns)
+        scope = Scope() if is_for_all else headers.anchored("", key, patterns, anywhere=True)
+        loader.send_rule(name, f"a rule for {'some' if scope.globs else 'all'} files", scope)
 
 
 def _note_wrong_suffix(loader: Loader, name: str, document: Document) -> None:
@@ -124,18 +109,10 @@ def _apply_to(loader: Loader, document: Document) -> list[str]:
         return globs.split_commas(written)
     if isinstance(written, list) and (meant := headers.patterns(document, "applyTo")):
         span, line = front.fields["applyTo"].span, _apply_to_line(meant)
-        fix = Fix(
-            "Write `applyTo` as one string",
-            (headers.rewritten(document, "applyTo", line),),
-            rescopes=True,
-        )
-        cause = Cause(
-            "`applyTo` is a list, and only a string is read",
-            f"Write `{line}`.",
-            span,
-            fix,
-            group_across_files=True,
-        )
+        edit = headers.rewritten(document, "applyTo", line)
+        fix = Fix("Write `applyTo` as one string", (edit,), rescopes=True)
+        reason = "`applyTo` is a list, and only a string is read"
+        cause = Cause(reason, f"Write `{line}`.", span, fix, recurs=True)
         loader.note(ProblemKind.SCOPE, document, effect, cause)
     elif cause and front.opening is not Opening.ABSENT:
         loader.note(ProblemKind.HEADER, document, effect, cause)
@@ -144,11 +121,9 @@ def _apply_to(loader: Loader, document: Document) -> list[str]:
     elif not (front.text("description") or document.is_empty or _only_points(loader, document)):
         reason = "it has no `applyTo`, and no `description` by which the model could choose it"
         advice = 'Add front matter with `applyTo: "**"`, or with a narrower glob.'
-        problem = LoadProblem(
-            ProblemKind.SCOPE, document.path, effect, reason, advice, subject=reason
-        )
         add = headers.key_added(document, 'applyTo: "**"')
-        loader.report(problem._replace(doubtful=True, group_across_files=True, suggestion=add))
+        cause = Cause(reason, advice, doubtful=True, recurs=True, suggestion=add)
+        loader.note(ProblemKind.SCOPE, document, effect, cause)
     return []
 
 
@@ -170,14 +145,7 @@ def _send_linked(loader: Loader) -> None:
             name = paths.join(paths.parent(load.name), link.target.partition("#")[0])
             document = loader.store.get(name)
             if document and not loader.has_sent(document, load.tier):
-                why = f"linked from {load.path}"
-                linked = load._replace(
-                    path=document.path,
-                    name=name,
-                    role=Role.IMPORT,
-                    why=why,
-                    spans=(document.whole,),
-                )
+                linked = imports.brought_in(load, document, name, f"linked from {load.path}")
                 loader.add(linked._replace(via=load.path, via_span=link.span))
 
 

@@ -1,14 +1,13 @@
 """GitHub Copilot CLI."""
 
-import re
 from collections.abc import Iterator
 from itertools import islice, product
 
 from agentdiet.agents import definitions, headers, imports, listing, servers, skills
 from agentdiet.agents.agent import Agent
 from agentdiet.agents.builtin import copilot
-from agentdiet.agents.loader import Loader
-from agentdiet.agents.model import Role, Scope
+from agentdiet.agents.loader import Loader, distinct
+from agentdiet.agents.model import Cause, Role, Scope
 from agentdiet.common import limits, paths
 from agentdiet.documents.document import Document
 from agentdiet.documents.front_matter import Opening, YamlError
@@ -23,7 +22,7 @@ SKILLS = skills.SkillPolicy(
 )
 MAX_EXCERPT_CHARACTERS = 1024
 LISTING = listing.Budget(15_000, "15,000 characters")
-_IMPORT = re.compile(r"@(?<![\w@]@)([^\s`@]++)")
+_IMPORT = r"@(?<![\w@]@)([^\s`@]++)"
 
 
 def _find_imports(document: Document) -> list[imports.Import]:
@@ -50,11 +49,11 @@ def load(loader: Loader) -> None:
     for folder in loader.chain:
         if folder in ("", loader.start):
             _send_rules(loader, folder, copilot.RULES, copilot.SUFFIX, rules)
-        _send_rules(loader, folder, ".claude/rules", ".md", rules)
+        _send_rules(loader, folder, copilot.CLAUDE_RULES, ".md", rules)
     found = sorted(skills.read(loader, SKILLS, loader.chain), key=listing.by_name)
     entries = (_described(e) for e in [*found, *_commands(loader)] if not e.is_manual)
     listing.announce(loader, entries, lambda entry: listing.xml(entry, "project"), LISTING)
-    listing.announce(loader, _subagents(loader), lambda e: f"- **{e.title}**: {e.description}")
+    listing.announce(loader, _subagents(loader), listing.bold)
     servers.declare(loader, ".mcp.json")
 
 
@@ -74,11 +73,8 @@ def _in_any_case(loader: Loader, name: str) -> str:
 
 def _send_rules(loader: Loader, level: str, folder: str, suffix: str, seen: set[str]) -> None:
     key = "applyTo" if folder == copilot.RULES else "paths"
-    for name, document in loader.documents(paths.join(level, folder), suffix):
+    for name, document in distinct(loader.documents(paths.join(level, folder), suffix), seen):
         front, patterns = document.front, headers.patterns(document, key)
-        if document.path in seen:
-            continue
-        seen.add(document.path)
         if "coding-agent" in headers.patterns(document, "excludeAgent"):
             loader.pass_over(document.path, "its `excludeAgent` leaves it out")
         elif patterns in ([], ["*"], ["**"], ["**/*"]):
@@ -92,17 +88,14 @@ def _send_rules(loader: Loader, level: str, folder: str, suffix: str, seen: set[
 
 
 def _subagents(loader: Loader) -> Iterator[skills.ListingEntry]:
-    seen = set()
+    seen: set[str] = set()
     for level, folder in product(loader.chain, copilot.SUBAGENTS):
-        for name, document in loader.documents(paths.join(level, folder), ".md"):
-            if document.path in seen:
-                continue
-            seen.add(document.path)
-            cause = headers.why_unreadable(document, YamlError.NONE)
-            if cause := cause or definitions.missing(document, "description"):
-                definitions.skip(loader, name, document, cause)
-            else:
-                yield skills.subagent(loader, name, level)
+        found = distinct(loader.documents(paths.join(level, folder), ".md"), seen)
+        yield from definitions.accepted(loader, found, level, _why_skipped)
+
+
+def _why_skipped(document: Document) -> Cause | None:
+    return definitions.why_incomplete(document, YamlError.NONE, "description")
 
 
 def _commands(loader: Loader) -> Iterator[skills.ListingEntry]:
@@ -115,7 +108,7 @@ def _commands(loader: Loader) -> Iterator[skills.ListingEntry]:
                 loader.pass_over(document.path, cause.reason)
                 continue
             description = document.front.text("description")
-            yield skills.command(loader, name, paths.stem(name), description, level)
+            yield definitions.command(loader, name, folder, description, level)
 
 
 def _described(entry: skills.ListingEntry) -> skills.ListingEntry:

@@ -56,17 +56,11 @@ def _send_context(loader: Loader, options: dict[str, Any]) -> None:
     tried = {path.lower(): path for path in sorted(written, reverse=True)}
     for path in _from_start(loader, [path for path in written if tried[path.lower()] == path]):
         is_folder = loader.snapshot.is_folder(path)
-        for name in loader.files(path) if is_folder else [path]:
-            if (
-                loader.store.get(name)
-                and (document := loader.open(name))
-                and not loader.has_sent(document)
-            ):
-                loader.send(name, role=Role.RULE if is_folder else Role.INSTRUCTIONS)
+        for name in filter(loader.store.get, loader.files(path) if is_folder else [path]):
+            loader.send_once(name, role=Role.RULE if is_folder else Role.INSTRUCTIONS)
     for path in written:
         _note_spelling(loader, path, tried[path.lower()])
-    for entry in [load for load in loader.loads if load.role is Role.INSTRUCTIONS]:
-        lost_imports.note_unexpanded(loader, entry)
+    lost_imports.note_unexpanded(loader, *loader.loads)
 
 
 def _list_skills(loader: Loader, options: dict[str, Any]) -> None:
@@ -83,10 +77,9 @@ def _note_spelling(loader: Loader, written: str, tried: str) -> None:
     document = loader.store.get(paths.join(loader.start, written)) if written != tried else None
     if document and not document.is_empty and not loader.has_sent(document):
         reason = f"releases up to 0.90, at least, look only for {tried}"
-        loader.pass_over(document.path, reason)
         cause = Cause(reason, f"Move its text to {tried}.")
         effect = f"On Linux, {written} is not found"
-        loader.note(ProblemKind.IGNORED, document, effect, cause, Severity.INFO)
+        loader.drop(ProblemKind.IGNORED, document, effect, cause, Severity.INFO)
 
 
 def _from_start(loader: Loader, written: list[str]) -> list[str]:

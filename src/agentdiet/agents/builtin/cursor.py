@@ -41,7 +41,7 @@ def load(loader: Loader) -> None:
         for name, document in loader.strays(folder, ".md"):
             _note_wrong_suffix(loader, name, document)
     _announce_skills(loader)
-    listing.announce(loader, skills.subagents(loader, ".cursor/agents", ".claude/agents"))
+    listing.announce(loader, definitions.subagents(loader, ".cursor/agents", ".claude/agents"))
     for name, document in loader.documents(".cursor/agents", ".md", deep=False):
         if not document.front.fields and (
             cause := headers.why_unreadable(document, YamlError.INVALID)
@@ -58,47 +58,38 @@ def header_of(document: Document) -> CursorHeader | None:
 def _send_files(loader: Loader) -> None:
     ignored = loader.snapshot.ignore_rules(".cursorignore")
     sent: dict[str, set[str]] = {}  # the folders that hold each text
-    for folder in loader.levels(*FILES):
-        for name in (paths.join(folder, file) for file in FILES):
-            if not (document := loader.open(name)):
-                continue
-            holders = sent.setdefault(document.content.strip(), set())
-            if ignored.verdict(name, maybe_folder=False):
-                cause = Cause(
-                    ".cursorignore matches it", f"To load it, add `!{name}` to .cursorignore."
-                )
-                loader.pass_over(document.path, cause.reason)
-                effect = "This file is not read"
-                loader.note(ProblemKind.IGNORED, document, effect, cause, Severity.INFO)
-            elif not holders.isdisjoint(paths.lineage(folder)):
-                loader.pass_over(document.path, "the same text is already sent")
-            else:
-                holders.add(folder)
-                kept = sizes.cut(
-                    loader, document, MAX_FILE_BYTES, f"it reads {MAX_FILE_BYTES:,} bytes of a file"
-                )
-                loader.send(name, scope=Scope(folder), spans=[kept])
+    for folder, name, document in loader.each(loader.levels(*FILES), FILES):
+        holders = sent.setdefault(document.content.strip(), set())
+        if ignored.verdict(name, maybe_folder=False):
+            cause = Cause(
+                ".cursorignore matches it", f"To load it, add `!{name}` to .cursorignore."
+            )
+            loader.drop(
+                ProblemKind.IGNORED, document, "This file is not read", cause, Severity.INFO
+            )
+        elif not holders.isdisjoint(paths.lineage(folder)):
+            loader.pass_over(document.path, "the same text is already sent")
+        else:
+            holders.add(folder)
+            reason = f"it reads {MAX_FILE_BYTES:,} bytes of a file"
+            kept = sizes.cut(loader, document, MAX_FILE_BYTES, reason)
+            loader.send(name, scope=Scope(folder), spans=[kept])
 
 
 def send_rule(loader: Loader, name: str, level: str, header: CursorHeader) -> None:
-    document = loader.store[name]
-    body = [Span(header.end, len(document.content))]
+    document, scope, tier = loader.store[name], Scope(level), Tier.ON_DEMAND
+    why = "when the model asks for it" if header.description else "when the user names it"
     if header.always:
-        loader.send(
-            name, "a rule with `alwaysApply: true`", scope=Scope(level), spans=body, role=Role.RULE
-        )
+        why, tier = "a rule with `alwaysApply: true`", loader.tier_in(level)
     elif header.globs:
+        why, tier = "a rule with `globs`", Tier.SCOPED
         scope = headers.anchored(level, "globs", header.globs)
-        loader.send(
-            name, "a rule with `globs`", scope=scope, spans=body, tier=Tier.SCOPED, role=Role.RULE
-        )
-    else:
-        why = "when the model asks for it" if header.description else "when the user names it"
-        loader.send(name, why, scope=Scope(level), spans=body, tier=Tier.ON_DEMAND, role=Role.RULE)
-        if header.description:
-            entry = skills.ListingEntry(name, header.description, name, document, level, Role.RULE)
-            line = listing.plain(listing.cut_description(loader, entry, MAX_DESCRIPTION_CHARACTERS))
-            loader.announce(name, line, Role.RULE, level)
+    body = [Span(header.end, len(document.content))]
+    loader.send(name, why, scope=scope, spans=body, tier=tier, role=Role.RULE)
+    if header.description and tier is Tier.ON_DEMAND:
+        entry = skills.ListingEntry(name, header.description, name, document, level, Role.RULE)
+        line = listing.plain(listing.cut_description(loader, entry, MAX_DESCRIPTION_CHARACTERS))
+        loader.announce(name, line, Role.RULE, level)
 
 
 def _globs_line(patterns: list[str]) -> str:
@@ -110,82 +101,52 @@ def _note_header(loader: Loader, document: Document, header: CursorHeader | None
     if header is None:
         cause = headers.why_unreadable(document, YamlError.INVALID, after_blank=True)
         if cause and not document.is_empty:
-            loader.pass_over(document.path, cause.reason)
-            loader.note(ProblemKind.HEADER, document, "This rule is dropped", cause, Severity.ERROR)
+            loader.drop(ProblemKind.HEADER, document, "This rule is dropped", cause, Severity.ERROR)
+    elif front.opening not in (Opening.FIRST_LINE, Opening.AFTER_BLANK):
         return
-
-    if front.opening is not Opening.FIRST_LINE and front.opening is not Opening.AFTER_BLANK:
-        return
-    if header.end < front.end - 1 and any(
-        field.start > header.end for field in front.fields.values()
-    ):
-        cause = Cause(
-            "`---` inside a value ends the header",
-            "Remove the dashes from the value.",
-            Span(header.end - 3, header.end),
-        )
+    elif header.end < front.end - 1 and any(f.start > header.end for f in front.fields.values()):
+        reason, span = "`---` inside a value ends the header", Span(header.end - 3, header.end)
+        cause = Cause(reason, "Remove the dashes from the value.", span)
         loader.note(ProblemKind.HEADER, document, "The keys after this are lost", cause)
-        return
-    if not header.always:
+    elif not header.always:
         _note_scope(loader, document, header)
 
 
 def _note_scope(loader: Loader, document: Document, header: CursorHeader) -> None:
-    front = document.front
-
-    def note_wrong_line(key: str, line: str, effect: str, reason: str) -> None:
-        span, title = front.span_of(key), f"Write `{shortened(line, 200)}`"
-        edit = span and headers.rewritten(document, key, line)
-        fix = edit and Fix(title, (edit,), rescopes=True)
-        cause = Cause(reason, f"{title}.", span, fix, group_across_files=True)
+    effect = "This rule is not attached to its files"
+    if misread := _misread_line(document, header):
+        line, effect, reason = misread
+        key, title = line.partition(":")[0], f"Write `{shortened(line, 200)}`"
+        span = document.front.span_of(key)
+        fix = span and Fix(title, (headers.rewritten(document, key, line),), rescopes=True)
+        cause = Cause(reason, f"{title}.", span, fix, recurs=True)
         loader.note(ProblemKind.HEADER, document, effect, cause)
+    elif header.globs or headers.note_foreign_scope(loader, document, "globs", effect, _globs_line):
+        return
+    elif not header.description:
+        reason = "it has no `globs`, no `description` and no `alwaysApply: true`"
+        cause = Cause(reason, "To load it automatically, set one of them.", recurs=True)
+        effect = "Unless a user names it, this rule is never loaded"
+        loader.note(ProblemKind.SCOPE, document, effect, cause, Severity.INFO)
 
-    meant = headers.patterns(document, "globs")
-    if str(front.values.get("alwaysApply")).lower() == "true":
-        note_wrong_line(
-            "alwaysApply",
-            "alwaysApply: true",
-            "This rule is not always applied",
-            "only a bare, lower-case true counts",
-        )
-    elif header.globs in (["[]"], ["null"]):
-        if header.description:
-            note_wrong_line(
-                "globs",
-                "globs:",
-                "This rule is never chosen",
-                f"`{header.globs[0]}` is read as a pattern, so the description is not used",
-            )
-    elif meant and meant != header.globs:
-        reason = (
-            "brackets and quotes become part of the patterns"
-            if header.globs
-            else "list items must be indented"
-        )
-        note_wrong_line(
-            "globs",
-            _globs_line(meant),
-            "These globs are misread",
-            f"it does not parse the header as YAML, so {reason}",
-        )
-    elif not header.globs and header.description in (">", "|", ">-", "|-"):
-        line = f"description: {' '.join(front.text('description').split())}"
-        note_wrong_line(
-            "description",
-            line,
-            "This description is lost",
-            "it does not parse the header as YAML, so a value ends with its line",
-        )
-    elif not header.globs:
-        effect = "This rule is not attached to its files"
-        is_foreign = headers.note_foreign_scope(loader, document, "globs", effect, _globs_line)
-        if not is_foreign and not header.description:
-            reason = "it has no `globs`, no `description` and no `alwaysApply: true`"
-            cause = Cause(
-                reason, "To load it automatically, set one of them.", group_across_files=True
-            )
-            effect = "Unless a user names it, this rule is never loaded"
-            loader.note(ProblemKind.SCOPE, document, effect, cause, Severity.INFO)
+
+def _misread_line(document: Document, header: CursorHeader) -> tuple[str, str, str] | None:
+    """For a line that YAML reads as it was meant and Cursor does not: the right one, and why."""
+    meant, not_yaml = headers.patterns(document, "globs"), "it does not parse the header as YAML"
+    if str(document.front.values.get("alwaysApply")).lower() == "true":
+        reason = "only a bare, lower-case true counts"
+        return "alwaysApply: true", "This rule is not always applied", reason
+    if header.globs in (["[]"], ["null"]):
+        reason = f"`{header.globs[0]}` is read as a pattern, so the description is not used"
+        return ("globs:", "This rule is never chosen", reason) if header.description else None
+    if meant and meant != header.globs:
+        so = "brackets and quotes become part of the patterns"
+        reason = f"{not_yaml}, so {so if header.globs else 'list items must be indented'}"
+        return _globs_line(meant), "These globs are misread", reason
+    if not header.globs and header.description in (">", "|", ">-", "|-"):
+        line = f"description: {' '.join(document.front.text('description').split())}"
+        return line, "This description is lost", f"{not_yaml}, so a value ends with its line"
+    return None
 
 
 def _note_wrong_suffix(loader: Loader, name: str, document: Document) -> None:
@@ -224,13 +185,8 @@ def _announce_skills(loader: Loader) -> None:
         elif entry.description:
             shown.append(listing.cut_description(loader, entry, MAX_DESCRIPTION_CHARACTERS))
         else:
-            loader.note(
-                ProblemKind.SKILL,
-                entry.document,
-                "This skill is dropped",
-                skills.NO_DESCRIPTION,
-                Severity.ERROR,
-            )
+            effect, cause = "This skill is dropped", skills.NO_DESCRIPTION
+            loader.note(ProblemKind.SKILL, entry.document, effect, cause, Severity.ERROR)
     listing.announce(loader, shown)
 
 

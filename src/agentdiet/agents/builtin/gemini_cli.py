@@ -2,12 +2,12 @@
 
 import json
 import re
+from typing import Any
 
-from agentdiet.agents import imports, listing, lost_imports, servers, skills
+from agentdiet.agents import definitions, imports, listing, lost_imports, servers, skills
 from agentdiet.agents.agent import Agent
-from agentdiet.agents.builtin import gemini_cli_definitions
 from agentdiet.agents.loader import Loader
-from agentdiet.agents.model import Cause, LoadProblem, ProblemKind, Scope
+from agentdiet.agents.model import Cause, LoadProblem, ProblemKind, Role, Scope, Tier
 from agentdiet.common import paths
 from agentdiet.common.wording import shortened
 from agentdiet.documents.data import dig, strings, table
@@ -17,11 +17,15 @@ from agentdiet.findings import Severity
 
 SETTINGS = ".gemini/settings.json"
 SKILLS = skills.SkillPolicy(
-    (".agents/skills", ".gemini/skills"),
-    tolerates=YamlError.INVALID,
-    needs_name=True,
+    (".agents/skills", ".gemini/skills"), tolerates=YamlError.INVALID, needs_name=True
 )
-_IMPORT = re.compile(r"@(?<!\S@)([A-Za-z./]\S*+)")
+_IMPORT = r"@(?<!\S@)([A-Za-z./]\S*+)"
+SUBAGENTS = ".gemini/agents"
+COMMANDS = ".gemini/commands"
+_KEYS = (
+    "kind", "name", "description", "display_name", "tools", "mcp_servers", "model", "temperature",
+    "max_turns", "timeout_mins",
+)  # fmt: skip
 
 
 def _find_imports(document: Document) -> list[imports.Import]:
@@ -36,30 +40,29 @@ def load(loader: Loader) -> None:
     settings = loader.settings(name)
     names = dict.fromkeys(["GEMINI.md", *strings(dig(settings, "context", "fileName"))])
     sent = set()
-    for folder in loader.levels(*names):
-        for file in (paths.join(folder, file) for file in names):
-            document = loader.open(file)
-            if document and document.path not in sent:
-                sent.add(document.path)
-                imports.follow(loader, loader.send(file, scope=Scope(folder)), IMPORTS)
+    for folder, file, document in loader.each(loader.levels(*names), names):
+        if document.path not in sent:
+            sent.add(document.path)
+            imports.follow(loader, loader.send(file, scope=Scope(folder)), IMPORTS)
     lost_imports.note_near_misses(loader, IMPORTS)
     _note_replaced_words(loader)
     if "contextFileName" in settings:
-        _note_old_key(
-            loader, name, [old for old in strings(settings["contextFileName"]) if old not in names]
-        )
+        unread = [old for old in strings(settings["contextFileName"]) if old not in names]
+        _note_old_key(loader, name, unread)
     elif not sent:
         _note_unread_agents_file(loader)
     if dig(settings, "skills", "enabled") is not False:
         off = strings(dig(settings, "skills", "disabled"))
         entries = skills.read(loader, SKILLS, [loader.start])
         listing.announce(loader, (e for e in entries if e.title not in off), listing.xml)
-    gemini_cli_definitions.load(loader)
+    _load_definitions(loader)
+    servers.declare(loader, name, off=_servers_off(settings))
+
+
+def _servers_off(settings: dict[str, Any]) -> list[str]:
     allowed = strings(dig(settings, "mcp", "allowed"))
-    unlisted = [
-        title for title in table(settings, "mcpServers") if allowed and title not in allowed
-    ]
-    servers.declare(loader, name, off=[*strings(dig(settings, "mcp", "excluded")), *unlisted])
+    unlisted = [name for name in table(settings, "mcpServers") if allowed and name not in allowed]
+    return [*strings(dig(settings, "mcp", "excluded")), *unlisted]
 
 
 def _note_old_key(loader: Loader, settings: str, unread: list[str]) -> None:
@@ -78,16 +81,15 @@ def _note_replaced_words(loader: Loader) -> None:
     """Any word after an at-sign is tried as an import, and an error comment takes its place."""
     for missing in [problem for problem in loader.problems if problem.kind is ProblemKind.MISSING]:
         if missing.span and not paths.suffix(missing.subject.rstrip(imports.PUNCTUATION)):
-            word = shortened(loader.store[missing.path].content[slice(*missing.span)])
-            mangled = missing._replace(
-                kind=ProblemKind.IMPORT,
-                effect=f"{word} is replaced with an error comment",
-                reason="it tries every word that starts with an at-sign as an import",
-                advice="Put the word in backticks.",
+            document = loader.store[missing.path]
+            word = shortened(document.content[slice(*missing.span)])
+            reason = "it tries every word that starts with an at-sign as an import"
+            advice, effect = (
+                "Put the word in backticks.",
+                f"{word} is replaced with an error comment",
             )
-            loader.report(
-                mangled._replace(severity=Severity.INFO, subject="mangled", group_across_files=True)
-            )
+            cause = Cause(reason, advice, missing.span, subject="mangled", recurs=True)
+            loader.note(ProblemKind.IMPORT, document, effect, cause, Severity.INFO)
 
 
 def _note_unread_agents_file(loader: Loader) -> None:
@@ -100,6 +102,51 @@ def _note_unread_agents_file(loader: Loader) -> None:
         loader.report(
             LoadProblem(ProblemKind.IGNORED, shared.path, "This file is not read", reason, advice)
         )
+
+
+def _load_definitions(loader: Loader) -> None:
+    """It holds subagents and commands to a strict schema."""
+    documents = loader.documents(SUBAGENTS, ".md", deep=False)
+    public = (found for found in documents if not paths.name(found[0]).startswith("_"))
+    definitions.one_per_name(loader, definitions.accepted(loader, public, "", _why_skipped))
+    for name, document in loader.documents(COMMANDS, ".toml"):
+        if cause := _why_command_is_skipped(document):
+            definitions.skip(loader, name, document, cause, "command")
+        else:
+            loader.send(name, "when the user runs it", tier=Tier.ON_DEMAND, role=Role.COMMAND)
+    definitions.ignore_markdown(loader, COMMANDS, "commands", "prompt")
+
+
+def _why_skipped(document: Document) -> Cause | None:
+    front = document.front
+    if "agent_card_" in document.content[:2000]:
+        return None  # a remote agent, or a list of them, which has other keys
+    if cause := definitions.why_incomplete(document, YamlError.NONE, "name", "description"):
+        return cause
+    if not re.fullmatch("[a-z0-9_-]+", front.text("name")):
+        reason = "its name is not lower-case letters, digits, hyphens and underscores"
+        return definitions.wrong(document, "name", reason, "Change the `name`.")
+    tools = front.values.get("tools", [])
+    if not isinstance(tools, list):
+        advice = "Write a list of its own tool names, such as `[read_file, grep_search]`."
+        return definitions.wrong(document, "tools", "`tools` is not a list", advice)
+    if foreign := [str(tool) for tool in tools if re.match("[A-Z]|mcp__", str(tool))]:
+        advice = "Use its own tool names, such as read_file, grep_search and run_shell_command."
+        reason = f"`{shortened(foreign[0])}` is not the name of one of its tools"
+        return definitions.wrong(document, "tools", reason, advice)._replace(subject="tool names")
+    if unknown := [str(key) for key in front.values if key not in _KEYS]:
+        reason = f"it rejects the unknown key `{shortened(unknown[0])}`"
+        return definitions.wrong(document, unknown[0], reason, f"Keep only {', '.join(_KEYS)}.")
+    return None
+
+
+def _why_command_is_skipped(document: Document) -> Cause | None:
+    if cause := definitions.why_not_toml(document):
+        return cause
+    if not isinstance(document.settings.get("prompt"), str):
+        advice = "Put the command's text in a top-level `prompt` string."
+        return Cause("it has no `prompt`", advice, recurs=True)
+    return None
 
 
 AGENT = Agent(

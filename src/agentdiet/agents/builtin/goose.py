@@ -10,11 +10,11 @@ from agentdiet.documents.document import Document
 
 FILES = ("AGENTS.md", ".goosehints")
 SKILLS = skills.SkillPolicy((".agents/skills", ".goose/skills", ".claude/skills"))
-_IMPORT = re.compile(r"@(?<!\S@)([\w./-]++)")
+_IMPORT = r"@(?<!\S@)([\w./-]++)"
 
 
 def _find_imports(document: Document) -> list[imports.Import]:
-    found = (imports.Import(m[1], Span(*m.span())) for m in _IMPORT.finditer(document.content))
+    found = (imports.Import(m[1], Span(*m.span())) for m in re.finditer(_IMPORT, document.content))
     return [
         imports.trimmed(one)
         for one in found

@@ -46,8 +46,7 @@ def _send_rules(loader: Loader, ending: str) -> None:
                 advice = "Move or rename it, or name it under `instructions` in kilo.jsonc."
                 loader.ignore(name, reason, advice, sure=False)
     for name in (*rules.values(), paths.join(loader.start, f".kilocoderules{ending}")):
-        if (rule := loader.open(name)) and not loader.has_sent(rule):
-            loader.send(name, role=Role.RULE)
+        loader.send_once(name, role=Role.RULE)
 
 
 AGENT = Agent(

@@ -14,8 +14,7 @@ from agentdiet.documents.markdown import BlockKind
 
 SKILLS = skills.SkillPolicy((".kiro/skills",))
 PATTERN = "fileMatchPattern"
-_IMPORT = re.compile(r"#\[\[file:([^\]\n]{1,500}+)\]\]")
-_ALWAYS = "This file is always loaded"
+_IMPORT = r"#\[\[file:([^\]\n]{1,500}+)\]\]"
 
 
 def _find_imports(document: Document) -> list[imports.Import]:
@@ -41,58 +40,50 @@ def load(loader: Loader) -> None:
 
 
 def _send_steering(loader: Loader, name: str, document: Document) -> Load:
-    front = document.front
-    cause = headers.why_unreadable(document, YamlError.QUOTING)
-    mode = "always" if cause else front.text("inclusion") or "always"
+    front, mode = document.front, document.front.text("inclusion") or "always"
     scope, tier = Scope(), Tier.ALWAYS
-    if cause:
-        held_back = re.search(r"inclusion: *+(?!always)", document.content[:2000])
+    if cause := headers.why_unreadable(document, YamlError.QUOTING):
+        mode, held_back = "always", re.search(r"inclusion: *+(?!always)", document.content[:2000])
         if front.opening is not Opening.ABSENT and held_back:
             loader.note(ProblemKind.HEADER, document, "This file's `inclusion` is not read", cause)
     elif mode == "fileMatch":
         scope, tier = _file_match(loader, document), Tier.SCOPED
     elif mode in ("manual", "auto"):
         tier = Tier.ON_DEMAND
-        if mode == "auto" and front.text("description"):
-            title = front.text("name") or paths.stem(name)
-            loader.announce(name, f"- {title}: {front.text('description')}", Role.RULE)
-        elif mode == "auto":
-            cause = Cause(
-                "`inclusion: auto` needs a `description`",
-                "Add a `description` that says when the file applies.",
-                front.span_of("inclusion"),
-            )
-            loader.note(ProblemKind.SCOPE, document, "This file is never chosen", cause)
+        if mode == "auto":
+            _announce(loader, name, document)
     elif mode != "always":
-        cause = Cause(
-            f"`{shortened(mode)}` is not an inclusion mode",
-            "Set it to always, fileMatch, auto or manual.",
-            front.span_of("inclusion"),
-        )
+        reason = f"`{shortened(mode)}` is not an inclusion mode"
+        advice = "Set it to always, fileMatch, auto or manual."
+        cause = Cause(reason, advice, front.span_of("inclusion"))
         loader.note(ProblemKind.SCOPE, document, "This `inclusion` is not understood", cause)
     elif "inclusion" not in front.fields:
-        if PATTERN in front.fields:
-            cause = Cause(
-                f"`{PATTERN}` counts only with `inclusion: fileMatch`",
-                "Add `inclusion: fileMatch` to the front matter.",
-                front.span_of(PATTERN),
-                suggestion=headers.key_added(document, "inclusion: fileMatch"),
-            )
-            loader.note(ProblemKind.SCOPE, document, _ALWAYS, cause)
-        headers.note_foreign_scope(
-            loader,
-            document,
-            PATTERN,
-            _ALWAYS,
-            lambda meant: f"inclusion: fileMatch\n{headers.as_list(PATTERN)(meant)}",
+        _note_unused_scope(loader, document)
+    return loader.send_rule(name, f"steering with `inclusion: {shortened(mode)}`", scope, tier)
+
+
+def _announce(loader: Loader, name: str, document: Document) -> None:
+    front = document.front
+    if description := front.text("description"):
+        title = front.text("name") or paths.stem(name)
+        loader.announce(name, f"- {title}: {description}", Role.RULE)
+    else:
+        advice = "Add a `description` that says when the file applies."
+        cause = Cause("`inclusion: auto` needs a `description`", advice, front.span_of("inclusion"))
+        loader.note(ProblemKind.SCOPE, document, "This file is never chosen", cause)
+
+
+def _note_unused_scope(loader: Loader, document: Document) -> None:
+    line, effect = "inclusion: fileMatch", "This file is always loaded"
+    if span := document.front.span_of(PATTERN):
+        reason, advice = (
+            f"`{PATTERN}` counts only with `{line}`",
+            f"Add `{line}` to the front matter.",
         )
-    return loader.send(
-        name,
-        f"steering with `inclusion: {shortened(mode)}`",
-        scope=scope,
-        spans=[document.body],
-        tier=tier,
-        role=Role.RULE,
+        cause = Cause(reason, advice, span, suggestion=headers.key_added(document, line))
+        loader.note(ProblemKind.SCOPE, document, effect, cause)
+    headers.note_foreign_scope(
+        loader, document, PATTERN, effect, lambda new: f"{line}\n{headers.as_list(PATTERN, new)}"
     )
 
 
@@ -100,14 +91,10 @@ def _file_match(loader: Loader, document: Document) -> Scope:
     front, effect = document.front, "This file is never included"
     meant = headers.patterns(document, PATTERN)
     headers.note_commas(loader, document, PATTERN, effect)
-    as_list = headers.as_list(PATTERN)
-    if not meant and not headers.note_foreign_scope(loader, document, PATTERN, effect, as_list):
+    if not meant and not headers.note_foreign_scope(loader, document, PATTERN, effect):
         reason = f"`inclusion: fileMatch` needs a `{PATTERN}`"
         cause = Cause(
-            reason,
-            f"Add a `{PATTERN}` with a glob.",
-            front.span_of("inclusion"),
-            group_across_files=True,
+            reason, f"Add a `{PATTERN}` with a glob.", front.span_of("inclusion"), recurs=True
         )
         loader.note(ProblemKind.SCOPE, document, effect, cause)
     return headers.anchored("", PATTERN, meant, anywhere=True)

@@ -7,7 +7,7 @@ from itertools import chain
 from agentdiet.agents import definitions, listing, lost_imports, servers, skills
 from agentdiet.agents.agent import Agent
 from agentdiet.agents.loader import Loader
-from agentdiet.agents.model import Cause, ProblemKind, Role, Scope
+from agentdiet.agents.model import Cause, ProblemKind, Scope
 from agentdiet.common import paths
 from agentdiet.documents.data import dig, strings
 from agentdiet.documents.document import Document
@@ -22,14 +22,14 @@ SKILLS = skills.SkillPolicy(
     tolerates=YamlError.COLON,
     needs_name=True,
 )
-_COLOR = re.compile("#[0-9a-fA-F]{6}|primary|secondary|accent|success|warning|error|info")
+_COLOR = "#[0-9a-fA-F]{6}|primary|secondary|accent|success|warning|error|info"
 
 
 def load(loader: Loader) -> None:
     load_configured(loader, CONFIGS, SKILLS)
     announce_subagents(loader, [".opencode"], "Every start in this repository is refused")
     for folder in (".opencode/commands", ".opencode/command"):
-        loader.offer(folder, ".md", role=Role.COMMAND)
+        loader.offer(folder, ".md")
 
 
 def load_configured(loader: Loader, configs: Iterable[str], policy: skills.SkillPolicy) -> None:
@@ -41,14 +41,12 @@ def load_configured(loader: Loader, configs: Iterable[str], policy: skills.Skill
         for pattern in strings(settings.get("instructions")):
             found = (loader.glob(paths.join(folder, pattern), config) for folder in loader.chain)
             for name in chain.from_iterable(found):
-                if (document := loader.open(name)) and not loader.has_sent(document):
-                    loader.send(name, f"named by `instructions` in {config}")
+                loader.send_once(name, f"named by `instructions` in {config}")
         more_skills += [paths.join(path) for path in strings(dig(settings, "skills", "paths"))]
         servers.declare(loader, config, "mcp")
     policy = policy._replace(folders=(*policy.folders, *filter(None, more_skills)))
     listing.announce_skills(loader, policy, loader.chain, listing.xml)
-    for load in [load for load in loader.loads if load.role is Role.INSTRUCTIONS]:
-        lost_imports.note_unexpanded(loader, load)
+    lost_imports.note_unexpanded(loader, *loader.loads)
 
 
 def announce_subagents(loader: Loader, homes: Iterable[str], if_invalid: str) -> None:
@@ -58,13 +56,9 @@ def announce_subagents(loader: Loader, homes: Iterable[str], if_invalid: str) ->
             if definitions.note_lost_header(loader, document, YamlError.COLON, "subagent"):
                 continue
             if cause := _why_invalid(document):
-                loader.pass_over(document.path, cause.reason)
-                loader.note(ProblemKind.SKILL, document, if_invalid, cause, Severity.ERROR)
+                loader.drop(ProblemKind.SKILL, document, if_invalid, cause, Severity.ERROR)
             elif document.front.fields:
-                entry = skills.subagent(loader, name, "")
-                entries.append(
-                    entry._replace(title=document.front.text("name") or name[len(folder) + 1 : -3])
-                )
+                entries.append(definitions.subagent(loader, name, title=name[len(folder) + 1 : -3]))
     kept = definitions.one_per_name(loader, reversed(entries))[::-1]
     listed = (e for e in kept if e.description and e.document.front.text("mode") != "primary")
     listing.announce(loader, listed)
@@ -72,10 +66,10 @@ def announce_subagents(loader: Loader, homes: Iterable[str], if_invalid: str) ->
 
 def _why_invalid(document: Document) -> Cause | None:
     values = document.front.values
-    if "tools" in values and values["tools"] is not None and not isinstance(values["tools"], dict):
+    if not isinstance(values.get("tools"), dict | None):
         advice = "Write a line such as `write: false` below `tools:` for each tool, or remove it."
         return definitions.wrong(document, "tools", "`tools` is not a map of switches", advice)
-    if "color" in values and not _COLOR.fullmatch(str(values["color"])):
+    if "color" in values and not re.fullmatch(_COLOR, str(values["color"])):
         reason = "`color` is neither a quoted hex color nor a color of the theme"
         return definitions.wrong(
             document, "color", reason, 'Write, for example, `color: "#22aa44"`.'

@@ -3,7 +3,6 @@
 from agentdiet.agents import listing, lost_imports, servers, skills
 from agentdiet.agents.agent import Agent
 from agentdiet.agents.loader import Loader
-from agentdiet.agents.model import Scope
 from agentdiet.common import globs, paths
 from agentdiet.documents.data import strings
 from agentdiet.documents.front_matter import YamlError
@@ -23,10 +22,7 @@ def load(loader: Loader) -> None:
     for folder in loader.levels(*FILES):
         present = [name for name in FILES if loader.snapshot.exists(paths.join(folder, name))]
         if found := loader.first(folder, present or ("AGENTS.md",)):
-            at_start = folder in loader.chain
-            why = "" if at_start else "only when it is started in that folder"
-            entry = loader.send(found[0], why, scope=Scope(folder, needs_start=not at_start))
-            lost_imports.note_unexpanded(loader, entry)
+            lost_imports.note_unexpanded(loader, loader.send_if_started(folder, found[0]))
     written = strings(loader.settings(f"{own}/settings.json").get("skills"))
     named = [paths.join(own, path) for path in written if not globs.is_glob(path)]
     flat = (*filter(None, named), f"{own}/skills")

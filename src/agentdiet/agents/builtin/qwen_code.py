@@ -2,16 +2,17 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 from agentdiet.agents import definitions, headers, imports, listing, lost_imports, servers, skills
 from agentdiet.agents.agent import Agent, ScopedRule
 from agentdiet.agents.loader import Loader
-from agentdiet.agents.model import Cause, ProblemKind, Role, Scope
+from agentdiet.agents.model import Cause, Role
 from agentdiet.common import paths
 from agentdiet.common.text import Span
 from agentdiet.documents.data import dig, strings
 from agentdiet.documents.document import Document
-from agentdiet.documents.front_matter import Opening, YamlError
+from agentdiet.documents.front_matter import YamlError
 from agentdiet.documents.markdown import BlockKind
 
 FILES = ("QWEN.md", "AGENTS.md")
@@ -20,7 +21,7 @@ RULES = ".qwen/rules"
 # Past this, `when_to_use` and all but a description's first line are left out. It is what its
 # built-in skills leave of 8,000 characters.
 FULL_LISTING_CHARACTERS = 2_100
-_IMPORT = re.compile(r"@(?<!\S@)([A-Za-z./]\S*+)")
+_IMPORT = r"@(?<!\S@)([A-Za-z./]\S*+)"
 
 
 def _name_error(document: Document, folder: str) -> str:
@@ -50,34 +51,22 @@ def load(loader: Loader) -> None:
     _send_files(loader, names or list(FILES))
     for name, document in loader.documents(RULES, ".md"):
         _send_rule(loader, name, document)
-    for name, _ in loader.strays(RULES, ".mdc"):
-        if not loader.snapshot.exists(name[:-1]):
-            loader.ignore(
-                name, "only .md files are rules", f"Rename it to {paths.name(name[:-1])}."
-            )
+    loader.ignore_mdc(RULES, "only .md files are rules", sure=True)
     _announce_skills(loader)
     folder = paths.join(loader.start, ".qwen/agents")
     found = loader.documents(folder, ".md", deep=False)
     subagents = definitions.accepted(loader, found, loader.start, _why_skipped)
-    listing.announce(
-        loader,
-        definitions.one_per_name(loader, subagents),
-        lambda entry: f"- **{entry.title}**: {entry.description}",
-    )
+    listing.announce(loader, definitions.one_per_name(loader, subagents), listing.bold)
     servers.declare(loader, config, off=strings(dig(settings, "mcp", "excluded")))
 
 
 def _send_files(loader: Loader, names: list[str]) -> None:
     sent = set()
-    wanted = [(folder, name) for folder in loader.levels(*names) for name in names]
-    for folder, file in (*wanted, ("", ".qwen/QWEN.local.md")):
-        document = loader.open(name := paths.join(folder, file))
-        if document and document.path not in sent:
+    local = loader.each([""], [".qwen/QWEN.local.md"])
+    for folder, name, document in chain(loader.each(loader.levels(*names), names), local):
+        if document.path not in sent:
             sent.add(document.path)
-            at_start = folder in loader.chain
-            why = "" if at_start else "only when it is started in that folder"
-            entry = loader.send(name, why, scope=Scope(folder, needs_start=not at_start))
-            imports.follow(loader, entry, IMPORTS)
+            imports.follow(loader, loader.send_if_started(folder, name), IMPORTS)
     lost_imports.note_near_misses(loader, IMPORTS)
     if (own := loader.store.get("QWEN.md")) and not own.is_empty and not loader.has_sent(own):
         reason = "`context.fileName` replaces the default names"
@@ -85,15 +74,12 @@ def _send_files(loader: Loader, names: list[str]) -> None:
 
 
 def _send_rule(loader: Loader, name: str, document: Document) -> None:
-    patterns: list[str] = []
-    if cause := headers.why_unreadable(document, YamlError.INVALID):
-        if document.front.opening is not Opening.ABSENT and "paths:" in document.content[:2000]:
-            loader.note(ProblemKind.HEADER, document, headers.ALWAYS_LOADED, cause)
-    elif patterns := headers.patterns(document, "paths"):
+    is_lost = headers.note_lost_paths(loader, document, YamlError.INVALID)
+    patterns = [] if is_lost else headers.patterns(document, "paths")
+    if patterns:
         headers.note_commas(loader, document, "paths", "This rule is never applied")
-    else:
-        as_list = headers.as_list("paths")
-        headers.note_foreign_scope(loader, document, "paths", headers.ALWAYS_LOADED, as_list)
+    elif not is_lost:
+        headers.note_foreign_scope(loader, document, "paths", headers.ALWAYS_LOADED)
     why = f"a rule {'with' if patterns else 'without'} `paths`"
     scope, spans = headers.anchored("", "paths", patterns), _without_comments(document)
     loader.send(name, why, scope=scope, spans=spans, role=Role.RULE)
@@ -130,17 +116,15 @@ def _line(entry: skills.ListingEntry) -> str:
 def _commands(loader: Loader) -> Iterator[skills.ListingEntry]:
     folder = paths.join(loader.start, ".qwen/commands")
     for name, document in loader.documents(folder, ".md"):
-        title = name[len(folder) + 1 :].removesuffix(".md").replace("/", ":")
         description = (
             document.front.text("description") or f"Custom command from {paths.name(name)}"
         )
-        yield skills.command(loader, name, title, description, loader.start)
+        yield definitions.command(loader, name, folder, description, loader.start)
     loader.offer(folder, ".toml")
 
 
 def _why_skipped(document: Document) -> Cause | None:
-    cause = headers.why_unreadable(document, YamlError.INVALID)
-    cause = cause or definitions.missing(document, "name", "description")
+    cause = definitions.why_incomplete(document, YamlError.INVALID, "name", "description")
     if not cause and not re.fullmatch(r"[\w-]{2,50}", document.front.text("name")):
         reason = "its name is not 2 to 50 letters, digits, hyphens and underscores"
         return definitions.wrong(document, "name", reason, "Change the `name`.")

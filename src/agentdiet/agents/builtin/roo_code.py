@@ -9,18 +9,8 @@ from agentdiet.documents.document import Document
 from agentdiet.documents.front_matter import YamlError
 
 SKIPPED_SUFFIXES = (
-    ".bak",
-    ".log",
-    ".tmp",
-    ".lock",
-    ".swp",
-    ".swo",
-    ".old",
-    ".orig",
-    ".cache",
-    ".pyc",
-    ".DS_Store",
-)
+    ".bak", ".log", ".tmp", ".lock", ".swp", ".swo", ".old", ".orig", ".cache", ".pyc", ".DS_Store",
+)  # fmt: skip
 
 
 def _name_error(document: Document, folder: str) -> str:

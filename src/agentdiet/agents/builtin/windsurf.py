@@ -4,7 +4,7 @@ from agentdiet.agents import headers, listing, servers, sizes, skills
 from agentdiet.agents.agent import Agent, ScopedRule
 from agentdiet.agents.builtin import cursor
 from agentdiet.agents.loader import Loader, is_note
-from agentdiet.agents.model import Cause, LoadProblem, ProblemKind, Role, Scope, Tier
+from agentdiet.agents.model import Cause, ProblemKind, Role, Scope, Tier
 from agentdiet.common import paths
 from agentdiet.common.wording import counted, shortened
 from agentdiet.documents.data import table
@@ -44,75 +44,59 @@ def load(loader: Loader) -> None:
 
 
 def _send_files(loader: Loader, names: list[str]) -> None:
-    for folder in loader.levels(*names):
-        for name in (paths.join(folder, name) for name in names):
-            if (document := loader.open(name)) and not loader.has_sent(document, Tier.SCOPED):
-                loader.send(name, scope=Scope(folder))
-                # Only third parties report this cut, so the text is still counted.
-                reason = "it is reported to read 32 KiB of a file"
-                sizes.cut(loader, document, MAX_FILE_BYTES, reason, Severity.INFO)
+    for folder, name, document in loader.each(loader.levels(*names), names):
+        if not loader.has_sent(document, Tier.SCOPED):
+            loader.send(name, scope=Scope(folder))
+            # Only third parties report this cut, so the text is still counted.
+            reason = "it is reported to read 32 KiB of a file"
+            sizes.cut(loader, document, MAX_FILE_BYTES, reason, Severity.INFO)
 
 
 def _send_rules(loader: Loader, folders: list[str]) -> None:
     for level in loader.levels(*folders):
-        for folder in folders:
-            for name, document in loader.documents(paths.join(level, folder), ".md"):
+        for folder in (paths.join(level, folder) for folder in folders):
+            for name, document in loader.documents(folder, ".md"):
+                _note_trigger(loader, name, document, level)
                 _send_rule(loader, name, document, level)
-            for name, _ in loader.strays(paths.join(level, folder), ".mdc"):
-                if not loader.snapshot.exists(name[:-1]):
-                    advice = f"Rename it to {paths.name(name[:-1])}, and give it a `trigger`."
-                    loader.ignore(name, "only .md files are rules", advice, sure=False)
+                _note_length(loader, document)
+            loader.ignore_mdc(folder, "only .md files are rules", ", and give it a `trigger`")
 
 
 def _send_rule(loader: Loader, name: str, document: Document, level: str) -> None:
-    front = document.front
-    trigger, patterns = front.text("trigger"), headers.patterns(document, "globs")
+    trigger, patterns = document.front.text("trigger"), headers.patterns(document, "globs")
+    description = document.front.text("description")
     scope, tier = Scope(level), Tier.ON_DEMAND
-    cause = None
     if trigger == "always_on":
         tier = loader.tier_in(level)
     elif trigger == "glob" and patterns:
         scope, tier = headers.anchored(level, "globs", patterns, anywhere=True), Tier.SCOPED
-    elif trigger in ("model_decision", "agent") and front.text("description"):
-        loader.announce(
-            name, f"- {paths.stem(name)}: {front.text('description')}", Role.RULE, level
-        )
-    elif trigger in ("glob", "model_decision"):
-        key = "globs" if trigger == "glob" else "description"
-        cause = Cause(
-            f"`trigger: {trigger}` needs `{key}`",
-            f"Add `{key}` to the front matter.",
-            front.span_of("trigger"),
-        )
-    elif trigger not in TRIGGERS and not document.is_empty and not is_note(name):
-        reason = f"`{shortened(trigger)}` is not a trigger" if trigger else "it has no `trigger`"
-        advice = "Set `trigger` to always_on, glob, model_decision or manual."
-        cause = Cause(reason, advice, front.span_of("trigger"), group_across_files=True)
-        if front.opening is not Opening.ABSENT and not front.end:
-            cause = headers.why_unreadable(document, YamlError.INVALID)
+    elif trigger in ("model_decision", "agent") and description:
+        loader.announce(name, f"- {paths.stem(name)}: {description}", Role.RULE, level)
+    why = f"a rule with `trigger: {shortened(trigger)}`" if trigger else "a rule with no trigger"
+    loader.send_rule(name, why, scope, tier)
+
+
+def _note_trigger(loader: Loader, name: str, document: Document, level: str) -> None:
+    front, has_globs = document.front, bool(headers.patterns(document, "globs"))
+    if front.text("trigger") not in TRIGGERS and (document.is_empty or is_note(name)):
+        return
+    advice = "Set `trigger` to always_on, glob, model_decision or manual."
+    cause = headers.why_not_triggered(document, TRIGGERS, has_globs, advice)
+    if front.opening is not Opening.ABSENT and not front.end:
+        cause = headers.why_unreadable(document, YamlError.INVALID)
     if cause:
         # Below the root, such a folder most often came along with another project's files.
         severity = Severity.INFO if level else Severity.WARNING
         loader.note(ProblemKind.SCOPE, document, "This rule may never be applied", cause, severity)
-    why = f"a rule with `trigger: {shortened(trigger)}`" if trigger else "a rule with no trigger"
-    loader.send(name, why, scope=scope, spans=[document.body], tier=tier, role=Role.RULE)
+
+
+def _note_length(loader: Loader, document: Document) -> None:
     if (over := len(document.content) - MAX_RULE_CHARACTERS) > 0:
         effect = f"The last {counted(over, 'character')}, from here on, may be dropped"
         reason = f"its older agent, Cascade, limits a rule to {MAX_RULE_CHARACTERS:,} characters"
         span = document.text.line_at(MAX_RULE_CHARACTERS)._replace(start=MAX_RULE_CHARACTERS)
-        loader.report(
-            LoadProblem(
-                ProblemKind.CUT,
-                document.path,
-                effect,
-                reason,
-                "Split it into shorter rules.",
-                Severity.INFO,
-                span,
-                subject="rule",
-                size=over,
-            )
-        )
+        cause = Cause(reason, "Split it into shorter rules.", span, subject="rule", size=over)
+        loader.note(ProblemKind.CUT, document, effect, cause, Severity.INFO)
 
 
 AGENT = Agent(
