@@ -12,6 +12,8 @@ from agentdiet.documents.markdown import Markdown
 from agentdiet.findings import Place
 
 T = TypeVar("T")
+_ASCII = bytes(range(128))
+_LOWER_OR_SPACE = bytes(c | 32 if chr(c).isalnum() else 32 for c in _ASCII).ljust(256)
 _XML_SUFFIXES = (".xml", ".csproj", ".fsproj", ".vbproj", ".props", ".config")
 
 
@@ -37,6 +39,22 @@ class Document(caching.Memo):
     @cached_property
     def is_empty(self) -> bool:
         return not self.content or self.content.isspace()
+
+    @cached_property
+    def lowered(self) -> str:
+        """The content in lower case, at the same offsets."""
+        return self.content.replace("İ", "I").lower()
+
+    @cached_property
+    def vocabulary(self) -> frozenset[str]:
+        """Its runs of ASCII letters and digits, in lower case. They let a rule skip most files."""
+        plain = self.content.encode("ascii", "replace").translate(_LOWER_OR_SPACE)
+        return frozenset(plain.decode().split())
+
+    @cached_property
+    def beyond_ascii(self) -> str:
+        """Its other characters, in order."""
+        return self.content.encode(errors="replace").translate(None, _ASCII).decode()
 
     @property
     def whole(self) -> Span:

@@ -1,12 +1,15 @@
 """What a manifest declares, in the same terms for every ecosystem."""
 
 import re
+from collections.abc import Iterator
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from agentdiet.common import paths
 from agentdiet.common.text import Span
 from agentdiet.documents.document import Document
 from agentdiet.findings import Place
+from agentdiet.manifests import names
 
 _TOOL_NAMES = {"nodejs": "node", "golang": "go", "dotnet-core": "dotnet", "postgres": "postgresql"}
 
@@ -47,6 +50,11 @@ class Manifest:
     def path(self) -> str:
         return self.document.path
 
+    @cached_property
+    def keys(self) -> dict[str, tuple[str, ...]]:
+        """For each dependency, the keys of the names that it goes by."""
+        return names.keys_of_each(list(self.dependencies))
+
     def depend(self, name: str, version: Any = "", **how: Any) -> None:
         """Of several entries for one package, the first with a version is kept."""
         if name and (name not in self.dependencies or not self.dependencies[name].version):
@@ -76,3 +84,13 @@ def text(value: Any) -> str:
     """A string, or the `version` of a table that stands for one."""
     value = value.get("version") if isinstance(value, dict) else value
     return value.strip() if isinstance(value, str) else ""
+
+
+def settings_in(value: Any) -> Iterator[tuple[str, str]]:
+    """Each key of nested tables that has a plain value, with that value as a config writes it."""
+    for name, inner in value.items() if isinstance(value, dict) else ():
+        if isinstance(inner, dict | list):
+            for each in inner if isinstance(inner, list) else [inner]:
+                yield from settings_in(each)
+        else:
+            yield name, str(inner).lower() if isinstance(inner, bool) else str(inner)

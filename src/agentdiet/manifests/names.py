@@ -1,8 +1,9 @@
 """The names by which prose refers to what manifests declare."""
 
-import functools
 import re
 from typing import NamedTuple
+
+from agentdiet.common import caching
 
 
 class Runtime(NamedTuple):
@@ -23,6 +24,20 @@ RUNTIMES = {
     "rustedition": Runtime("Rust edition", range(2015, 2040, 3)),
     "postgresql": Runtime("PostgreSQL", range(9, 30)), "mysql": Runtime("MySQL", range(5, 12)),
 }  # fmt: skip
+# Each manager's ecosystem, and the files that only it writes or reads, its lock file first.
+MANAGERS = {
+    "npm": ("js", "package-lock.json", "npm-shrinkwrap.json"),
+    "pnpm": ("js", "pnpm-lock.yaml", "pnpm-workspace.yaml"),
+    "yarn": ("js", "yarn.lock", ".yarnrc.yml"),
+    "bun": ("js", "bun.lock", "bun.lockb"),
+    "uv": ("python", "uv.lock"),
+    "poetry": ("python", "poetry.lock"),
+    "pipenv": ("python", "Pipfile.lock", "Pipfile"),
+    "pdm": ("python", "pdm.lock"),
+    "maven": ("java", "pom.xml"),
+    "gradle": ("java", "build.gradle", "build.gradle.kts", "settings.gradle.kts"),
+}
+LOCK_FILES = [files[0] for ecosystem, *files in MANAGERS.values() if ecosystem != "java"]
 _ALIASES = {
     "golang": "go", "openjdk": "jdk", "msrv": "rust", "edition": "rustedition",
     "postgres": "postgresql", "net": "dotnet", "netcore": "dotnet", "aspnet": "dotnet",
@@ -52,14 +67,14 @@ NAMESAKES = frozenset({
 })  # fmt: skip
 
 
-@functools.lru_cache(maxsize=20_000)
+@caching.recent
 def key(name: str) -> str:
     """The same text for "Tailwind CSS", "tailwindcss" and "Tailwind"."""
     plain = re.sub(r"[^a-z0-9#]", "", _without_suffix(name).lower())
     return _ALIASES.get(plain, plain)
 
 
-@functools.lru_cache(maxsize=20_000)
+@caching.recent
 def keys(package: str) -> tuple[str, ...]:
     """The keys of the names that a package goes by."""
     *owners, last = re.sub(r"/v\d+$", "", package).lstrip("@").split("/")
@@ -72,6 +87,15 @@ def keys(package: str) -> tuple[str, ...]:
     elif owners and (package[0] != "@" or owners[0].startswith(last) or "-" in last):
         found.append(key(last))
     return tuple(dict.fromkeys(one for one in found if one))
+
+
+@caching.remembered
+def keys_of_each(packages: list[str]) -> dict[str, tuple[str, ...]]:
+    return {package: keys(package) for package in packages}
+
+
+def is_no_package(name_key: str) -> bool:
+    return name_key in NAMESAKES or name_key in RUNTIMES
 
 
 def depth(name_key: str) -> int:

@@ -110,7 +110,6 @@ def cargo(manifest: Manifest) -> None:
             for name, entry in table(holder, section).items():
                 manifest.depend(name, entry, operator="^")
                 manifest.depend(text(dig(entry, "package")), entry, operator="^")
-    manifest.extras = tuple(table(settings, "features"))
 
 
 def rust_toolchain(manifest: Manifest) -> None:

@@ -1,24 +1,35 @@
-"""The identifiers, package names and skill names that an instruction file has."""
+"""The identifiers, packages, skills and libraries that an instruction file names."""
 
+import itertools
 import re
 from typing import NamedTuple
 
+from agentdiet.common import caching
 from agentdiet.common.text import Span
 from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import Block
+from agentdiet.mentions.phrases import MAX_MENTIONS
 
 # A name, or a call, a generic type or an assignment of it: `Cart.add_item(x)`, `Box<T>`, `KEY=1`.
-_REFERENCE = re.compile(r"[$@#]?([A-Za-z_]\w*+(?:(?:\.|::|#|->)\w++)*+)(?:[(<=].*|[!?])?", re.A)
-_PACKAGE = re.compile(r"/?((?:@[a-z][\w.-]*/[a-z][\w.]*|[a-z][a-z\d]*(?=-))(?:-[a-z\d]+)*)")
-_SEVERAL_WORDS = re.compile(r"[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}|[A-Za-z\d]_[A-Za-z]")
-_MODULE = re.compile(r"(?:[A-Z]\w*(?:\.|::))+[A-Z][a-z]+")  # whose last part alone says too little
-_BOLD = re.compile(r"\*\*([A-Za-z_]\w{5,})(?:\(\))?:?\*\*", re.A)
-_FILE_NAME = re.compile(r"\.[a-z]{1,4}$")
+_REFERENCE = r"(?a)[$@#]?([A-Za-z_]\w*+(?:(?:\.|::|#|->)\w++)*+)(?:[(<=].*|[!?])?"
+_PACKAGE = r"/?((?:@[a-z][\w.-]*/[a-z][\w.]*|[a-z][a-z\d]*(?=-))(?:-[a-z\d]+)*)"
+_SEVERAL_WORDS = r"[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}|[A-Za-z\d]_[A-Za-z]"
+_MODULE = r"(?:[A-Z]\w*(?:\.|::))+[A-Z][a-z]+"  # whose last part alone says too little
+_BOLD = r"(?a)\*\*([A-Za-z_]\w{5,})(?:\(\))?:?\*\*"
+_FILE_NAME = r"\.[a-z]{1,4}$"
 _IMPORTS = dict.fromkeys(
     ("js", "jsx", "javascript", "ts", "tsx", "typescript", "vue", "svelte"),
     r"""(?m)^[ \t]*(?:import|\})[^'"\n]{0,200} ["']([@~#][\w./-]{1,200})["']""",
 ) | dict.fromkeys(("py", "python"), r"(?m)^[ \t]*(?:from|import) (\w+(?:\.\w+)+)")
 MIN_CHARACTERS, MAX_CHARACTERS = 6, 80
+_LIBRARY = r"(?:@[a-z0-9-]+/)?[a-z][a-z0-9]*(?:[-_][a-z0-9]+){0,5}"
+_PRODUCT = r"[A-Z][A-Za-z0-9]++(?:\.js|(?:\.[A-Z][A-Za-z]++)++|(?:-[A-Za-z]++)++)?"
+# A name with a capital, in the middle of a sentence or as an entry of a list.
+_IN_PROSE = (
+    rf"(?m)(?:(?:[a-z,:+(] |[(：])\**|^[ \t]*+[-*] \**(?={_PRODUCT}\**(?: \(| [-–—] | for |$)))"
+    rf"({_PRODUCT}(?: {_PRODUCT}){{0,2}}+)(?![\w/]|\.\w|\**:| [A-Z])"
+)
+_USED = rf"(?m)\b(?:[Uu]ses?|using|with|via) \**({_LIBRARY})\**(?=[,.)]?\s*$|, | for )"
 
 
 class Name(NamedTuple):
@@ -27,31 +38,39 @@ class Name(NamedTuple):
     block: Block
 
 
-def names(document: Document) -> list[Name]:
+def identifiers(document: Document) -> list[Name]:
     """A single plain word is left out: it occurs everywhere, and so proves nothing."""
     content, markdown, found = document.content, document.markdown, []
     for start, end, block in markdown.code_spans:
-        if package := _PACKAGE.fullmatch(content, start, end):
-            found.append(Name(package[1], Span(*package.span(1)), block))
-        elif reference := _REFERENCE.fullmatch(content, start, end):
-            is_file = _FILE_NAME.search(reference[1]) and reference.end(1) == end
-            parts = () if is_file else re.compile(r"\w+").finditer(content, *reference.span(1))
-            if _MODULE.fullmatch(reference[1]):
-                found.append(Name(reference[1], Span(*reference.span(1)), block))
-            found += [
-                Name(p[0], Span(*p.span()), block) for p in parts if _SEVERAL_WORDS.search(p[0])
-            ]
-    for match in _BOLD.finditer(content):
+        for name, at in _in_code(content[start:end]):
+            found.append(Name(name, Span(start + at, start + at + len(name)), block))
+    for match in re.finditer(_BOLD, content):
         holder = markdown.block_at(match.start())
-        if holder and not holder.is_code and _SEVERAL_WORDS.search(match[1]):
+        is_name = re.search(_SEVERAL_WORDS, match[1]) and _is_telling(match[1])
+        if is_name and holder and not holder.is_code:
             found.append(Name(match[1], Span(*match.span(1)), holder))
-    return [
-        name
-        for name in sorted(found, key=lambda name: name.span)
-        if MIN_CHARACTERS <= len(name.text) <= MAX_CHARACTERS
-        and not markdown.in_comment(name.span.start)
-        and not re.match(r"(?i)(?:my|your|foo|some)(?:[-_]|(?-i:[A-Z]))", name.text)
-    ]
+    kept = (name for name in found if not markdown.in_comment(name.span.start))
+    return sorted(kept, key=lambda name: name.span)
+
+
+@caching.recent
+def _in_code(code: str) -> list[tuple[str, int]]:
+    """The names in a code span, each with its offset."""
+    found = []
+    if package := re.fullmatch(_PACKAGE, code):
+        found = [(package[1], package.start(1))]
+    elif reference := re.fullmatch(_REFERENCE, code):
+        whole, at = reference[1], reference.start(1)
+        is_file = re.search(_FILE_NAME, whole) and reference.end(1) == len(code)
+        parts = () if is_file else re.finditer(r"\w+", whole)
+        found = [(p[0], at + p.start()) for p in parts if re.search(_SEVERAL_WORDS, p[0])]
+        found += [(whole, at)] if re.fullmatch(_MODULE, whole) else []
+    return [(name, at) for name, at in found if _is_telling(name)]
+
+
+def _is_telling(name: str) -> bool:
+    is_made_up = re.match(r"(?i)(?:my|your|foo|some)(?:[-_]|(?-i:[A-Z]))", name)
+    return MIN_CHARACTERS <= len(name) <= MAX_CHARACTERS and not is_made_up
 
 
 def sample_imports(document: Document) -> list[Name]:
@@ -64,3 +83,25 @@ def sample_imports(document: Document) -> list[Name]:
             document.content, block.start, block.end
         )
     ]
+
+
+def libraries(document: Document) -> dict[str, list[Span]]:
+    """Where each name that may be a library's appears: as a whole code span, or in prose."""
+    found: dict[str, list[Span]] = {}
+    content, markdown = document.content, document.markdown
+    for start, end, _ in markdown.code_spans:
+        if 2 < end - start < 60 and re.compile(_LIBRARY).fullmatch(content, start, end):
+            found.setdefault(content[start:end], []).append(Span(start, end))
+    for block in markdown.blocks:
+        if not block.is_code and not block.level:
+            start = document.text.line_at(block.start).start
+            for name, at in _in_prose(content[start : block.end]):
+                found.setdefault(name, []).append(Span(start + at, start + at + len(name)))
+    return dict(itertools.islice(found.items(), 2 * MAX_MENTIONS))
+
+
+@caching.recent
+@caching.remembered
+def _in_prose(text: str) -> list[tuple[str, int]]:
+    matches = (match for pattern in (_IN_PROSE, _USED) for match in re.finditer(pattern, text))
+    return [(m[1], m.start(1)) for m in matches if len(m[1]) > 2 and not m[1].isupper()]

@@ -4,50 +4,46 @@ import bisect
 import enum
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from agentdiet.common import caching, paths
 from agentdiet.common.text import Span
 from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import Block, BlockKind, Link
-from agentdiet.mentions import shell, trees
+from agentdiet.mentions import shell
 from agentdiet.mentions.names import sample_imports
 
-_PATH = re.compile(r"(?:[\w.@*+-]|\[[\w.]++\]|\(\w++\)(?=/)|\{[\w.,-]+?,[\w.,-]++\}|(?<!/)/)++")
-_IN_PROSE = re.compile(
-    r"""(?<![^\s("'*>“（：|])@?((?:\.{0,2}/)?[\w.-]++/[\w./-]*+)(?![^\s)"'*<,;:!?|”）。、，])""",
-    re.ASCII,
+_PATH = r"(?:[\w.@*+-]|\[[\w.]++\]|\(\w++\)(?=/)|\{[\w.,-]+?,[\w.,-]++\}|(?<!/)/)++"
+_IN_PROSE = (
+    r"""(?a)(?<![^\s("'*>“（：|])@?((?:\.{0,2}/)?[\w.-]++/[\w./-]*+)(?![^\s)"'*<,;:!?|”）。、，])"""
 )
 _SUFFIX = re.compile(r"\.[A-Za-z][A-Za-z0-9]{0,9}$")
-_LOCATION = re.compile(r"(?::\d+(?:[-:,]\d+)*|#[\w-]+|::?[A-Za-z_][\w:.]*(?:\(\))?)$")
-_START = re.compile(
-    r"\$\{?(?:CLAUDE_(?:SKILL|PROJECT)_DIR|workspaceFolder)\}?/|\{baseDir\}/|#file:|@"
-)
-_SCOPED_PACKAGE = re.compile(r"@[\w-]+/[\w-]+")
-_INSTALLING = re.compile(
-    r"\b(?:npm|pnpm|yarn|bun|pipx?|uv|brew|cargo|gem) (?:i|install|add) [^`]*$"
-)
-_PLAIN_FENCES = frozenset({"", "text", "txt", "plaintext", "plain", "tree", "ascii"})
+_LOCATION = r"(?::\d+(?:[-:,]\d+)*|#[\w-]+|::?[A-Za-z_][\w:.]*(?:\(\))?)$"
+_START = r"\$\{?(?:CLAUDE_(?:SKILL|PROJECT)_DIR|workspaceFolder)\}?/|\{baseDir\}/|#file:|@"
+_SCOPED_PACKAGE = r"@[\w-]+/[\w-]+"
+_INSTALLING = r"\b(?:npm|pnpm|yarn|bun|pipx?|uv|brew|cargo|gem) (?:i|install|add) [^`]*$"
+_PLAIN = shell.SHELLS | {"", "text", "txt", "plaintext", "plain", "tree", "ascii"}
 # What these are given need not exist yet, or is no path of this repository.
 _NOT_READING = frozenset({
     "mkdir", "touch", "rm", "rmdir", "echo", "printf", "tee", "git", "gh", "curl", "wget", "ssh",
     "scp", "docker", "kubectl", "test", "[", "[[", "if", "export", "new-item", "remove-item",
 })  # fmt: skip
-_WORD = re.compile(
-    r"(?<![\w./@:$<>{}~\\*-])(?=[\w-]*+(?:/|\.++[\w/-]))[\w.][\w./-]*+(?![<{*\\@(]|:/)", re.ASCII
-)
-_SLASH, _SLASH_OR_DOT = re.compile("/"), re.compile(r"/|\.[\w-]")
+_WORD = r"(?a)(?<![\w./@:$<>{}~\\*-])(?=[\w-]*+(?:/|\.++[\w/-]))[\w.][\w./-]*+(?![<{*\\@(]|:/)"
 _PLACEHOLDER = r"""(?x)(?:add|new)[-_](?:feature|thing|table|column)\b
     |(?:^|[^a-z])(?:foo|bar|baz|qux|xyz|abc|x{2,}|y{3,}|n{3,}|my|your|some
     |path[/_-]to|something|placeholder|whatever|other|another|dummy|example|specific|n|x|y)(?![a-z])
     |(?:^|/)(?:file|filename|name|path|dir|folder|feature|module|component|example|thing|new)
     \d?(?:[./]|$)
     |[a-z][-_](?:file)?name(?![a-z])"""
+_TREE_ENTRY = r"(?m)^((?:[ \t│┃├└┣┗─━|]|[`+\\]--|--)*+)(?:📁 |📄 |📂 )?([^\s#]++)(.*)"
+_DRAWN = r"[├└┣┗][─━]|[|`+]-- "
+_FOLDER_LINE = r"(?m)^[ \t]*+[\w.-][\w./-]*/[ \t]*+(?:#.*)?\n[ \t]++[\w.]"
+_DEEPEST = 30
 ALIASES = ("@/", "~/", "#/")
 MAX_CHARACTERS = 250
 
 
-class Form(enum.Enum):
+class Form(enum.IntEnum):
     CODE = enum.auto()  # a code span that holds nothing else
     PROSE = enum.auto()
     COMMAND = enum.auto()
@@ -76,25 +72,33 @@ class Mention(NamedTuple):
 
 
 def mentions(document: Document) -> list[Mention]:
-    markdown = document.markdown
+    blocks = document.markdown.blocks
+    return [
+        Mention(written, Span(*span), Form(form), blocks[block], *rest)
+        for written, span, form, block, *rest in document.remembered(_as_plain_values)
+    ]
+
+
+def _as_plain_values(document: Document) -> list[tuple[Any, ...]]:
+    index = {block: at for at, block in enumerate(document.markdown.blocks)}
+    return [(m.written, (*m.span,), int(m.form), index[m.block], *m[4:]) for m in _find(document)]
+
+
+def _find(document: Document) -> Iterator[Mention]:
+    """In order. Of two that overlap, the first is kept, and any other reading before a word."""
+    markdown, end = document.markdown, 0
     by_span = {link.span: link for link in map(_of_link, markdown.links) if link}
-    spans = sorted(link.span for link in markdown.links)
-    for found in (
-        *_in_code_spans(document),
-        *_in_blocks(document),
-        *_in_commands(document),
-        *_in_imports(document),
-        *_words(document),
-    ):
-        after = bisect.bisect_right(spans, found.span.start, key=lambda span: span.start)
+    links = sorted(link.span for link in markdown.links)
+    finders = (_in_code_spans, _in_blocks, _in_commands, _in_imports, _words)
+    for found in filter(None, (each for finder in finders for each in finder(document))):
+        after = bisect.bisect_right(links, found.span.start, key=lambda span: span.start)
         # A link's text only labels its target.
-        if not after or spans[after - 1].end <= found.span.start:
+        if not after or links[after - 1].end <= found.span.start:
             by_span.setdefault(found.span, found)
-    kept: list[Mention] = []
-    for span in sorted(by_span, key=lambda span: (span.start, by_span[span].form is Form.WORD)):
-        if not (kept and span.start < kept[-1].span.end) and not markdown.in_comment(span.start):
-            kept.append(by_span[span])
-    return kept
+    for found in sorted(by_span.values(), key=lambda m: (m.span.start, m.form is Form.WORD)):
+        if found.span.start >= end and not markdown.in_comment(found.span.start):
+            end = found.span.end
+            yield found
 
 
 def is_placeholder(text: str) -> bool:
@@ -106,10 +110,8 @@ def is_placeholder(text: str) -> bool:
 
 def is_a_choice(document: Document, mention: Mention) -> bool:
     """As in "`a/` or `b/`"."""
-    start, end = mention.span
-    return document.content.endswith("` or `", 0, start) or document.content.startswith(
-        "` or `", end
-    )
+    content, (start, end) = document.content, mention.span
+    return content.endswith("` or `", 0, start) or content.startswith("` or `", end)
 
 
 def _mention(text: str, at: int, form: Form, block: Block) -> Mention | None:
@@ -128,24 +130,23 @@ def _mention(text: str, at: int, form: Form, block: Block) -> Mention | None:
 def _as_path(text: str, form: Form) -> tuple[int, str, str] | None:
     """Where in a text the path starts, how it is written, and what to look for."""
     at = 0
-    if form is not Form.TREE and _SCOPED_PACKAGE.fullmatch(text):
-        return None
-    if form is not Form.TREE and (start := _START.match(text)):
-        text, at = text[start.end() :], start.end()
-    if (":" in text or "#" in text) and (location := _LOCATION.search(text)):
-        text = text[: location.start()]
-    is_name = "/" in text or text[:1] == "." or _SUFFIX.search(text)
-    spaced = form is Form.TREE or (form is Form.CODE and text.count("/") > 1)
-    shape = re.sub(r"(?<=\w) (?=[A-Z])", "_", text) if spaced and " " in text else text
+    if form is not Form.TREE and text[0] in "@${#":
+        if re.fullmatch(_SCOPED_PACKAGE, text):
+            return None
+        if start := re.match(_START, text):
+            text, at = text[start.end() :], start.end()
+    if ":" in text or "#" in text:
+        text = re.sub(_LOCATION, "", text)
     path = paths.join(text.lstrip("/"))
-    if (
-        not is_name
-        or not _PATH.fullmatch(shape)
-        or "..." in path.split("/")
-        or not path.strip("./*")
-    ):
-        return None
-    return at, text, path
+    is_path = _is_shaped(text, form) and "..." not in path.split("/") and path.strip("./*")
+    return (at, text, path) if is_path else None
+
+
+def _is_shaped(text: str, form: Form) -> bool:
+    is_name = "/" in text or text[:1] == "." or _SUFFIX.search(text)
+    if " " in text and (form is Form.TREE or (form is Form.CODE and text.count("/") > 1)):
+        text = re.sub(r"(?<=\w) (?=[A-Z])", "_", text)
+    return bool(is_name and re.fullmatch(_PATH, text))
 
 
 def _of_link(link: Link) -> Mention | None:
@@ -155,58 +156,72 @@ def _of_link(link: Link) -> Mention | None:
     written = written.partition("?")[0]
     if re.match(r"[A-Za-z][\w+.-]*:|//|~|www\.", written) or len(written) > MAX_CHARACTERS:
         return None
-    path = re.sub(r":\d+(?:[-:]\d+)?$", "", written).replace("\\", "")
-    if "%" in path:
-        from urllib.parse import unquote
-
-        path = unquote(path)
+    path = paths.unquoted(re.sub(r":\d+(?:[-:]\d+)?$", "", written).replace("\\", ""))
     span = Span(at, at + len(written))
     return Mention(written, span, Form.LINK, link.block, paths.join(path.lstrip("/")), (), anchor)
 
 
-def _in_code_spans(document: Document) -> Iterator[Mention]:
+def _in_code_spans(document: Document) -> Iterator[Mention | None]:
     for start, end, block in document.markdown.code_spans:
-        if found := _mention(document.content[start:end], start, Form.CODE, block):
-            yield found
+        yield _mention(document.content[start:end], start, Form.CODE, block)
 
 
-def _in_blocks(document: Document) -> Iterator[Mention]:
-    content, markdown = document.content, document.markdown
-    for block in markdown.blocks:
-        if block.kind is BlockKind.FENCE:
-            span = shell.inside(document, block)
-            may_be_tree = block.language in _PLAIN_FENCES or block.language in shell.SHELLS
-            if may_be_tree and trees.is_tree(content, span):
-                yield from _in_tree(content, span, block)
-        elif content.find("/", block.start, block.end) >= 0:
-            for match in _IN_PROSE.finditer(content, block.start, block.end):
-                if not markdown.code_span_at(match.start(1)):
-                    found = _mention(match[1].rstrip("."), match.start(1), Form.PROSE, block)
-                    if found and (found.has_suffix or found.is_folder):
-                        yield found
+def _in_blocks(document: Document) -> Iterator[Mention | None]:
+    for block in document.markdown.blocks:
+        if block.kind is not BlockKind.FENCE:
+            yield from _in_prose(document, block)
+        elif block.language in _PLAIN and _is_tree(document.content, shell.inside(document, block)):
+            yield from _in_tree(document.content, shell.inside(document, block), block)
 
 
-def _in_tree(content: str, span: Span, block: Block) -> Iterator[Mention]:
-    for entry in trees.entries(content, span):
-        if found := _mention(entry.name, entry.span.start, Form.TREE, block):
-            yield found._replace(path=paths.join(*entry.parents, found.path))
+def _in_prose(document: Document, block: Block) -> Iterator[Mention]:
+    if document.content.find("/", block.start, block.end) < 0:
+        return
+    for match in re.compile(_IN_PROSE).finditer(document.content, block.start, block.end):
+        if not document.markdown.code_span_at(match.start(1)):
+            found = _mention(match[1].rstrip("."), match.start(1), Form.PROSE, block)
+            if found and (found.has_suffix or found.is_folder):
+                yield found
 
 
-def _in_commands(document: Document) -> Iterator[Mention]:
-    for command in document.cached(shell.commands):
-        words = command.words
-        program = words[0].text.lower()
-        if program in _NOT_READING:
+def _is_tree(content: str, span: Span) -> bool:
+    """A diagram of folders, drawn with box characters or by indenting."""
+    return any(re.compile(sign).search(content, *span) for sign in (_DRAWN, _FOLDER_LINE))
+
+
+def _in_tree(content: str, span: Span, block: Block) -> Iterator[Mention | None]:
+    opened: list[tuple[int, str]] = []
+    for match in re.compile(_TREE_ENTRY).finditer(content, *span):
+        depth, name = len(match[1]), match[2]
+        if name.startswith("```"):
             continue
-        for index, word in enumerate(words[:-1] if program in ("cp", "mv", "ln") else words):
-            if word.text.startswith((">", "2>", "<<")) or word.text in ("-o", "--out", "--output"):
-                break
-            if "/" in word.text and (
-                index or not words[1:] or word.text[0] in "./" or "." in word.text
-            ):
-                found = _mention(word.text, word.span.start, Form.COMMAND, command.block)
-                if found:
-                    yield found._replace(folders=command.folders)
+        opened = [outer for outer in opened if outer[0] < depth]
+        if re.match(r" \w[\w .-]{0,40}/(?:\s|$)", match[3]) and not name.endswith("/"):
+            name += match[3].partition("/")[0] + "/"  # a folder with a space in its name
+        if len(opened) < _DEEPEST:
+            found = _mention(name, match.start(2), Form.TREE, block)
+            yield found and found._replace(path=paths.join(*(up for _, up in opened), found.path))
+            opened.append((depth, name.strip("/")))
+
+
+def _in_commands(document: Document) -> Iterator[Mention | None]:
+    for command in document.cached(shell.commands):
+        for text, span in _words_read(command.words):
+            found = _mention(text, span.start, Form.COMMAND, command.block) if "/" in text else None
+            yield found and found._replace(folders=command.folders)
+
+
+def _words_read(words: list[shell.Word]) -> Iterator[shell.Word]:
+    """Those that may name what a command reads, rather than what it writes."""
+    program = words[0].text.lower()
+    if program in _NOT_READING:
+        return
+    is_file = not words[1:] or "." in program or program.startswith("/")
+    for word in words[:-1] if program in ("cp", "mv", "ln") else words:
+        if word.text.startswith((">", "2>", "<<")) or word.text in ("-o", "--out", "--output"):
+            return
+        if is_file or word is not words[0]:
+            yield word
 
 
 def _in_imports(document: Document) -> Iterator[Mention]:
@@ -215,20 +230,6 @@ def _in_imports(document: Document) -> Iterator[Mention]:
             yield Mention(module, span, Form.ALIAS, block, module)
         elif block.language.startswith("py"):
             yield Mention(module, span, Form.ALIAS, block, module.replace(".", "/"))
-
-
-def _line_before(content: str, at: int) -> str:
-    return content[max(0, at - 200) : at].rpartition("\n")[2]
-
-
-def _is_in_comment_or_import(content: str, at: int) -> bool:
-    return bool(re.search(r"(?:^|\s)(?://|#|--|/?\*|from|import)\s", _line_before(content, at)))
-
-
-def _is_package(content: str, at: int) -> bool:
-    """As in `npm install chart.js`, but not `pip install -r requirements.txt`."""
-    before = _line_before(content, at)
-    return bool(_INSTALLING.search(before)) and not before.endswith((" -r ", " -c "))
 
 
 def _lines_with(sign: re.Pattern[str], content: str, block: Block) -> Iterator[tuple[int, int]]:
@@ -241,17 +242,25 @@ def _lines_with(sign: re.Pattern[str], content: str, block: Block) -> Iterator[t
 
 
 def _words(document: Document) -> Iterator[Mention]:
-    """In code of a named language a dot is syntax, and a string is often made-up data."""
     content = document.content
-    for block in document.markdown.blocks:
-        if block.level == 1:  # a file's title, which often is its own former name
-            continue
-        is_plain = not block.language or block.language in shell.SHELLS | _PLAIN_FENCES
-        lines = _lines_with(_SLASH_OR_DOT if is_plain else _SLASH, content, block)
-        for match in (match for line in lines for match in _WORD.finditer(content, *line)):
-            text = match[0].rstrip(".")
-            is_path = "/" in text and (is_plain or _is_in_comment_or_import(content, match.start()))
-            if is_path or (is_plain and "." in text and not _is_package(content, match.start())):
-                found = _mention(text, match.start(), Form.WORD, block)
-                if found and (found.has_suffix or (found.is_folder and is_plain)):
-                    yield found
+    # A file's title often is its own former name.
+    for block in (block for block in document.markdown.blocks if block.level != 1):
+        is_plain = block.language in _PLAIN
+        lines = _lines_with(re.compile(r"/|\.[\w-]" if is_plain else "/"), content, block)
+        for match in (
+            match for line in lines for match in re.compile(_WORD).finditer(content, *line)
+        ):
+            text, at = match[0].rstrip("."), match.start()
+            found = _mention(text, at, Form.WORD, block)
+            is_shaped = found and (found.has_suffix or (found.is_folder and is_plain))
+            before = content[max(0, at - 200) : at].rpartition("\n")[2]
+            if found and is_shaped and _may_be_path(text, before, is_plain):
+                yield found
+
+
+def _may_be_path(word: str, before: str, is_plain: bool) -> bool:
+    """In code of a named language a dot is syntax, and a string is often made-up data."""
+    if not is_plain:
+        return "/" in word and bool(re.search(r"(?:^|\s)(?://|#|--|/?\*|from|import)\s", before))
+    # `npm install chart.js` names a package, but `pip install -r requirements.txt` a file.
+    return "/" in word or before.endswith((" -r ", " -c ")) or not re.search(_INSTALLING, before)

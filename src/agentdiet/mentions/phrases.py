@@ -1,5 +1,6 @@
 """A few words of an instruction file, and the shape of the sentence around them."""
 
+import itertools
 import re
 from collections.abc import Iterator
 from functools import cached_property
@@ -10,22 +11,22 @@ from agentdiet.documents import sentences
 from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import Block, BlockKind
 from agentdiet.documents.sentences import words
-from agentdiet.mentions.qualifiers import Qualifier, qualifiers
+from agentdiet.findings import Place
+from agentdiet.mentions.qualifiers import NONE, Qualifier, qualifiers
+from agentdiet.mentions.shell import SHELLS
 
 MAX_MENTIONS = 200  # of one kind in one file; more would add time and nothing else
 _REACH = 300  # how far a sentence is followed, so that a huge line costs no more than a short one
 # A line that opens like an entry or a label starts afresh, though no full stop came before it.
-_NEW_ENTRY = re.compile(r"\n(?=[ >]{0,8}(?:[*-]|[A-Z][\w ]{1,24}:))")
+_NEW_ENTRY = r"\n(?=[ >]{0,8}(?:[*-]|[A-Z][\w ]{1,24}:))"
 # The start of a release note, or the tag of an entry that Spec Kit copies from a feature's plan.
-_RECORD = re.compile(
+_RECORD = (
     r"^\W*(?:[v\[]\d+\.\d|\d{4}-\d\d-\d\d|\d{3}-[\w-]+: |(?i:changelog|release notes)\W*$)"
     r"|\(\d{3}-[\w-]+\)\s*$"
 )
 # A list of what the agent knows, which is seldom the list of what the project uses.
-_PERSONA = re.compile(r"(?i)\W*you are an? (?:[^,]*,){4}")
-_SHELLS = ("", "sh", "bash", "zsh", "shell", "console", "powershell", "pwsh", "cmd", "fish")
-
-
+_PERSONA = r"(?i)\W*you are an? (?:[^,]*,){4}"
+_CONDITIONS = r"if|unless|when|until|once|unlike|may|might|also|often|except\w*"
 # After a name, any other word makes the name describe something else, as in "Jest snapshots".
 _ENDS_A_NAME = frozenset(words(
     "with and for is in on as or using via only to not which that exactly required lts edition app "
@@ -52,11 +53,21 @@ class Phrase:
     def qualifiers(self) -> Qualifier:
         """A version or a tool is not created, so "write tests with Jest" is unqualified."""
         found = qualifiers(self.document, self.span, self.block) & ~Qualifier.TO_BE_CREATED
-        return _after(self.before, found)
+        said, is_order = _said_earlier(self.before)
+        found |= Qualifier(said)
+        return found & ~Qualifier.NEGATED if is_order else found
+
+    @property
+    def place(self) -> Place:
+        return self.document.place(self.span)
+
+    @property
+    def line(self) -> str:
+        return self.document.content[slice(*self.document.text.line_at(self.span.start))].strip()
 
     @property
     def in_shell(self) -> bool:
-        return self.block.is_code and self.block.language in _SHELLS
+        return self.block.is_code and self.block.language in ("", *SHELLS)
 
     @property
     def opening(self) -> list[str]:
@@ -80,9 +91,9 @@ class Phrase:
     @property
     def is_stock_or_record(self) -> bool:
         """Whether it is in markup, in a persona, or in a note on one release or feature."""
-        is_record = any(map(_RECORD.search, [self.sentence, *self.labels]))
+        is_record = any(re.search(_RECORD, text) for text in (self.sentence, *self.labels))
         is_markup = self.block.kind in (BlockKind.HTML, BlockKind.INDENTED)
-        return bool(is_record or is_markup or _PERSONA.match(self.sentence))
+        return bool(is_record or is_markup or re.match(_PERSONA, self.sentence))
 
     @cached_property
     def labels(self) -> list[str]:
@@ -92,26 +103,24 @@ class Phrase:
 
 
 @caching.recent
+@caching.remembered
 def _in_one_sentence(before: str, after: str) -> tuple[str, str]:
-    before, after = sentences.around(_NEW_ENTRY.split(before)[-1], _NEW_ENTRY.split(after)[0])
+    before, after = sentences.around(
+        re.split(_NEW_ENTRY, before)[-1], re.split(_NEW_ENTRY, after)[0]
+    )
     return before, after.rstrip().removesuffix(".")
 
 
 @caching.recent
-def _after(before: str, found: Qualifier) -> Qualifier:
-    """The qualifiers beside a phrase, with those of the sentence before it."""
-    # An order reaches to the end of its clause, however long, and no further than the next one.
+@caching.remembered
+def _said_earlier(before: str) -> tuple[int, bool]:
+    """The qualifiers that reach to the end of their clause, and whether a new order ends a ban."""
+    found = Qualifier.EXAMPLE if before.count('"') % 2 or before.endswith("~~") else NONE
     if re.search(r"(?i)\b(?:never|not|don.t|avoid)\b[^,:()—–|]*$", before):
         found |= Qualifier.NEGATED
-    if re.search(r"(?:[,—–]|but) (?:always )?use \W*$", before):
-        found &= ~Qualifier.NEGATED
-    if re.search(
-        r"(?i)\b(?:if|unless|when|until|once|unlike|may|might|also|often|except\w*)\b[^,]*$", before
-    ):
+    if re.search(rf"(?i)\b(?:{_CONDITIONS})\b[^,]*$", before):
         found |= Qualifier.CONDITIONAL
-    if before.count('"') % 2 or before.endswith("~~"):
-        found |= Qualifier.EXAMPLE
-    return found
+    return found.value, bool(re.search(r"(?:[,—–]|but) (?:always )?use \W*$", before))
 
 
 def at(document: Document, start: int, end: int) -> Phrase | None:
@@ -122,15 +131,10 @@ def at(document: Document, start: int, end: int) -> Phrase | None:
     return Phrase(document, Span(start, end), block)
 
 
-def lowered(document: Document) -> str:
-    """The content in lower case, at the same offsets."""
-    return document.content.replace("İ", "I").lower()
-
-
 def occurrences(document: Document, word: str) -> Iterator[Phrase]:
     """Where a lower-case word appears alone: not in a path or a longer name."""
     pattern = rf"{re.escape(word)}(?<![a-z0-9_@.-].{{{len(word)}}})(?![a-z0-9_@-]|\.[a-z0-9])"
-    matches = re.finditer(pattern, document.cached(lowered))
-    for _, match in zip(range(MAX_MENTIONS), matches, strict=False):
+    matches = re.finditer(pattern, document.lowered)
+    for match in itertools.islice(matches, MAX_MENTIONS):
         if phrase := at(document, *match.span()):
             yield phrase

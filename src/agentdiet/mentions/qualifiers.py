@@ -24,7 +24,7 @@ class Qualifier(enum.Flag):
     PAST = enum.auto()
 
 
-NONE = Qualifier(0)
+NONE = Qualifier(0)  # private functions give the plain numbers, which can be kept between runs
 
 # For each qualifier: English before the mention, English after it, and other languages on either
 # side. A final "*" makes a word a stem.
@@ -56,32 +56,31 @@ _TABLE = {
     ),
 }
 # What is added "to" or "in" a place is new, but the place is not.
-_ADDED_TO = re.compile(r"\b(?:add|create|new)\b(?=[^,:]* (?:to|in|into|under) \W*$)")
+_ADDED_TO = r"\b(?:add|create|new)\b(?=[^,:]* (?:to|in|into|under) \W*$)"
 _WORDS_BESIDE, _WORDS_OF_A_LEAD = 4, 12
 _CHARACTERS_READ = 300
 _FIRST_UNSPACED = "\u2000"
 # "create/modify" is two words, and no path.
-_CODE = re.compile(
-    r"`[^`\n]*`|\]\([^)\s]*\)|(?<![\w./-])(?![a-z]++/[a-z]++(?![\w./-]))[\w.@-]*+/[\w./-]*+"
-)
-_FENCE = re.compile(r"^ *```([\w+#-]*)[ \t]*$", re.MULTILINE)
-_DESCRIPTION = re.compile(r"\s[-–—→#]\s|:\s")  # as in "`x.py` - lists deleted rows"
+_CODE = r"`[^`\n]*`|\]\([^)\s]*\)|(?<![\w./-])(?![a-z]++/[a-z]++(?![\w./-]))[\w.@-]*+/[\w./-]*+"
+_FENCE = r"(?m)^ *```([\w+#-]*)[ \t]*$"
+_DESCRIPTION = r"\s[-–—→#]\s|:\s"  # as in "`x.py` - lists deleted rows"
 
 
 def qualifiers(document: Document, span: Span, block: Block) -> Qualifier:
     """Those within a few words of a mention, or in what introduces its list or section."""
     before = document.content[max(block.start, span.start - _CHARACTERS_READ) : span.start]
     after = document.content[span.end : min(block.end, span.end + _CHARACTERS_READ)]
-    return document.cached(_of_introduction, block) | _beside(before, after, block.is_code)
+    beside = _beside(before, after, block.is_code)
+    return Qualifier(beside | document.cached(_of_introduction, block))
 
 
 def qualifiers_around(document: Document, span: Span, block: Block) -> Qualifier:
     """Those anywhere in a mention's paragraph, or its line of code."""
     start, end = document.text.line_at(span.start) if block.is_code else (block.start, block.end)
     start, end = max(start, span.start - _CHARACTERS_READ), min(end, span.end + _CHARACTERS_READ)
-    before = _ADDED_TO.sub("", document.content[start : span.start].lower())
+    before = re.sub(_ADDED_TO, "", document.content[start : span.start].lower())
     text = before + document.content[span.start : end]
-    return _anywhere_in(text) | document.cached(_of_introduction, block)
+    return Qualifier(_anywhere_in(text) | document.cached(_of_introduction, block))
 
 
 def is_quoted(document: Document, block: Block) -> bool:
@@ -91,8 +90,9 @@ def is_quoted(document: Document, block: Block) -> bool:
 
 
 @caching.recent
-def _beside(before: str, after: str, is_code: bool) -> Qualifier:
-    found = NONE
+@caching.remembered
+def _beside(before: str, after: str, is_code: bool) -> int:
+    found = 0
     if is_code:
         *above, before = before.split("\n")
         comments = [line for line in above[-3:] if line.lstrip().startswith(("#", "//"))]
@@ -100,21 +100,22 @@ def _beside(before: str, after: str, is_code: bool) -> Qualifier:
         after = after.partition("\n")[0].replace("#", "")
     before, _, after = _without_code(f"{before}\0{after}").partition("\0")
     before, after = sentences.around(before.rpartition("|")[2], after.partition("|")[0])
-    before = _ADDED_TO.sub("", re.sub(r"\([^()]*\)", " ", before))
-    claim, *description = _DESCRIPTION.split(after, 1)
+    before = re.sub(_ADDED_TO, "", re.sub(r"\([^()]*\)", " ", before))
+    claim, *description = re.split(_DESCRIPTION, after, maxsplit=1)
     following = _words(claim) or _words("".join(description))[:1]
     return found | _in(_words(before)[-_WORDS_BESIDE:], 0) | _in(following[:_WORDS_BESIDE], 1)
 
 
 @caching.recent
-def _anywhere_in(text: str) -> Qualifier:
+@caching.remembered
+def _anywhere_in(text: str) -> int:
     words = _words(_without_code(text))
     return _in(words, 0) | _in(words, 1)
 
 
-def _of_introduction(document: Document, block: Block) -> Qualifier:
+def _of_introduction(document: Document, block: Block) -> int:
     """What the line above a list or a code block says, and the headings above that."""
-    found = Qualifier.EXAMPLE if is_quoted(document, block) else NONE
+    found = Qualifier.EXAMPLE.value if is_quoted(document, block) else 0
     for lead in itertools.islice(block.leads(), 3):
         text = document.content[max(lead.start, lead.end - _CHARACTERS_READ) : lead.end].strip()
         if lead.kind is BlockKind.ROW or text.rstrip("*_").endswith((":", "：")) or block.is_code:
@@ -122,11 +123,11 @@ def _of_introduction(document: Document, block: Block) -> Qualifier:
     return found | document.cached(_of_heading, block.heading)
 
 
-def _of_heading(document: Document, heading: Block | None) -> Qualifier:
+def _of_heading(document: Document, heading: Block | None) -> int:
     # A file's title says what the whole file is for, not what one mention is.
     if heading is None or (heading.level == 1 and not heading.heading):
-        return NONE
-    outer = document.cached(_of_heading, heading.heading) & Qualifier.EXAMPLE
+        return 0
+    outer = document.cached(_of_heading, heading.heading) & Qualifier.EXAMPLE.value
     return outer | _in(_words(_without_code(document.markdown.title(heading)[:200])), 0)
 
 
@@ -145,7 +146,7 @@ def _leaked_examples(document: Document) -> list[Span]:
     """The rest of each sample of Markdown whose fence a code block inside it closed too early."""
     found, depth, start = [], 0, 0
     has_sample = "```markdown" in document.content or "```md" in document.content
-    for fence in _FENCE.finditer(document.content) if has_sample else ():
+    for fence in re.finditer(_FENCE, document.content) if has_sample else ():
         if not depth and fence[1] in ("markdown", "md"):
             depth, start = 1, 0
         elif depth and fence[1]:
@@ -158,14 +159,17 @@ def _leaked_examples(document: Document) -> list[Span]:
 
 
 @caching.recent
-def _of_lead(text: str) -> Qualifier:
+@caching.remembered
+def _of_lead(text: str) -> int:
     last = "".join(sentences.split(_without_code(text), at_semicolons=True)[-1:])
     return _in(_words(last)[-_WORDS_OF_A_LEAD:], 0)
 
 
 def _without_code(text: str) -> str:
     """Code, link targets and paths say nothing, and do not count as words. A NUL is kept."""
-    return _CODE.sub(lambda code: "\0" if "\0" in code[0] else " ", text.lower().replace("’", "'"))
+    return re.sub(
+        _CODE, lambda code: "\0" if "\0" in code[0] else " ", text.lower().replace("’", "'")
+    )
 
 
 def _words(text: str) -> list[str]:
@@ -174,19 +178,18 @@ def _words(text: str) -> list[str]:
     return [word.strip("'_") for word in found if word.strip("'_") not in ("", "and", "or")]
 
 
-def _in(words: list[str], side: int) -> Qualifier:
-    spaced, unspaced = f" {' '.join(words)} ", "".join(words)
-    found = NONE
-    for qualifier, phrases in _phrases(side, spaced.isascii()) if words else ():
-        if any(each in (unspaced if each[0] >= _FIRST_UNSPACED else spaced) for each in phrases):
-            found |= qualifier
-    return found
+def _in(words: list[str], side: int) -> int:
+    text = f" {' '.join(words)} \0{''.join(words)}"
+    sought = _phrases(side, text.isascii())
+    return sum(bit for bit, phrases in sought if any(map(text.__contains__, phrases)))
 
 
 @functools.cache
-def _phrases(side: int, only_ascii: bool) -> list[tuple[Qualifier, list[str]]]:
+def _phrases(side: int, only_ascii: bool) -> list[tuple[int, list[str]]]:
+    """Those of scripts with spaces have a space on each side, so they match only whole words."""
+
     def sought(phrases: str) -> list[str]:
         kept = (p for p in phrases.split(", ") if p and (p.isascii() or not only_ascii))
         return [p if p[0] >= _FIRST_UNSPACED else f" {p} ".replace("* ", "") for p in kept]
 
-    return [(q, sought(f"{sides[side]}, {sides[2]}")) for q, sides in _TABLE.items()]
+    return [(q.value, sought(f"{sides[side]}, {sides[2]}")) for q, sides in _TABLE.items()]

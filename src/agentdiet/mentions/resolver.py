@@ -55,34 +55,23 @@ class Resolver(Memo):
         return self.cached(Resolver._find_all)
 
     def _find_all(self) -> dict[Mention, str | None]:
-        known = self.snapshot.cached(_paths_known, self.document.path, *self.bases)
-        for mention in self.mentions:
-            key = _likeness(mention)
-            if key not in known or mention.form is Form.ALIAS:
-                known[key] = self._find(mention) if mention.path else self.document.path
-        return {
-            mention: known[_likeness(mention)] or self._find_in_tree(mention)
-            for mention in self.mentions
-        }
+        return {m: self._find(m) or self._find_in_tree(m) for m in self.mentions}
 
     def _find(self, mention: Mention) -> str | None:
+        if not mention.path:
+            return self.document.path
+        snapshot, tail = self.snapshot, without_climb(mention.path)
         if mention.form is Form.WORD:  # there are many, and a namesake anywhere will do
-            return next(ending_in(self.snapshot, without_climb(mention.path)), None)
+            return next(ending_in(snapshot, tail), None)
         candidates = self.candidates(mention)
         if mention.form is Form.ALIAS:
             candidates = [path + end for path in candidates for end in ("", *OMITTED_SUFFIXES)]
-        if exact := next(filter(self.snapshot.exists, candidates), None):
+        if exact := next(filter(snapshot.exists, candidates), None):
             return exact
-        tail = without_climb(mention.path)
-        if is_pattern(tail):
-            return first_match(self.snapshot, f"**/{tail}")
         # An import leaves the suffix out, so "utils/sort.util" may be a whole module's name.
         is_whole = mention.is_folder or tail.endswith(OMITTED_SUFFIXES)
-        is_whole = is_whole or (mention.has_suffix and mention.form is Form.LINK)
-        suffixes = ("",) if is_whole else ("", *OMITTED_SUFFIXES)
-        found = [path for suffix in suffixes for path in ending_in(self.snapshot, tail + suffix)]
-        near = (path for path in found if paths.is_within(path, self.home))
-        return next(near, found[0] if found else None)
+        is_whole = is_whole or (mention.form is Form.LINK and mention.has_suffix)
+        return snapshot.cached(_by_tail, tail, is_whole, self.home)
 
     def _find_in_tree(self, mention: Mention) -> str | None:
         """A diagram's top line is often the project's name, and it may leave levels out."""
@@ -104,12 +93,12 @@ def _aliased_paths(document: Document) -> set[str]:
     return {mention.path for mention in document.cached(mentions) if mention.form is Form.ALIAS}
 
 
-def _likeness(mention: Mention) -> object:
-    return mention.path, mention.folders, mention.is_folder, mention.form
-
-
-def _paths_known(snapshot: Snapshot, path: str, *bases: str) -> dict[object, str | None]:
-    return {}
+def _by_tail(snapshot: Snapshot, tail: str, is_whole: bool, home: str) -> str | None:
+    if is_pattern(tail):
+        return first_match(snapshot, f"**/{tail}")
+    suffixes = ("",) if is_whole else ("", *OMITTED_SUFFIXES)
+    found = [path for suffix in suffixes for path in ending_in(snapshot, tail + suffix)]
+    return min(found, key=lambda path: not paths.is_within(path, home), default=None)
 
 
 def resolvers(project: Project) -> dict[str, Resolver]:
@@ -133,15 +122,21 @@ def ending_in(snapshot: Snapshot, tail: str, any_case: bool = False) -> Iterator
     return (path for path in snapshot.named(paths.name(tail)) if same(f"/{path}").endswith(ending))
 
 
+def recased(snapshot: Snapshot, tail: str, candidates: list[str]) -> str:
+    """The real path that is one of the candidates but for letter case, or ""."""
+    folded = set(map(paths.folded, candidates))
+    found = ending_in(snapshot, tail, any_case=True)
+    return next((path for path in found if paths.folded(path) in folded), "")
+
+
 def first_match(snapshot: Snapshot, pattern: str) -> str | None:
     """A file that a pattern matches, or else a folder. Only likely paths meet the slow test."""
-    tree = snapshot.tree
-    if pattern not in tree.first_matches:
-        found = (
-            path for plain in globs.expand_braces(pattern) or () for path in _matches(tree, plain)
-        )
-        tree.first_matches[pattern] = next(found, None)
-    return tree.first_matches[pattern]
+    return snapshot.remembered(_first_match, pattern)
+
+
+def _first_match(snapshot: Snapshot, pattern: str) -> str | None:
+    plain = globs.expand_braces(pattern) or ()
+    return next((path for each in plain for path in _matches(snapshot.tree, each)), None)
 
 
 def _matches(tree: Tree, pattern: str) -> Iterator[str]:

@@ -12,9 +12,10 @@ from agentdiet.documents.markdown import Block
 from agentdiet.documents.store import is_sample
 from agentdiet.project import Project
 
-_FOLDER_NAME = re.compile(r"`([\w.@-][\w./@ -]{0,200})`|(?<![\w./`-])([\w.-]+/[\w./-]*+)")
-_ARCHIVE = re.compile(r"(?i)(?:docs?/)?_*(?:archive[ds]?|backups?)/")
+_FOLDER_NAME = r"`([\w.@-][\w./@ -]{0,200})`|(?<![\w./`-])([\w.-]+/[\w./-]*+)"
+_ARCHIVE = r"(?i)(?:docs?/)?_*(?:archive[ds]?|backups?)/"
 _SKILLS_LOCK = "skills-lock.json"  # written by `npx skills add`
+_ON_REQUEST = (Role.SKILL, Role.COMMAND, Role.SUBAGENT)
 MAX_NAMED_FOLDERS = 8
 
 
@@ -25,16 +26,9 @@ class ReadingScope:
         self.snapshot, self.document = project.snapshot, document
         self._loads = project.readers.get(document.path, ())
         self._store = project.store
-
-    @cached_property
-    def home(self) -> str:
-        """The folder that the file is about: its own, or the one that holds its agent's folder."""
-        return f"/{paths.parent(self.document.path)}".partition("/.")[0][1:]
-
-    @cached_property
-    def is_on_request(self) -> bool:
-        """A skill, command or subagent: often written for any project, about files to come."""
-        return any(load.role in (Role.SKILL, Role.COMMAND, Role.SUBAGENT) for load in self._loads)
+        self.home = home_of(document.path)
+        # A skill, command or subagent is often written for any project, about files to come.
+        self.is_on_request = any(load.role in _ON_REQUEST for load in self._loads)
 
     @cached_property
     def is_borrowed(self) -> bool:
@@ -42,27 +36,19 @@ class ReadingScope:
         path = self.document.path
         # A team gives no licence to a skill that it writes for itself.
         is_licensed = self.is_on_request and "license" in self.document.front.fields
-        if _ARCHIVE.match(path) or (is_licensed and "/." in f"/{path}"):
+        if re.match(_ARCHIVE, path) or (is_licensed and "/." in f"/{path}"):
             return True
         lock = self._store.get(paths.join(self.home, _SKILLS_LOCK)) if self.is_on_request else None
         installed = table(lock.settings, "skills", paths.name(paths.parent(path))) if lock else {}
         return is_sample(path) or installed.get("sourceType", "local") != "local"
 
     @cached_property
-    def names(self) -> tuple[str, ...]:
-        """The file's own path, and the symlinks through which agents find it."""
-        return tuple(dict.fromkeys([self.document.path, *(load.name for load in self._loads)]))
-
-    @cached_property
     def bases(self) -> list[str]:
         """The folders that any mention in the file may start from, likeliest first."""
         patterns = dict.fromkeys(glob for load in self._loads for glob in load.scope.globs[:8])
-        own, above = map(paths.parent, self.names), reversed(paths.lineage(self.home))
+        names = dict.fromkeys([self.document.path, *(load.name for load in self._loads)])
+        own, above = map(paths.parent, names), reversed(paths.lineage(self.home))
         return list(dict.fromkeys([*own, *above, *map(globs.fixed_folder, patterns)]))
-
-    def folders(self, block: Block) -> list[str]:
-        """The folders that a mention in a block is relative to, likeliest first."""
-        return list(dict.fromkeys([*self.named_folders(block), *self.bases]))
 
     def named_folders(self, block: Block) -> list[str]:
         """The real folders that a block, its lead-ins or its headings name, the nearest first."""
@@ -94,7 +80,12 @@ class ReadingScope:
 
 @caching.recent
 def _folder_names(text: str) -> list[str]:
-    return [code or plain.rstrip(".") for code, plain in _FOLDER_NAME.findall(text)]
+    return [code or plain.rstrip(".") for code, plain in re.findall(_FOLDER_NAME, text)]
+
+
+def home_of(path: str) -> str:
+    """The folder that a file is about: its own, or the one that holds its agent's folder."""
+    return f"/{paths.parent(path)}".partition("/.")[0][1:]
 
 
 def scope_of(project: Project, document: Document) -> ReadingScope:

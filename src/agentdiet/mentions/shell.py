@@ -13,9 +13,7 @@ SHELLS = frozenset({
     "bash", "sh", "shell", "zsh", "fish", "console", "terminal", "shell-session", "powershell",
     "pwsh", "ps1", "cmd", "bat",
 })  # fmt: skip
-_TOKEN = re.compile(
-    r"""(?:"[^"\n]{0,500}+"|'[^'\n]{0,500}+'|\\\n|[^\s;&|()])++|&&?|\|\|?|[;()\n]"""
-)
+_TOKEN = r"""(?:"[^"\n]{0,500}+"|'[^'\n]{0,500}+'|\\\n|[^\s;&|()])++|&&?|\|\|?|[;()\n]"""
 _WRAPPERS = frozenset({"$", ">", "%", "sudo", "time", "env", "corepack", "exec", "then", "do"})
 MAX_SPAN_CHARACTERS = 1000
 
@@ -40,17 +38,15 @@ def running(document: Document, *programs: str) -> list[Command]:
 
 
 def commands(document: Document) -> list[Command]:
-    markdown, found = document.markdown, list[Command]()
-    for block in markdown.blocks:
-        if block.kind is BlockKind.FENCE and (block.language in SHELLS or not block.language):
-            found += _commands(document.content, inside(document, block), block)
-    for code in markdown.code_spans:
-        if (
-            code.end - code.start < MAX_SPAN_CHARACTERS
-            and document.content[code.start : code.end].split()[1:]
-        ):
-            found += _commands(document.content, Span(code.start, code.end), code.block)
-    return found
+    content, markdown = document.content, document.markdown
+    fences = (block for block in markdown.blocks if block.kind is BlockKind.FENCE)
+    found = [(inside(document, b), b) for b in fences if b.language in SHELLS or not b.language]
+    found += [
+        (Span(start, end), block)
+        for start, end, block in markdown.code_spans
+        if end - start < MAX_SPAN_CHARACTERS and content[start:end].split()[1:]
+    ]
+    return [command for span, block in found for command in _commands(content, span, block)]
 
 
 def inside(document: Document, fence: Block) -> Span:
@@ -77,7 +73,7 @@ def _commands(content: str, span: Span, block: Block) -> Iterator[Command]:
 def _simple_commands(content: str, span: Span) -> Iterator[list[Word]]:
     words: list[Word] = []
     in_comment = False
-    for match in _TOKEN.finditer(content, *span):
+    for match in re.compile(_TOKEN).finditer(content, *span):
         text = match[0]
         if text == "\n" or (text[0] in "&|;()" and not in_comment):
             yield words

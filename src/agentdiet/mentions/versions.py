@@ -1,28 +1,30 @@
 """The numbers in a text that may be the version of whatever is named before them."""
 
 import enum
+import itertools
 import re
 from collections.abc import Container, Iterator
 from typing import NamedTuple
 
+from agentdiet.common import caching
 from agentdiet.documents.document import Document
 from agentdiet.documents.sentences import words
 from agentdiet.manifests import names, ranges
 from agentdiet.mentions import phrases
 from agentdiet.mentions.phrases import Phrase
 
-_NUMBER = re.compile(
+_NUMBER = (
     r"[0-9](?<![A-Z0-9_./,$-][0-9])[0-9]{0,3}+(?:\.[0-9]{1,4}+){0,2}+(?:\.[x*]){0,2}+"
     r"(?![A-Za-z0-9_%]|[-‐‑][a-z]|[.,:][0-9])"
 )
 # What may come between a name and its version. It is written, and matched, back to front.
-_GAP = re.compile(
+_GAP = (
     r"(?i)(?:v(?![a-z]))?(?:[ \xa0*`:：|()（>=≥^~@-]|(?:noisrev|tsael ta|muminim|nim|si(?= ))\b"
     r"|ンョジーバ|本版|전버|[は은는])*+"
 )
 _WORD = r"[\w@.#][\w@.#/-]*+"
-_NAME = re.compile(rf"(?<![\w@.#/-])(?:{_WORD} ){{0,3}}{_WORD}$", re.ASCII)
-_OR_NEWER = re.compile(
+_NAME = rf"(?a)(?<![\w@.#/-])(?:{_WORD} ){{0,3}}{_WORD}$"
+_OR_NEWER = (
     r"(?i)[*`]*(?:\+| ?以上|以降| ?이상| \(?min(?:imum)?\b"
     r"| ?(?:-|–|to|through) ?[0-9][0-9.]*(?<!\.)"
     r"|\)?,? \(?(?:or|and|oder|ou|o|или|и) (?:later|newer|higher|above|up|greater|höher|neuer"
@@ -41,14 +43,6 @@ class Sense(enum.Enum):
     EXACT = enum.auto()
     MINIMUM = enum.auto()
     FEATURES = enum.auto()
-
-
-class Numbered(NamedTuple):
-    """Where a number is, and where the name before it ends."""
-
-    name_end: int
-    start: int
-    end: int
 
 
 class StatedVersion(NamedTuple):
@@ -73,38 +67,45 @@ class StatedVersion(NamedTuple):
 def find(document: Document, known: Container[str]) -> Iterator[StatedVersion]:
     """The versions that a file states for the runtimes and for the `known` names."""
     for readings, offsets in document.remembered(_numbers):
-        for key, start in readings:
-            if key in names.RUNTIMES or key in known:
-                if stated := document.cached(_read, Numbered(*offsets), key, start):
-                    yield stated
-                break
+        named = next((r for r in readings if r[0] in names.RUNTIMES or r[0] in known), None)
+        if named and (stated := document.cached(_read, *named, *offsets)):
+            yield stated
 
 
 def _numbers(document: Document) -> list[tuple[list[tuple[str, int]], tuple[int, int, int]]]:
-    """Each as the readings of its name, longest first and with their offsets, and a `Numbered`."""
+    """Each as the keys and starts of its possible names, where those end, and its own span."""
     content, found = document.content, []
-    for _, number in zip(range(MAX_NUMBERS), _NUMBER.finditer(content), strict=False):
+    for number in itertools.islice(re.finditer(_NUMBER, content), MAX_NUMBERS):
         head = content[max(0, number.start() - 70) : number.start()].rpartition("\n")[2]
-        gap = _GAP.match(head[::-1])
-        end = number.start() - (gap.end() if gap else 0)
-        head = head[: len(head) - (number.start() - end)]
-        if head[-1:] not in ("", ".", "/") and (name := _NAME.search(head)):
-            parts = name[0].split(" ")
-            tails = (" ".join(parts[index:]) for index in range(len(parts)))
-            readings = [(names.key(tail), end - len(tail)) for tail in tails]
-            found.append((readings, (end, *number.span())))
+        gap, readings = _names_before(head)
+        if readings:
+            end = number.start() - gap
+            found.append(([(key, end - size) for key, size in readings], (end, *number.span())))
     return found
 
 
-def _read(document: Document, numbered: Numbered, key: str, start: int) -> StatedVersion | None:
+@caching.recent
+@caching.remembered
+def _names_before(head: str) -> tuple[int, list[tuple[str, int]]]:
+    """The length of the gap, and the key and length of each name before it, longest first."""
+    gap = re.match(_GAP, head[::-1])
+    kept = head[: len(head) - gap.end()] if gap else head
+    name = None if kept[-1:] in ("", ".", "/") else re.search(_NAME, kept)
+    parts = name[0].split(" ") if name else []
+    tails = (" ".join(parts[index:]) for index in range(len(parts)))
+    return len(head) - len(kept), [(names.key(tail), len(tail)) for tail in tails]
+
+
+def _read(
+    document: Document, key: str, start: int, name_end: int, at: int, end: int
+) -> StatedVersion | None:
     content = document.content
-    name, gap = content[start : numbered.name_end], content[numbered.name_end : numbered.start]
-    number = content[numbered.start : numbered.end]
+    name, gap, number = content[start:name_end], content[name_end:at], content[at:end]
     version, is_marked = ranges.parse(number), "." in number or gap.endswith(("v", "^", "=", "@"))
     key = "rustedition" if key == "rust" and version[0] > 2000 else key
     version = version[1:] or version if key in ("java", "jdk") and version[0] == 1 else version
-    newer = _OR_NEWER.match(content, numbered.end)
-    phrase = phrases.at(document, start, numbered.end)
+    newer = re.compile(_OR_NEWER).match(content, end)
+    phrase = phrases.at(document, start, end)
     rest = phrases.at(document, start, newer.end()) if newer else phrase
     if not (phrase and rest and _is_a_version(key, version, is_marked, name, gap, rest)):
         return None

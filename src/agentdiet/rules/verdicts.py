@@ -4,6 +4,7 @@ A new case changes how a signal is measured, or a row. It never adds an exit to 
 """
 
 import enum
+import functools
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
@@ -95,6 +96,7 @@ class Observation(NamedTuple):
 Observe = Callable[[Project], Iterable[Observation]]
 
 
+@functools.cache
 def decide(signals: Signals) -> Row:
     rows = (row for row in TABLE if getattr(signals, row.signal))
     return next((row for row in rows if not (row.is_guess and signals.uncertain)), OTHERWISE)

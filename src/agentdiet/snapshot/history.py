@@ -1,13 +1,15 @@
 """The questions that rules may ask of version control, and the form of the answers."""
 
 import bisect
+import hashlib
 import itertools
 from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 from unicodedata import normalize
 
+from agentdiet.common import caching
+
 MAX_DELETIONS_FOUND = 3000
-MAX_SEARCHES_REMEMBERED = 5000
 
 
 class DeletedFile(NamedTuple):
@@ -17,7 +19,7 @@ class DeletedFile(NamedTuple):
     commit: str
 
 
-class DeletedFiles:
+class DeletedFiles(caching.Memo):
     """Every file that was removed, kept as one text: there can be a hundred thousand."""
 
     def __init__(self, commits: Sequence[tuple[str, str]] = ()) -> None:
@@ -25,17 +27,20 @@ class DeletedFiles:
         self._commits = [commit for commit, _ in commits]
         self._starts = list(itertools.accumulate((len(gone) for _, gone in commits), initial=1))
         self._text = "".join(["\0", *(gone for _, gone in commits)])
-        self._known: dict[str, list[DeletedFile]] = {}
+        # A commit's id stands for what it removed; only the uncommitted change has none.
+        self._identity = hashlib.sha256(ascii([c or gone for c, gone in commits]).encode()).digest()
 
     def containing(self, part: str) -> list[DeletedFile]:
         """The newest of those whose path holds `part`, however its accents are stored."""
-        if part not in self._known:
-            if len(self._known) > MAX_SEARCHES_REMEMBERED:
-                self._known.clear()
+        return self.cached(DeletedFiles._containing, part)
+
+    def _containing(self, part: str) -> list[DeletedFile]:
+        def search() -> list[int]:
             forms = {part} if part.isascii() else {normalize(f, part) for f in ("NFC", "NFD")}
             starts = (itertools.islice(self._find(form), MAX_DELETIONS_FOUND) for form in forms)
-            self._known[part] = [self._at(at) for at in sorted(itertools.chain(*starts))]
-        return self._known[part]
+            return sorted(itertools.chain(*starts))
+
+        return list(map(self._at, caching.result_of(search, (self._identity, part), search)))
 
     def age(self, commit: str) -> int:
         return self._commits.index(commit)

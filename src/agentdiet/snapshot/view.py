@@ -2,16 +2,19 @@
 
 import bisect
 import enum
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+import hashlib
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
-from typing import NamedTuple
+from typing import Concatenate, NamedTuple, TypeVar
 
 from agentdiet.common import globs, limits, paths
-from agentdiet.common.caching import Memo
+from agentdiet.common.caching import Memo, result_of
 from agentdiet.common.errors import Unreadable
 from agentdiet.common.ignore_rules import IgnoreRules
 from agentdiet.common.text import Text
 from agentdiet.snapshot.history import History
+
+T = TypeVar("T")
 
 
 class Presence(enum.Enum):
@@ -47,7 +50,6 @@ class Tree:
         self.links = links
         self.submodules = frozenset(submodules)
         self.untracked = frozenset(untracked)  # the files that another clone may lack
-        self.first_matches: dict[str, str | None] = {}  # by pattern; kept for the language server
 
     @cached_property
     def ordered(self) -> list[str]:
@@ -57,6 +59,11 @@ class Tree:
     def text(self) -> str:
         """All paths, for a quick search."""
         return "\n".join([*self.ordered, *self.submodules])
+
+    @cached_property
+    def digest(self) -> bytes:
+        parts = "\0".join([*self.ordered, ascii([sorted(self.submodules), *self.links.items()])])
+        return hashlib.sha256(parts.encode(errors="surrogatepass")).digest()
 
     @cached_property
     def folders(self) -> set[str]:
@@ -112,6 +119,11 @@ class Snapshot(Memo):
         self.gaps = gaps
         self.unreadable_ignore_files: dict[str, str] = {}
         self._ignore_rules: dict[str, IgnoreRules] = {}
+
+    def remembered(self, compute: Callable[Concatenate["Snapshot", ...], T], *given: Hashable) -> T:
+        """Like `cached`, and kept between runs: for plain values that rest only on the paths."""
+        found: T = self.cached(_remembered, compute, *given)
+        return found
 
     def reread(self, read: Callable[[str], bytes], changed: Iterable[str]) -> "Snapshot":
         """The same paths and history, with other text in the `changed` files."""
@@ -246,3 +258,7 @@ class Snapshot(Memo):
         if tree is self.tree:
             return self.reread(read, changes)
         return Snapshot(tree, read, self.history, self.gaps)
+
+
+def _remembered(snapshot: Snapshot, compute: Callable[..., T], *given: Hashable) -> T:
+    return result_of(compute, (snapshot.tree.digest, given), lambda: compute(snapshot, *given))

@@ -1,16 +1,14 @@
 """Which manifests a statement is compared with, and which agents it reaches."""
 
 import posixpath
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from agentdiet import manifests
 from agentdiet.agents.model import Load, Tier
 from agentdiet.common import globs, paths
 from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import Block
 from agentdiet.documents.store import is_sample
-from agentdiet.mentions.phrases import Phrase
 from agentdiet.mentions.scope import scope_of
 from agentdiet.project import Project
 from agentdiet.snapshot.view import Snapshot
@@ -37,34 +35,24 @@ def is_standing(project: Project, document: Document) -> bool:
     return is_for_all_modes and not (scope.is_on_request or scope.is_borrowed)
 
 
-def own_manifests(project: Project) -> list[manifests.Manifest]:
-    """All but those of samples."""
-    return project.cached(_own_manifests)
-
-
-def _own_manifests(project: Project) -> list[manifests.Manifest]:
-    own = (folder for folder in manifests.by_folder(project) if not is_sample(f"{folder}/"))
-    return [manifest for folder in own for manifest in manifests.in_folder(project, folder)]
-
-
 def home(project: Project, document: Document) -> str:
     """The deepest folder that holds all the work that a file is loaded for."""
+    return project.cached(_home, document)
+
+
+def _home(project: Project, document: Document) -> str:
     found = []
     for load in loads(project, document):
         fixed = [globs.fixed_folder(glob) for glob in load.scope.globs]
         found += [f for f in fixed if project.snapshot.is_folder(f)] or [load.scope.folder]
-    return posixpath.commonpath([f"/{folder}" for folder in found or [""]])[1:]
+    return posixpath.commonpath(found) if any(found) else ""
 
 
-def folders(project: Project, phrase: Phrase, holders: Collection[str], base: str = "") -> Folders:
-    """Of the folders in `holders`, those that count for a statement."""
-    return folders_of(project, phrase.document, phrase.block, holders, base)
-
-
-def folders_of(
+def folders(
     project: Project, document: Document, block: Block, holders: Collection[str], base: str = ""
 ) -> Folders:
-    start = base or project.cached(home, document)
+    """Of the folders in `holders`, those that count for a statement in a block."""
+    start = base or home(project, document)
     around = [folder for folder in reversed(paths.lineage(start)) if folder in holders]
     below = project.snapshot.cached(_below, start, tuple(holders))
     named = scope_of(project, document).named_folders(block) if below and not base else []
@@ -74,6 +62,15 @@ def folders_of(
 def _below(snapshot: Snapshot, base: str, holders: tuple[str, ...]) -> list[str]:
     below = (f for f in holders if f != base and paths.is_within(f, base))
     return [folder for folder in below if not is_sample(f"{folder[len(base) :]}/")]
+
+
+def by_folder(project: Project, names: Iterable[str]) -> dict[str, list[str]]:
+    """The files with these names, where they are the project's own."""
+    found: dict[str, list[str]] = {}
+    for path in (path for name in names for path in project.snapshot.named(name)):
+        if project.store.is_searched(paths.parent(path)):
+            found.setdefault(paths.parent(path), []).append(path)
+    return found
 
 
 def loads(project: Project, document: Document) -> list[Load]:

@@ -65,8 +65,7 @@ def _observation(project: Project, conflict: Conflict) -> Observation:
 
 def _finding(conflict: Conflict) -> Finding:
     phrase, _, subject, message, advice, evidence = conflict
-    place = phrase.document.place(phrase.span)
-    return Finding(place, message, advice, subject, related=evidence)
+    return Finding(phrase.place, message, advice, subject, related=evidence)
 
 
 def _merged(findings: Iterable[Finding]) -> Iterator[Finding]:

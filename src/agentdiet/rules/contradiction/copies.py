@@ -19,7 +19,7 @@ from agentdiet.rules.duplicate import root_files
 from agentdiet.rules.verdicts import Observation, Signals
 from agentdiet.snapshot.history import Claim
 
-_VALUE = re.compile(r"`[^`\n]{1,80}`|(?<![A-Za-z0-9.])[0-9]+(?:[.,][0-9]+)*")
+_VALUE = r"`[^`\n]{1,80}`|(?<![A-Za-z0-9.])[0-9]+(?:[.,][0-9]+)*"
 # Files for different agents rightly name different agents, and their files.
 _OF_AN_AGENT = r"(?i)\.mdc?\b|`\.\w+/|claude|codex|gemini|cursor|copilot|agents|windsurf|cline"
 MIN_LETTERS, MAX_LENGTH, MAX_FILES = 16, 400, 12
@@ -55,21 +55,21 @@ def observe(project: Project, settled: Collection[tuple[str, int]]) -> Iterator[
         document
         for document in applicability.standing_documents(project)
         if any(load.role is Role.INSTRUCTIONS for load in applicability.loads(project, document))
-        and not project.cached(applicability.home, document)
+        and not applicability.home(project, document)
     ][:MAX_FILES]
     for a, b in itertools.chain(_across_files(roots), *map(_within_file, roots)):
         if _disagree(a.text, b.text) and a.place[:2] not in settled and b.place[:2] not in settled:
-            # One file may list several names in the same words, or give each its own context.
-            is_listed = a.document is b.document and not (a.text[0] + b.text[0]).isdigit()
-            is_apart = a.document is b.document and a.context - b.context and b.context - a.context
-            was_merged = (
-                is_listed
-                and not is_apart
-                and were_in_two_files(project, a.document, a.sentence, b.sentence)
-            )
-            is_plain = not (is_listed or is_apart)
-            signals = Signals(was_true=was_merged, refuted=is_plain, differs=True)
-            yield Observation(b.document, b.span, signals, partial(_finding, a, b))
+            yield Observation(b.document, b.span, _signals(project, a, b), partial(_finding, a, b))
+
+
+def _signals(project: Project, a: _Value, b: _Value) -> Signals:
+    """One file may list several names in the same words, or give each its own context."""
+    if a.document is b.document and a.context - b.context and b.context - a.context:
+        return Signals(differs=True)
+    if a.document is not b.document or (a.text[0] + b.text[0]).isdigit():
+        return Signals(refuted=True, differs=True)
+    was_merged = were_in_two_files(project, a.document, a.sentence, b.sentence)
+    return Signals(was_true=was_merged, differs=True)
 
 
 def _finding(a: _Value, b: _Value) -> Finding:
@@ -129,7 +129,11 @@ def _patterns(document: Document) -> dict[str, list[_Value]]:
     found: dict[str, dict[str, _Value]] = {}
     content, markdown = document.content, document.markdown
     for block in markdown.blocks:
-        if block.is_code or block.level or not _VALUE.search(content, block.start, block.end):
+        if (
+            block.is_code
+            or block.level
+            or not re.compile(_VALUE).search(content, block.start, block.end)
+        ):
             continue
         title = markdown.title(block.heading) if block.heading and block.heading.level > 1 else ""
         for pattern, value, sentence, start in _with_gaps(markdown.source(block)):
@@ -139,6 +143,7 @@ def _patterns(document: Document) -> dict[str, list[_Value]]:
 
 
 @caching.recent
+@caching.remembered
 def _with_gaps(source: str) -> list[tuple[str, str, str, int]]:
     """For each value of a block: its sentence without it, itself, its sentence, and its start."""
     found = []
@@ -146,9 +151,9 @@ def _with_gaps(source: str) -> list[tuple[str, str, str, int]]:
     for start, end in sentences.spans(text):
         said = text[start:end].lstrip("-*+>_ ")
         at, said = end - len(said), said.rstrip(".。")
-        if len(said) > MAX_LENGTH or sum(map(str.isalpha, _VALUE.sub("", said))) < MIN_LETTERS:
+        if len(said) > MAX_LENGTH or sum(map(str.isalpha, re.sub(_VALUE, "", said))) < MIN_LETTERS:
             continue
-        for value in _VALUE.finditer(said):
+        for value in re.finditer(_VALUE, said):
             pattern = f"{said[: value.start()]}\0{said[value.end() :]}"
             pattern = " ".join(pattern.split())
             found.append((pattern, value[0], said.rstrip(), at + value.start()))

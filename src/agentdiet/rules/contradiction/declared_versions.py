@@ -6,12 +6,14 @@ from typing import NamedTuple
 from agentdiet import manifests
 from agentdiet.common import paths
 from agentdiet.documents.document import Document
-from agentdiet.manifests import Dependency, Manifest, names, ranges
+from agentdiet.manifests import names, ranges
+from agentdiet.manifests.model import Dependency, Manifest
 from agentdiet.mentions import versions
 from agentdiet.mentions.versions import Sense, StatedVersion
 from agentdiet.project import Project
 from agentdiet.rules.contradiction import applicability
 
+_COMES_WITH = {"java": ["jdk"], "dotnet": ["c#"]}
 _CSHARP_AHEAD = 4  # .NET 8 came with C# 12, and each release since with the next
 _MINORS_THAT_MATTER = 3  # or a fifth of those so far: fewer would stop each routine upgrade
 _FARTHEST = 12  # a number this many releases off is not a version
@@ -31,7 +33,7 @@ class VersionComparison(NamedTuple):
 
 
 def comparisons(project: Project) -> list[tuple[StatedVersion, VersionComparison]]:
-    own = applicability.own_manifests(project)
+    own = manifests.own(project)
     index = project.snapshot.latest(_holders, own, lambda: _holders(own))
     return [
         (stated, _judge(project, stated, index.get(stated.key, {})))
@@ -57,18 +59,16 @@ def is_declared(document: Document, claim: str) -> bool:
 
 def _declarations(document: Document) -> dict[str, list[tuple[Dependency, bool]]]:
     """A manifest's versions by the keys of their names, and whether each is a tool's."""
-    manifest = manifests.parse(document)
     found: dict[str, list[tuple[Dependency, bool]]] = {}
-    for tool in manifest.tools if manifest else ():
-        for key in (
-            *names.keys(tool.name),
-            *{"java": ["jdk"], "dotnet": ["c#"]}.get(tool.name, ()),
-        ):
+    if not (manifest := manifests.parse(document)):
+        return found
+    for tool in manifest.tools:
+        for key in (*names.keys(tool.name), *_COMES_WITH.get(tool.name, ())):
             if key in names.NAMESAKES or not tool.is_indirect:  # of images, only services count
                 found.setdefault(key, []).append((tool, True))
-    for package in (*manifest.dependencies.values(), *manifest.peers) if manifest else ():
-        for key in names.keys(package.name):
-            if not (package.is_indirect or key in names.NAMESAKES or key in names.RUNTIMES):
+    for package in (*manifest.dependencies.values(), *manifest.peers):
+        for key in manifest.keys.get(package.name, ()):
+            if not (package.is_indirect or names.is_no_package(key)):
                 found.setdefault(key, []).append((package, False))
     return found
 
@@ -82,22 +82,25 @@ def _declared(document: Document, key: str) -> Iterator[Declared]:
                 yield Declared(source, one, is_tool)
             elif one.low[0] >= 5:
                 level = one.low[0] + _CSHARP_AHEAD
-                implied = source._replace(
-                    version=f".NET {source.version}, which comes with C# {level}"
+                implied = f".NET {source.version}, which comes with C# {level}"
+                yield Declared(
+                    source._replace(version=implied), ranges.read(str(level))[0], is_tool
                 )
-                yield Declared(implied, ranges.read(str(level))[0], is_tool)
 
 
 def _in_folder(key: str, folder: str, holders: dict[str, list[Manifest]]) -> list[Declared]:
     found = [one for manifest in holders[folder] for one in _declared(manifest.document, key)]
-    if key == "c#":
-        above = (m for step in paths.lineage(folder) for m in holders.get(step, ()))
-        chosen = [tool.version for m in above for tool in m.tools if tool.name == "c#"]
-        if any(level[0].isdigit() for level in chosen):
-            return [one for one in found if one.source.name == "c#"]
-        # "latest" and "preview" follow the SDK, and the default follows the target framework.
-        return [one for one in found if (one.source.key == "version") == bool(chosen)]
-    return found
+    if key != "c#":
+        return found
+    above = (m for step in paths.lineage(folder) for m in holders.get(step, ()))
+    return _for_csharp(found, [t.version for m in above for t in m.tools if t.name == "c#"])
+
+
+def _for_csharp(declared: list[Declared], levels: list[str]) -> list[Declared]:
+    if any(level[0].isdigit() for level in levels):
+        return [one for one in declared if one.source.name == "c#"]
+    # "latest" and "preview" follow the SDK, and the default follows the target framework.
+    return [one for one in declared if (one.source.key == "version") == bool(levels)]
 
 
 def _judge(
@@ -107,7 +110,7 @@ def _judge(
         found = (_in_folder(stated.key, folder, holders) for folder in folders)
         return (_weigh(stated, declared) for declared in found if declared)
 
-    scope = applicability.folders(project, stated.phrase, holders)
+    scope = applicability.folders(project, stated.phrase.document, stated.phrase.block, holders)
     if named := list(weighed(scope.named)):
         return next((result for result in named if not result.against), named[0])
     result = nearest = next(weighed(scope.around), None)
@@ -122,27 +125,38 @@ def _judge(
 
 
 def _weigh(stated: StatedVersion, declared: list[Declared]) -> VersionComparison:
-    release, is_tool = stated.release, declared[0].is_tool
-    # A package that is still at 0.x may be one part of a product that has numbers of its own.
-    if stated.key not in names.RUNTIMES and all(
-        abs(one.range.low[0] - release[0]) > (_FARTHEST if one.range.low[0] else 1)
-        for one in declared
-    ):
+    if all(_is_unrelated(stated, one.range) for one in declared):
         return VersionComparison()
-    pins = [one for one in declared if one.range.is_exact]
-    starting = [one for one in declared if one.range.starts_at(release)]
-    newest = max(pins or declared, key=lambda one: one.range.high)
-    is_ahead = newest.range.low[: len(release)] < release and not newest.range.admits(release)
-    if stated.sense is Sense.FEATURES or (is_ahead and not starting):
+    starting = [one for one in declared if one.range.starts_at(stated.release)]
+    short = _falling_short(stated.release, declared)
+    if stated.sense is Sense.FEATURES or (short and not starting):
         # What an older release brought is still there; only a newer one can be missing.
-        return VersionComparison(newest if is_ahead else None, True, bool(starting))
+        return VersionComparison(short, True, bool(starting))
     if stated.sense is Sense.MINIMUM:
         return _as_minimum(stated, declared, bool(starting))
     if starting:
-        return _within_release(stated, declared, starting)
-    if any(one.range.admits(release) for one in declared) and not (pins and is_tool):
+        return _within_release(stated, declared, starting[0])
+    return _as_other_release(stated.release, declared)
+
+
+def _is_unrelated(stated: StatedVersion, declared: ranges.Range) -> bool:
+    """A package that is still at 0.x may be one part of a product that has numbers of its own."""
+    farthest = _FARTHEST if declared.low[0] else 1
+    return stated.key not in names.RUNTIMES and abs(declared.low[0] - stated.release[0]) > farthest
+
+
+def _falling_short(release: ranges.Version, declared: list[Declared]) -> Declared | None:
+    """The newest that is declared, if even that does not reach the release."""
+    newest = max(declared, key=lambda one: (one.range.is_exact, one.range.high))
+    is_behind = newest.range.low[: len(release)] < release and not newest.range.admits(release)
+    return newest if is_behind else None
+
+
+def _as_other_release(release: ranges.Version, declared: list[Declared]) -> VersionComparison:
+    pin = next((one for one in declared if one.range.is_exact), None)
+    if any(one.range.admits(release) for one in declared) and not (pin and declared[0].is_tool):
         return VersionComparison(is_allowed=True)
-    return VersionComparison((pins or declared)[0], True)
+    return VersionComparison(pin or declared[0], True)
 
 
 def _as_minimum(stated: StatedVersion, declared: list[Declared], is_met: bool) -> VersionComparison:
@@ -162,13 +176,13 @@ def _as_minimum(stated: StatedVersion, declared: list[Declared], is_met: bool) -
 
 
 def _within_release(
-    stated: StatedVersion, declared: list[Declared], starting: list[Declared]
+    stated: StatedVersion, declared: list[Declared], starting: Declared
 ) -> VersionComparison:
     is_tool = declared[0].is_tool
     if any(one.range.admits(stated.version) for one in declared):
         return VersionComparison(is_confirmed=True)
     # A text that stops at the minor number means it; a full one is a note of that day's.
     is_minor = len(stated.version) == 2 and stated.version[1] > 0 and not is_tool
-    behind = (*starting[0].range.low, 0)[1] - stated.version[-1]
+    behind = (*starting.range.low, 0)[1] - stated.version[-1]
     is_routine = 0 <= behind < max(_MINORS_THAT_MATTER, stated.version[-1] // 5)
-    return VersionComparison(starting[0], is_minor and not is_routine)
+    return VersionComparison(starting, is_minor and not is_routine)

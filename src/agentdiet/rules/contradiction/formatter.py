@@ -1,15 +1,19 @@
 import re
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from agentdiet import manifests
 from agentdiet.common import paths
 from agentdiet.documents.document import Document
 from agentdiet.documents.sentences import words
 from agentdiet.findings import Related
+from agentdiet.manifests.model import settings_in
+from agentdiet.mentions import styles
+from agentdiet.mentions.phrases import Phrase
+from agentdiet.mentions.styles import INDENT, QUOTES, SEMICOLONS, WIDTH, Style
 from agentdiet.project import Project
-from agentdiet.rules.contradiction import applicability, conflicts, styles
+from agentdiet.rules.contradiction import applicability, conflicts
 from agentdiet.rules.contradiction.conflicts import Conflict
-from agentdiet.rules.contradiction.quoted_value import settings_in
-from agentdiet.rules.contradiction.styles import INDENT, QUOTES, SEMICOLONS, WIDTH, Style
 from agentdiet.rules.rule import Example
 from agentdiet.rules.verdicts import Signals
 
@@ -28,15 +32,10 @@ EXAMPLE = Example(
     corrected={"AGENTS.md": "Use single quotes.\n"},
 )
 MAX_CONFIGS = 40
-_PRETTIER = (".prettierrc", "prettier.config")
 _SUFFIXES = ("", ".json", ".yml", ".yaml", ".toml", ".js", ".cjs", ".mjs", ".ts")
+_PRETTIER = [name + suffix for name in (".prettierrc", "prettier.config") for suffix in _SUFFIXES]
 _FILES = {
-    "js": (
-        *(a + b for a in _PRETTIER for b in _SUFFIXES),
-        "biome.json",
-        "biome.jsonc",
-        ".oxfmtrc.json",
-    ),
+    "js": (*_PRETTIER, "biome.json", "biome.jsonc", ".oxfmtrc.json"),
     "python": ("ruff.toml", ".ruff.toml", "pyproject.toml"),
     "rust": ("rustfmt.toml", ".rustfmt.toml"),
     "": (".editorconfig",),
@@ -67,38 +66,42 @@ def overruled(project: Project) -> list[Conflict]:
     return [found for style in stated if (found := _judge(project, style))]
 
 
-def _configured(project: Project, style: Style) -> list[tuple[Choice, str]]:
+def _configured(project: Project, style: Style, about: frozenset[str]) -> list[tuple[Choice, str]]:
     """What the formatters' configs around a statement choose, each with its language."""
-    about = styles.languages(project, style.phrase)
     choices: list[tuple[Choice, str]] = []
     for language, names in _FILES.items():
-        if about and (language not in about if language else choices):
-            continue
-        files = [path for name in names for path in project.snapshot.named(name)]
-        files = [path for path in files if project.store.is_searched(paths.parent(path))]
-        scope = applicability.folders(
-            project, style.phrase, dict.fromkeys(map(paths.parent, files))
-        )
-        for folder in [*scope.around, *scope.below[:MAX_CONFIGS]]:
-            governs = folder in scope.around or len(files) == 1
-            here = (project.store.get(path) for path in files if paths.parent(path) == folder)
-            found = (c for file in here if file for c in _choices(file, style.setting, about))
-            choices += [(c._replace(governs=c.governs and governs), language) for c in found]
+        if not about or (language in about if language else not choices):
+            choices += [
+                (choice._replace(governs=choice.governs and governs), language)
+                for file, governs in _configs(project, style.phrase, names)
+                for choice in _choices(file, style.setting, about)
+            ]
     return choices
 
 
+def _configs(
+    project: Project, phrase: Phrase, names: Iterable[str]
+) -> Iterator[tuple[Document, bool]]:
+    """Each in a statement's reach, and whether it holds for all of that."""
+    held = applicability.by_folder(project, names)
+    scope = applicability.folders(project, phrase.document, phrase.block, held)
+    is_alone = sum(map(len, held.values())) == 1
+    for folder in [*scope.around, *scope.below[:MAX_CONFIGS]]:
+        for file in filter(None, map(project.store.get, held[folder])):
+            yield file, is_alone or folder in scope.around
+
+
 def _judge(project: Project, style: Style) -> Conflict | None:
-    about, choices = styles.languages(project, style.phrase), _configured(project, style)
+    about = styles.languages(project, style.phrase)
+    choices = _configured(project, style, about)
     governing = [(choice, language) for choice, language in choices if choice.governs]
     if not governing or any(styles.agree(choice.value, style.value) for choice, _ in choices):
         return None
     (file, key, written, _, _), language = governing[0]
-    ecosystems = {manifest.ecosystem for manifest in applicability.own_manifests(project)}
-    present = about or ecosystems - {""}
+    present = about or manifests.ecosystems(project)
     # A language's own formatter may pass over .editorconfig.
-    is_covered = bool(about and language) or present <= (
-        {language} if language else {"js", "csharp"}
-    )
+    covered = {language} if language else {"js", "csharp"}
+    is_covered = bool(about and language) or present <= covered
     is_overridden = 0 <= file.content.find("overrides") < file.content.find(key)
     return Conflict(
         style.phrase,
@@ -111,22 +114,29 @@ def _judge(project: Project, style: Style) -> Conflict | None:
 
 
 def _choices(file: Document, setting: str, about: frozenset[str]) -> list[Choice]:
-    found = []
+    found = [
+        Choice(file, key, written, value, not section or bool(about))
+        for key, written, section in file.cached(_settings)
+        if re.fullmatch(_KEYS[setting], key, re.I)
+        and not (section and about and not section & about)
+        if (value := _meaning(setting, written))
+    ]
+    return _without_idle_width(found, "biome" in file.path) if setting == INDENT else found
+
+
+def _meaning(setting: str, written: str) -> str:
+    if written.isdigit():
+        return f"{written} spaces" if setting == INDENT else written
     on, off = _MEANINGS.get(setting, ("semicolons", "no semicolons"))
-    for key, written, section in file.cached(_settings):
-        if re.fullmatch(_KEYS[setting], key, re.I) and (
-            not section or not about or section & about
-        ):
-            number = (f"{written} spaces" if setting == INDENT else written) * written.isdigit()
-            value = on if written.lower() in _ON else off if written.lower() in _OFF else number
-            found += [Choice(file, key, written, value, not section or bool(about))] * bool(value)
+    return on if written.lower() in _ON else off if written.lower() in _OFF else ""
+
+
+def _without_idle_width(found: list[Choice], defaults_to_tabs: bool) -> list[Choice]:
+    """Where a config indents with tabs, a width is only that of a tab."""
     values = {choice.value for choice in found}
-    if "spaces" not in values and (
-        "tabs" in values or (setting == INDENT and "biome" in file.path)
-    ):
-        # A width is then only that of a tab, which is Biome's default.
+    if "spaces" not in values and ("tabs" in values or defaults_to_tabs):
         return [choice for choice in found if choice.value == "tabs"]
-    return [c for c in found if c.value != "spaces" or not values - {"spaces", "tabs"}]
+    return [c for c in found if c.value != "spaces" or values <= {"spaces", "tabs"}]
 
 
 def _settings(file: Document) -> list[tuple[str, str, set[str]]]:

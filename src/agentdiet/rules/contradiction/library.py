@@ -4,22 +4,25 @@ import re
 from collections.abc import Iterator
 
 from agentdiet import manifests
+from agentdiet.common import caching
 from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import Block
 from agentdiet.documents.sentences import words
 from agentdiet.findings import Place, Related
-from agentdiet.manifests import Dependency, Manifest, names
-from agentdiet.mentions import packages, phrases
+from agentdiet.manifests import names
+from agentdiet.manifests.model import Dependency, Manifest
+from agentdiet.mentions import phrases
+from agentdiet.mentions.names import libraries
 from agentdiet.mentions.phrases import Phrase
 from agentdiet.mentions.qualifiers import Qualifier, qualifiers_around
 from agentdiet.mentions.scope import scope_of
 from agentdiet.project import Project
-from agentdiet.rules import text_index
 from agentdiet.rules.contradiction import applicability, conflicts
 from agentdiet.rules.contradiction.conflicts import Conflict
 from agentdiet.rules.rule import Example
 from agentdiet.rules.verdicts import Signals
 from agentdiet.snapshot.history import Claim, Quote, when
+from agentdiet.snapshot.view import Snapshot
 
 WHAT = """
 Reports a library that the instructions prescribe and no manifest lists, in two cases:
@@ -61,18 +64,17 @@ _RIVALS = {
 }  # fmt: skip
 _BORROWED_NAMES = r"jest-dom|jest-axe|@types/jest|plugin-jest|config-prettier"
 _AUTOMATION = "Makefile justfile Taskfile.yml .pre-commit-config.yaml tox.ini flake.nix"
-_LOCKFILES = "package-lock.json pnpm-lock.yaml yarn.lock uv.lock poetry.lock bun.lock"
 _IMPORTS = """from "{}"|from '{}'|require("{}")|require('{}')|import {}|from {} import"""
 _RUNNER = r"\b(?:npx|bunx|exec|run|-m) $"
 
-Claims = dict[Claim, Document]
+Holders = dict[str, list[Manifest]]  # by folder
 
 
 def _conflicts(project: Project) -> Iterator[Conflict]:
-    found = applicability.own_manifests(project)
+    found = manifests.own(project)
     if any(manifest.is_broken for manifest in found):
         return
-    holders: dict[str, list[Manifest]] = {}
+    holders: Holders = {}
     for manifest in found:
         if manifest.ecosystem:
             holders.setdefault(manifest.folder, []).append(manifest)
@@ -93,24 +95,24 @@ def lists(document: Document, key: str) -> bool:
 
 
 def _by_key(document: Document) -> dict[str, Dependency]:
-    manifest = manifests.parse(document)
-    listed = manifest.dependencies.values() if manifest else ()
-    own = (one for one in listed if not one.is_indirect and not one.version.startswith("workspace"))
-    return {key: one for one in own for key in names.keys(one.name)}
+    if not (manifest := manifests.parse(document)):
+        return {}
+    direct = (one for one in manifest.dependencies.values() if not one.is_indirect)
+    own = (one for one in direct if not one.version.startswith("workspace"))
+    return {key: one for one in own for key in manifest.keys[one.name]}
 
 
 def _in_scope(
-    project: Project, document: Document, block: Block, holders: dict[str, list[Manifest]]
+    project: Project, document: Document, block: Block, holders: Holders
 ) -> Iterator[Manifest]:
-    scope = applicability.folders_of(project, document, block, holders)
+    scope = applicability.folders(project, document, block, holders)
     folders = dict.fromkeys([*scope.named, *scope.around, *scope.below])
     return (manifest for folder in folders for manifest in holders[folder])
 
 
-def _replaced(project: Project, holders: dict[str, list[Manifest]]) -> Iterator[Conflict]:
+def _replaced(project: Project, holders: Holders) -> Iterator[Conflict]:
     for document in applicability.standing_documents(project):
-        said = sorted(document.cached(text_index.vocabulary).intersection(_known()))
-        for name, ecosystem, rivals in (entry for word in said for entry in _known()[word]):
+        for name, ecosystem, rivals in document.cached(_well_known):
             if names.key(name) in project.cached(_all_names):
                 continue
             for phrase in document.cached(_prescribing, name):
@@ -176,6 +178,12 @@ def _known() -> dict[str, list[tuple[str, str, list[str]]]]:
     return known
 
 
+def _well_known(document: Document) -> list[tuple[str, str, list[str]]]:
+    return [
+        entry for word in sorted(_known().keys() & document.vocabulary) for entry in _known()[word]
+    ]
+
+
 def _prescribing(document: Document, name: str) -> list[Phrase]:
     spellings = dict.fromkeys([name, name.replace("-", " ")])
     found = (phrase for one in spellings for phrase in phrases.occurrences(document, one))
@@ -191,123 +199,105 @@ def _names_library(phrase: Phrase) -> bool:
     return not (is_a_word or is_part or phrase.sequel)
 
 
-def _dropped(project: Project, holders: dict[str, list[Manifest]]) -> Iterator[Conflict]:
-    claims: Claims = {}
-    for own in itertools.islice(_unlisted(project, holders), MAX_NAMES_ASKED):
-        claims |= own
-    seen = set()
-    losses = project.snapshot.history.losses(list(claims))
+def _dropped(project: Project, holders: Holders) -> Iterator[Conflict]:
+    history, store = project.snapshot.history, project.store
+    outermost = sorted(applicability.standing_documents(project), key=lambda d: d.path.count("/"))
+    unlisted = (claim for document in outermost for claim in _unlisted(project, document, holders))
+    losses = history.losses(list(filter(None, itertools.islice(unlisted, MAX_NAMES_ASKED))))
+    said = [
+        (phrase, loss, (Quote(claim.document, phrase.line), loss.commit))
+        for claim, loss in losses.items()
+        if not project.cached(_is_present, claim.text)
+        for phrase in _prescribed(store[claim.document], claim.text)
+    ]
     # A line that was written later tells of the library knowingly, say as the origin of a fork.
-    said = {claim: list(_prescribed(claims[claim], claim.text)) for claim in losses}
-    lines = {(_line_of(p), loss.commit) for claim, loss in losses.items() for p in said[claim]}
-    older = project.snapshot.history.written_before(lines)
-    for claim, loss in losses.items():
-        if claim[:2] in seen or project.cached(_is_present, claim.text):
-            continue
-        seen.add(claim[:2])
-        is_brought_in = loss.commit and _is_locked(project, claim.text)
-        for phrase in said[claim]:
-            is_older = (_line_of(phrase), loss.commit) in older
-            yield Conflict(
-                phrase,
-                Signals(was_true=is_older and not (is_brought_in or _is_illustration(phrase))),
-                claim.text.lower(),
-                f"This prescribes {claim.text}, but {claim.path} dropped it {when(loss.commit)}.",
-                "Name what took its place, or remove the instruction.",
-                (Related(Place(claim.path), f"{claim.text} is no longer listed here"),),
-            )
-
-
-def _line_of(phrase: Phrase) -> Quote:
-    document, start = phrase.document, phrase.span.start
-    return Quote(document.path, document.content[slice(*document.text.line_at(start))].strip())
-
-
-def _unlisted(project: Project, holders: dict[str, list[Manifest]]) -> Iterator[Claims]:
-    """The claims for each name that no manifest has, those of the outermost files first."""
-    # An edit of one instruction file changes neither the manifests nor the other files' claims.
-    earlier: dict[str, tuple[object, list[Claims]]]
-    earlier = project.snapshot.latest(_unlisted, applicability.own_manifests(project), dict)
-    for document in sorted(
-        applicability.standing_documents(project), key=lambda d: d.path.count("/")
-    ):
-        given = (
-            document,
-            scope_of(project, document).bases,
-            project.cached(applicability.home, document),
+    older = history.written_before({line for *_, line in said})
+    for phrase, loss, line in said:
+        is_brought_in = loss.commit and project.cached(_is_locked, phrase.text)
+        yield Conflict(
+            phrase,
+            Signals(was_true=line in older and not (is_brought_in or _is_illustration(phrase))),
+            phrase.text.lower(),
+            f"This prescribes {phrase.text}, but {loss.path} dropped it {when(loss.commit)}.",
+            "Name what took its place, or remove the instruction.",
+            (Related(Place(loss.path), f"{phrase.text} is no longer listed here"),),
         )
-        if document.path not in earlier or earlier[document.path][0] != given:
-            earlier[document.path] = given, list(_claims_in(project, document, holders))
-        yield from earlier[document.path][1]
 
 
-def _claims_in(
-    project: Project, document: Document, holders: dict[str, list[Manifest]]
-) -> Iterator[Claims]:
-    known = project.cached(_all_names)
-    for name, at in document.remembered(_first_prescribed).items():
-        key = names.key(name)
-        if key not in known and (block := document.markdown.block_at(at)):
-            in_scope = _in_scope(project, document, block, holders)
-            near = itertools.islice(in_scope, MAX_MANIFESTS_ASKED)
-            yield {Claim(document.path, name, each.path, lists, key): document for each in near}
+def _unlisted(project: Project, document: Document, holders: Holders) -> list[Claim | None]:
+    """For each name that no manifest has, the claim that one in its scope does."""
+
+    def claims() -> Iterator[Claim | None]:
+        known = project.cached(_all_names)
+        for name, (key, at) in document.remembered(_first_prescribed).items():
+            if key not in known and (block := document.markdown.block_at(at)):
+                in_scope = _in_scope(project, document, block, holders)
+                near = tuple(m.path for m in itertools.islice(in_scope, MAX_MANIFESTS_ASKED))
+                yield (
+                    Claim(document.path, name, near[0], lists, key, False, near[1:])
+                    if near
+                    else None
+                )
+
+    # An edit of one instruction file changes neither the manifests nor the other files' claims.
+    places = scope_of(project, document).bases, applicability.home(project, document)
+    given = document, places, manifests.own(project)
+    return project.snapshot.latest((_unlisted, document.path), given, lambda: list(claims()))
 
 
-def _first_prescribed(document: Document) -> dict[str, int]:
-    """Where the text first prescribes each name that may be a library's."""
+def _first_prescribed(document: Document) -> dict[str, tuple[str, int]]:
+    """The key of each name that may be a library's, and where the text first prescribes it."""
     return {
-        name: phrase.span.start
-        for name in document.cached(packages.find)
-        if names.key(name) not in names.NAMESAKES and names.key(name) not in names.RUNTIMES
+        name: (names.key(name), phrase.span.start)
+        for name in document.cached(libraries)
+        if not names.is_no_package(names.key(name))
         for phrase in itertools.islice(_prescribed(document, name), 1)
     }
 
 
 def _prescribed(document: Document, name: str) -> Iterator[Phrase]:
-    found = (phrases.at(document, *span) for span in document.cached(packages.find)[name][:20])
+    found = (phrases.at(document, *span) for span in document.cached(libraries)[name][:20])
     return (phrase for phrase in found if phrase and not phrase.qualifiers)
 
 
 def _all_names(project: Project) -> set[str]:
     """The keys of all that is declared, and of the parts of their names."""
-    return set().union(
-        *(m.document.cached(_names_in) for m in applicability.own_manifests(project))
-    )
+    own = manifests.own(project)
+    listed = (name for m in own for name in (m.name, *m.dependencies, *(t.name for t in m.tools)))
+    return project.snapshot.latest(_all_names, own, lambda: _with_parts(sorted(set(listed))))
 
 
-def _names_in(document: Document) -> set[str]:
-    found: set[str] = set()
-    if manifest := manifests.parse(document):
-        for name in (manifest.name, *manifest.dependencies, *(t.name for t in manifest.tools)):
-            parts = re.split(r"[-_./@]", re.sub(_BORROWED_NAMES, "", name))
-            found.update(names.keys(name), map(names.key, parts))
-    return found
+@caching.remembered
+def _with_parts(listed: list[str]) -> set[str]:
+    parts = {p for name in listed for p in re.split(r"[-_./@]", re.sub(_BORROWED_NAMES, "", name))}
+    return {*map(names.key, parts), *(key for name in listed for key in names.keys(name))}
 
 
 def _is_present(project: Project, name: str) -> bool:
     """Whether a file is named after a library, or a script, a hook or a workflow names it."""
-    own, tree = name.lower().replace(" ", "-"), project.snapshot.tree
-    files = (own, own.replace("-", "_"))
-    starts = (f"{own}.", f".{own}", f"{own}config")
-    if any(n in files or (n.startswith(starts) and ".md" not in n) for n in tree.by_name):
+    own, snapshot = name.lower().replace(" ", "-"), project.snapshot
+    if snapshot.remembered(_has_file_for, own):
         return True
-    automation = [
-        path for file in _AUTOMATION.split() for path in project.snapshot.named(file)[:20]
-    ]
-    automation += tree.below(".github/workflows")[:100]
+    automation = [path for file in _AUTOMATION.split() for path in snapshot.named(file)[:20]]
+    automation += snapshot.tree.below(".github/workflows")[:100]
     texts = [file.content for file in map(project.store.get, automation) if file]
-    texts += [script for m in applicability.own_manifests(project) for script in m.scripts.values()]
+    texts += [script for m in manifests.own(project) for script in m.scripts.values()]
     pattern = re.compile(rf"(?<!\w){re.escape(own)}(?!\w)")
     return any(pattern.search(text) for text in texts if own in text)
+
+
+def _has_file_for(snapshot: Snapshot, name: str) -> bool:
+    files, starts = (name, name.replace("-", "_")), (f"{name}.", f".{name}", f"{name}config")
+    return any(
+        n in files or (n.startswith(starts) and ".md" not in n) for n in snapshot.tree.by_name
+    )
 
 
 def _is_locked(project: Project, name: str) -> bool:
     """Whether another dependency still brings the package in."""
     pattern = rf"""(?m)(?:node_modules/|^ {{0,4}}["']?|name = "){re.escape(name.lower())}["@]"""
-    files = (
-        project.store.get(p) for one in _LOCKFILES.split() for p in project.snapshot.named(one)[:5]
-    )
-    return any(re.search(pattern, file.content) for file in files if file)
+    locks = (path for lock in names.LOCK_FILES for path in project.snapshot.named(lock)[:5])
+    return any(re.search(pattern, file.content) for file in map(project.store.get, locks) if file)
 
 
 RULE = conflicts.rule(

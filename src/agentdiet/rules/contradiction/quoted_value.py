@@ -1,6 +1,6 @@
 import re
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from agentdiet import manifests
 from agentdiet.common import paths
@@ -8,6 +8,7 @@ from agentdiet.documents.document import Document
 from agentdiet.documents.sentences import words
 from agentdiet.findings import Related
 from agentdiet.manifests import names, ranges
+from agentdiet.manifests.model import settings_in
 from agentdiet.mentions import phrases
 from agentdiet.mentions.phrases import Phrase
 from agentdiet.project import Project
@@ -16,6 +17,7 @@ from agentdiet.rules.contradiction.conflicts import Conflict
 from agentdiet.rules.rule import Example
 from agentdiet.rules.verdicts import Signals
 from agentdiet.snapshot.history import Claim
+from agentdiet.snapshot.identifiers import PACKAGE_MANIFESTS
 
 WHAT = """
 Checks two kinds of value that are copied from a config file into the instructions:
@@ -33,7 +35,7 @@ EXAMPLE = Example(
     corrected={"AGENTS.md": "Current version: 3.0.1\n"},
 )
 MAX_FOLDERS = 20
-_VERSIONED = ("package.json", "Cargo.toml", "pyproject.toml", "composer.json")
+_VERSIONED = (*PACKAGE_MANIFESTS, "composer.json")
 _CONFIGS = (*_VERSIONED, "tsconfig.json")
 _SETTING = (
     r"""["']?([A-Za-z][\w-]{3,40})["']? ?[:=] ?(?:["']([\w.-]{1,30})["']|(true|false|\d+)),?"""
@@ -94,14 +96,7 @@ def _find(document: Document) -> list[Quoted]:
 
 
 def _versions(document: Document) -> Iterator[Quoted]:
-    text, top = document.cached(phrases.lowered), document.markdown.blocks[:_BLOCKS_AT_THE_TOP]
-    opening = (re.compile(_OPENING, re.M).finditer(text, block.start, block.end) for block in top)
-    found: dict[tuple[int, int], tuple[str, tuple[str, ...], bool]]
-    found = {m.span(2): (m[1], _VERSIONED, False) for matches in opening for m in matches}
-    found |= {m.span(1): ("", _VERSIONED, True) for m in re.finditer(_CURRENT, text)}
-    if any(f"({name})" in document.content for name in _VERSIONED):
-        found |= {m.span(1): ("", (m[2],), True) for m in re.finditer(_BESIDE, document.content)}
-    for span, (owner, files, is_explicit) in found.items():
+    for span, (owner, files, is_explicit) in document.remembered(_releases).items():
         phrase = phrases.at(document, *span)
         if phrase is None or phrase.block.is_code or (phrase.block.lead and is_explicit):
             continue
@@ -110,6 +105,19 @@ def _versions(document: Document) -> Iterator[Quoted]:
         is_other = {"dependencies", "api", "schema"}.intersection(words(" ".join(phrase.labels)))
         if (is_own or owner) and not is_other:
             yield Quoted("version", phrase.text, files, phrase, is_explicit, owner * (not is_own))
+
+
+def _releases(document: Document) -> dict[tuple[int, int], tuple[str, tuple[str, ...], bool]]:
+    """By span, the name before each number, the files that may have it, and if it is explicit."""
+    text, top = document.lowered, document.markdown.blocks[:_BLOCKS_AT_THE_TOP]
+    if not re.search(r"\.\d+\.\d", text):
+        return {}
+    opening = (m for b in top for m in re.compile(_OPENING, re.M).finditer(text, b.start, b.end))
+    return {
+        **{m.span(2): (m[1], _VERSIONED, False) for m in opening},
+        **{m.span(1): ("", _VERSIONED, True) for m in re.finditer(_CURRENT, text)},
+        **{m.span(1): ("", (m[2],), True) for m in re.finditer(_BESIDE, document.content)},
+    }
 
 
 def _settings(document: Document) -> Iterator[Quoted]:
@@ -126,13 +134,8 @@ def _settings(document: Document) -> Iterator[Quoted]:
 
 
 def _files_meant(project: Project, quoted: Quoted) -> list[Document]:
-    holders: dict[str, list[str]] = {}
-    for path in (
-        path for name in quoted.files or _CONFIGS for path in project.snapshot.named(name)
-    ):
-        if project.store.is_searched(paths.parent(path)):
-            holders.setdefault(paths.parent(path), []).append(path)
-    scope = applicability.folders(project, quoted.phrase, holders)
+    holders = applicability.by_folder(project, quoted.files or _CONFIGS)
+    scope = applicability.folders(project, quoted.phrase.document, quoted.phrase.block, holders)
     # A version is that of the nearest package; a setting may be that of any.
     is_own = quoted.key == "version" and scope.around
     folders = scope.around[:1] if is_own else [*scope.around, *scope.below]
@@ -161,16 +164,6 @@ def _values(file: Document, key: str) -> list[str]:
         return [manifest.version] if manifest and manifest.version else []
     found = settings_in(file.settings) if key in file.content else ()
     return [value for name, value in found if name == key]
-
-
-def settings_in(value: Any) -> Iterator[tuple[str, str]]:
-    """Each key of nested tables that has a plain value, with that value as a config writes it."""
-    for name, inner in value.items() if isinstance(value, dict) else ():
-        if isinstance(inner, dict | list):
-            for each in inner if isinstance(inner, list) else [inner]:
-                yield from settings_in(each)
-        else:
-            yield name, str(inner).lower() if isinstance(inner, bool) else str(inner)
 
 
 RULE = conflicts.rule(

@@ -3,9 +3,12 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from agentdiet import manifests
 from agentdiet.documents.sentences import words
 from agentdiet.findings import Finding, Related
 from agentdiet.manifests import ranges
+from agentdiet.mentions import styles
+from agentdiet.mentions.managers import Use
 from agentdiet.mentions.phrases import Phrase
 from agentdiet.mentions.scope import scope_of
 from agentdiet.mentions.versions import Sense
@@ -14,12 +17,10 @@ from agentdiet.rules.contradiction import (
     applicability,
     conflicts,
     copies,
-    declared_managers,
     declared_versions,
     formatter,
-    styles,
+    package_manager,
 )
-from agentdiet.rules.contradiction.managers import Use
 from agentdiet.rules.rule import Example, by_table
 from agentdiet.rules.verdicts import Observation, Signals, is_warning
 
@@ -53,7 +54,8 @@ _GENERAL = frozenset(
     requirements rule rules s shared standards style summary team the this tips working
     """.split()  # noqa: SIM905 - a word list reads best as text
 )
-_WORD = re.compile(r"[^\W\d_]\w*[+#]*|(?<=\s)\d[\d.]*")
+_SIDES = {"frontend", "backend", "client", "server", "mobile"}
+_WORD = r"[^\W\d_]\w*[+#]*|(?<=\s)\d[\d.]*"
 
 
 class Statement(NamedTuple):
@@ -67,13 +69,10 @@ class Statement(NamedTuple):
 
 
 def observe(project: Project) -> Iterator[Observation]:
-    wrong = (
-        s.phrase for s, found in project.cached(declared_versions.comparisons) if found.against
-    )
-    clashes = list(_clashes(project))
-    places = [(phrase.document, phrase.span) for phrase in wrong] + [one[:2] for one in clashes]
+    compared, clashes = project.cached(declared_versions.comparisons), list(_clashes(project))
+    settled = {stated.phrase.place[:2] for stated, found in compared if found.against}
     yield from clashes
-    yield from copies.observe(project, {document.place(span)[:2] for document, span in places})
+    yield from copies.observe(project, settled | {c.document.place(c.span)[:2] for c in clashes})
 
 
 def _clashes(project: Project) -> Iterator[Observation]:
@@ -90,30 +89,22 @@ def _clashes(project: Project) -> Iterator[Observation]:
             if _differ(ones[0], others[0]):
                 # The finding goes to what is said less often, or else later.
                 usual, odd = sorted((ones, others), key=len, reverse=True)
-                found = (_clash(project, a, b) for b in odd for a in usual)
-                if worst := max(
-                    filter(None, found), key=lambda o: is_warning(o.signals), default=None
-                ):
-                    yield worst
+                pairs = ((a, b) for b in odd for a in usual if _compete(project, a, b))
+                found = (_clash(project, *pair) for pair in pairs)
+                yield from sorted(found, key=lambda one: not is_warning(one.signals))[:1]
 
 
 def _versions(project: Project) -> Iterator[Statement]:
     for stated, found in project.cached(declared_versions.comparisons):
         is_open = stated.sense is not Sense.FEATURES and not (found.against and found.matters)
-        if stated.is_plain and is_open and not stated.phrase.qualifiers:
-            yield Statement(
-                f"{stated.key} {stated.sense.name}",
-                ranges.written(stated.release),
-                stated.words,
-                stated.phrase,
-                is_firm=len(stated.phrase.opening) < 3
-                and not (found.is_allowed or found.is_confirmed),
-                is_borne_out=found.is_confirmed,
-            )
+        if stated.is_plain and is_open and not (phrase := stated.phrase).qualifiers:
+            setting, value = f"{stated.key} {stated.sense.name}", ranges.written(stated.release)
+            is_firm = len(phrase.opening) < 3 and not (found.is_allowed or found.is_confirmed)
+            yield Statement(setting, value, stated.words, phrase, is_firm, found.is_confirmed)
 
 
 def _managers(project: Project) -> Iterator[Statement]:
-    for mention, found in project.cached(declared_managers.comparisons):
+    for mention, found in project.cached(package_manager.comparisons):
         name, phrase, setting = mention.manager, mention.phrase, f"{mention.ecosystem} manager"
         if mention.use < Use.INSTALLS or found.against or mention.working_folder:
             continue
@@ -140,40 +131,50 @@ def _differ(one: Statement, other: Statement) -> bool:
     return not styles.agree(one.value, other.value)
 
 
-def _clash(project: Project, one: Statement, other: Statement) -> Observation | None:
+def _compete(project: Project, one: Statement, other: Statement) -> bool:
+    """Whether one agent may have to follow both statements for the same thing."""
     a, b = one.phrase, other.phrase
-    if (one.is_borne_out and other.is_borne_out) or (
-        a.block is b.block and a.sentence == b.sentence
-    ):
-        return None
-    same_files = _are_for_one_language(project, one, other)
-    # A language in a statement's own words makes it an exception; one in a glob may be chance.
-    is_exception = styles.named_languages(a) or styles.named_languages(b)
-    if not same_files and (is_exception or (one.languages and other.languages)):
-        return None
-    agents = applicability.shared_agents(project, a.document, b.document)
-    standing = [conflicts.speaks_for_project(project, phrase) for phrase in (a, b)]
-    if not agents or not any(standing) or _part(project, a) != _part(project, b):
-        return None
-    is_sure = (
+    is_one_sentence = a.block is b.block and a.sentence == b.sentence
+    if is_one_sentence or (one.is_borne_out and other.is_borne_out):
+        return False
+    return (
+        (_are_for_one_language(project, one, other) or not _are_limited(one, other))
+        and bool(applicability.shared_agents(project, a.document, b.document))
+        and any(conflicts.speaks_for_project(project, phrase) for phrase in (a, b))
+        and _part(project, a) == _part(project, b)
+    )
+
+
+def _are_limited(one: Statement, other: Statement) -> bool:
+    """A language in a statement's own words makes it an exception; one in a glob may be chance."""
+    is_exception = styles.named_languages(one.phrase) or styles.named_languages(other.phrase)
+    return bool(is_exception or (one.languages and other.languages))
+
+
+def _is_sure(project: Project, one: Statement, other: Statement) -> bool:
+    a, b = one.phrase, other.phrase
+    return (
         (one.is_firm or other.is_firm)
-        and same_files
-        and not (a.block is b.block and not a.block.is_code)  # one explains the other
-        and all(standing)
+        and _are_for_one_language(project, one, other)
+        and (a.block is not b.block or a.block.is_code)  # in one paragraph, one explains the other
+        and all(conflicts.speaks_for_project(project, phrase) for phrase in (a, b))
         and applicability.home(project, a.document) == applicability.home(project, b.document)
         and not _are_set_apart(project, a, b)
     )
-    first = a.document.place(a.span)
-    where = f"line {first.line}" if a.document is b.document else f"{first.path}:{first.line}"
+
+
+def _clash(project: Project, one: Statement, other: Statement) -> Observation:
+    a, b = one.phrase, other.phrase
+    where = "line " if a.document is b.document else f"{a.place.path}:"
     finding = Finding(
-        b.document.place(b.span),
-        f"This says {other.words}, but {where} says {one.words}.",
+        b.place,
+        f"This says {other.words}, but {where}{a.place.line} says {one.words}.",
         "Keep one of the two, or say which files each is for.",
         " against ".join(sorted((one.words, other.words))),
-        agents,
-        related=(Related(first, f"this says {one.words}"),),
+        applicability.shared_agents(project, a.document, b.document),
+        related=(Related(a.place, f"this says {one.words}"),),
     )
-    signals = Signals(refuted=True, differs=True, uncertain=not is_sure)
+    signals = Signals(refuted=True, differs=True, uncertain=not _is_sure(project, one, other))
     return Observation(b.document, b.span, signals, lambda: finding)
 
 
@@ -182,20 +183,20 @@ def _are_set_apart(project: Project, one: Phrase, other: Phrase) -> bool:
     document, first, second = one.document, _topics(one), _topics(other)
     if other.document is not document or first <= second or second <= first:
         return False
-    spans = (document.text.line_at(phrase.span.start) for phrase in (one, other))
-    lines = (document.content[start:end].strip() for start, end in spans)
-    return not copies.were_in_two_files(project, document, *lines)
+    return not copies.were_in_two_files(project, document, one.line, other.line)
 
 
 def _topics(phrase: Phrase) -> set[str]:
     """A label as general as "Conventions" does not set a statement apart."""
-    return {each for each in phrase.labels if not _GENERAL.issuperset(_WORD.findall(each.lower()))}
+    return {
+        each for each in phrase.labels if not _GENERAL.issuperset(re.findall(_WORD, each.lower()))
+    }
 
 
 def _are_for_one_language(project: Project, one: Statement, other: Statement) -> bool:
     if not one.languages and not other.languages:
         return True
-    present = {manifest.ecosystem for manifest in applicability.own_manifests(project)} - {""}
+    present = manifests.ecosystems(project)
     sole = present if len(present) == 1 else set()
     return bool((one.languages or sole) & (other.languages or sole))
 
@@ -204,9 +205,7 @@ def _part(project: Project, phrase: Phrase) -> set[str]:
     """The packages, or the side of the project, that a statement is about."""
     folders = scope_of(project, phrase.document).named_folders(phrase.block)
     said = words(" ".join([phrase.sentence, *phrase.labels]))
-    return {"frontend", "backend", "client", "server", "mobile"}.intersection(said).union(
-        folders[:1]
-    )
+    return {*_SIDES.intersection(said), *folders[:1]}
 
 
 RULE = by_table(

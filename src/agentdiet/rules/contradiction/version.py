@@ -1,17 +1,19 @@
+import itertools
 import re
 from collections.abc import Container, Iterator
 
 from agentdiet.common import paths
 from agentdiet.findings import Related
 from agentdiet.manifests import names, ranges
+from agentdiet.manifests.model import Dependency
 from agentdiet.mentions.versions import Sense, StatedVersion
 from agentdiet.project import Project
 from agentdiet.rules.contradiction import applicability, conflicts, declared_versions
 from agentdiet.rules.contradiction.conflicts import Conflict
-from agentdiet.rules.contradiction.declared_versions import Declared
+from agentdiet.rules.contradiction.declared_versions import Declared, VersionComparison
 from agentdiet.rules.rule import Example
 from agentdiet.rules.verdicts import Signals
-from agentdiet.snapshot.history import Claim, when
+from agentdiet.snapshot.history import Claim, Loss, when
 
 WHAT = """
 Compares each version that the instructions state with the nearest manifest or version file. Any
@@ -40,16 +42,9 @@ _DOTNET = ("c#", "dotnet")
 
 def _conflicts(project: Project) -> Iterator[Conflict]:
     compared = project.cached(declared_versions.comparisons)
-    confirmed = [stated for stated, comparison in compared if comparison.is_confirmed]
-    right = {
-        s.key: Related(s.phrase.document.place(s.phrase.span), f"this says {s.words}")
-        for s in reversed(confirmed)
-        if applicability.is_standing(project, s.phrase.document)
+    informed = {
+        (stated.key, part) for stated, found in compared for part in _informs(stated, found)
     }
-    # Text that has the right version too may mean something else by the other.
-    near = [s for s, (against, *_) in compared if against and against.range.starts_at(s.release)]
-    informed = {(s.key, part) for s in confirmed for part in _parts(s)}
-    informed |= {(s.key, s.phrase.block) for s in near}
     wrong = []
     for stated, (against, matters, *_) in compared:
         if against is None:
@@ -58,20 +53,38 @@ def _conflicts(project: Project) -> Iterator[Conflict]:
             wrong.append((stated, against, *_weighed(project, stated, against, matters, informed)))
     losses = project.snapshot.history.losses([claim for *_, claim in wrong if claim])
     for stated, against, signals, claim in wrong:
-        loss = losses.get(claim) if claim else None
-        source, path = against.source, against.source.document.path
-        verb = "requires" if source.is_minimum else "has"
-        since = f" It changed {when(loss.commit)}." if loss else ""
-        declaration = Related(source.place, f"{stated.title} is declared here")
-        yield Conflict(
-            stated.phrase,
-            signals._replace(was_true=bool(loss)),
-            stated.words,
-            f"This says {stated.words}, but {path} {verb} {source.version}.{since}",
-            f"State the {'minimum' if stated.sense is Sense.MINIMUM else 'version'} that {path} "
-            "has, or name that file in place of the number.",
-            (declaration, *filter(None, [right.get(stated.key)])),
-        )
+        yield _conflict(project, stated, against.source, signals, claim and losses.get(claim))
+
+
+def _conflict(
+    project: Project, stated: StatedVersion, source: Dependency, signals: Signals, loss: Loss | None
+) -> Conflict:
+    path, verb = source.document.path, "requires" if source.is_minimum else "has"
+    since = f" It changed {when(loss.commit)}." if loss else ""
+    declaration = Related(source.place, f"{stated.title} is declared here")
+    right = (
+        Related(other.phrase.place, f"this says {other.words}")
+        for other, found in project.cached(declared_versions.comparisons)
+        if found.is_confirmed and other.key == stated.key
+        if applicability.is_standing(project, other.phrase.document)
+    )
+    return Conflict(
+        stated.phrase,
+        signals._replace(was_true=bool(loss)),
+        stated.words,
+        f"This says {stated.words}, but {path} {verb} {source.version}.{since}",
+        f"State the {'minimum' if stated.sense is Sense.MINIMUM else 'version'} that {path} "
+        "has, or name that file in place of the number.",
+        (declaration, *itertools.islice(right, 1)),
+    )
+
+
+def _informs(stated: StatedVersion, found: VersionComparison) -> tuple[object, ...]:
+    """The text that has the right version by this mention, and may mean more by another."""
+    if found.is_confirmed:
+        return _parts(stated)
+    is_near = found.against and found.against.range.starts_at(stated.release)
+    return (stated.phrase.block,) if is_near else ()
 
 
 def _parts(stated: StatedVersion) -> tuple[object, object, object]:
@@ -106,19 +119,18 @@ def _weighed(
     is_run = not source.is_minimum and _is_run(project, stated)
     is_uncertain = not matters or source.is_indirect or is_run or (is_ahead and in_block)
     is_refuted = _misleads(stated, against, in_file, in_section)
-    # A minimum in passing stays true, unless it is quoted from the manifest.
-    is_quoted = (
-        re.search("[>≥]", phrase.text) or paths.name(source.document.path) in phrase.sentence
-    )
-    may_rot = stated.sense is Sense.EXACT or is_quoted
-    key = f"{stated.key} {ranges.written(stated.version[:2])}"
-    claim = Claim(
-        phrase.document.path, phrase.text, source.document.path, declared_versions.is_declared, key
-    )
-    is_open = may_rot and not (is_refuted or is_uncertain or in_section or phrase.qualifiers)
     signals = Signals(qualified=bool(phrase.qualifiers), refuted=is_refuted, uncertain=is_uncertain)
-    is_asked = is_open and conflicts.speaks_for_project(project, phrase)
-    return signals, claim if is_asked else None
+    is_settled = any(signals) or in_section or not conflicts.speaks_for_project(project, phrase)
+    return signals, None if is_settled else _claim(stated, source.document.path)
+
+
+def _claim(stated: StatedVersion, path: str) -> Claim | None:
+    """A minimum in passing stays true, unless it is quoted from the manifest."""
+    phrase = stated.phrase
+    is_quoted = re.search("[>≥]", phrase.text) or paths.name(path) in phrase.sentence
+    key = f"{stated.key} {ranges.written(stated.version[:2])}"
+    claim = Claim(phrase.document.path, phrase.text, path, declared_versions.is_declared, key)
+    return claim if stated.sense is Sense.EXACT or is_quoted else None
 
 
 def _is_run(project: Project, stated: StatedVersion) -> bool:

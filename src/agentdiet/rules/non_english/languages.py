@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from agentdiet.common import wording
 from agentdiet.documents.document import Document
-from agentdiet.rules import text_index
 
 NAMES = {
     "am": "Amharic", "ar": "Arabic", "bg": "Bulgarian", "bn": "Bengali", "cs": "Czech",
@@ -100,10 +99,10 @@ def why_unknown(name: str) -> str | None:
 
 def may_be_foreign(document: Document) -> bool:
     """A quick test that nearly every English file fails."""
-    if sum(map(str.isalpha, document.cached(text_index.beyond_ascii))) >= MIN_WORDS:
+    if sum(map(str.isalpha, document.beyond_ascii)) >= MIN_WORDS:
         return True
     speakers = _speakers()
-    found = document.cached(text_index.vocabulary).intersection(speakers)
+    found = document.vocabulary.intersection(speakers)
     votes = Counter(language for word in found if len(word) > 1 for language in speakers[word])
     return max(votes.values(), default=0) >= MIN_WORDS
 

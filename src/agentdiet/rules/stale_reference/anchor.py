@@ -9,10 +9,10 @@ from agentdiet.documents.markdown import BlockKind
 from agentdiet.findings import Finding
 from agentdiet.mentions.path_mentions import Mention
 from agentdiet.mentions.qualifiers import is_quoted
-from agentdiet.mentions.resolver import resolvers
+from agentdiet.mentions.resolver import Resolver, resolvers
 from agentdiet.project import Project
 from agentdiet.rules.rule import Example, by_table
-from agentdiet.rules.suggestions import replacement
+from agentdiet.rules.stale_reference import replacement
 from agentdiet.rules.verdicts import Observation, Signals
 
 WHAT = """
@@ -31,16 +31,20 @@ MAX_PER_FILE = 500
 
 def observe(project: Project) -> Iterator[Observation]:
     for resolver in project.cached(resolvers).values():
-        linked = [(m, path) for m, path in resolver.found.items() if m.anchor and path]
-        for mention, path in linked[:MAX_PER_FILE]:
-            is_exact = not mention.path or path in resolver.candidates(mention)
-            if is_exact and path.endswith((".md", ".mdc")) and (target := project.store.get(path)):
+        for mention, path in resolver.cached(_to_headings):
+            if target := project.store.get(path):
                 document, holds = resolver.document, _has(target, mention.anchor)
                 span = Span(mention.span.end, mention.span.end + len(mention.anchor) + 1)
                 is_sample = resolver.scope.is_borrowed or is_quoted(document, mention.block)
                 signals = Signals(holds=holds, borrowed=is_sample, broken=not holds)
                 describe = partial(_finding, document, mention, span, target)
                 yield Observation(document, span, signals, describe, f"a heading of {path}")
+
+
+def _to_headings(resolver: Resolver) -> list[tuple[Mention, str]]:
+    linked = [(m, path) for m, path in resolver.found.items() if m.anchor and path][:MAX_PER_FILE]
+    exact = ((m, path) for m, path in linked if not m.path or path in resolver.candidates(m))
+    return [(mention, path) for mention, path in exact if path.endswith((".md", ".mdc"))]
 
 
 def _finding(document: Document, mention: Mention, span: Span, target: Document) -> Finding:

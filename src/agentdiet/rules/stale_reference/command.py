@@ -15,9 +15,8 @@ from agentdiet.mentions.resolver import Resolver, resolvers
 from agentdiet.mentions.shell import Command, Word
 from agentdiet.project import Project
 from agentdiet.rules.rule import Example, by_table
-from agentdiet.rules.stale_reference import script, task_calls
+from agentdiet.rules.stale_reference import replacement, script, task_calls
 from agentdiet.rules.stale_reference.deleted_paths import deleted_paths, fate
-from agentdiet.rules.suggestions import replacement
 from agentdiet.rules.verdicts import Observation, Signals
 from agentdiet.snapshot.history import Quote
 
@@ -104,7 +103,7 @@ def _deleted_file(
     for gone in (gone for name in names for gone in history.ending_in(name)):
         if (is_last or paths.parent(gone.path) in starts) and not snapshot.is_ignored(gone.path):
             was_true = bool(snapshot.history.written_before([(quote, gone.commit)]))
-            what = f"{gone.path} was {fate(gone, history.new_paths([gone]).get(gone))}"
+            what = f"{gone.path} was {fate(gone, history.new_path(gone))}"
             message = f"`{command.words[0].text}` cannot run here: {what}."
             signals = Signals(was_true=was_true, once_here=is_last)
             yield _Fault(command.words[0], message, signals=signals)

@@ -17,36 +17,46 @@ def finding(missing: MissingPath, new: str | None) -> Finding:
     """`new` is where git saw the path go."""
     mention, document, gone = missing.mention, missing.document, missing.deleted
     shown = mention.path + "/" * mention.is_folder if mention.form is Form.TREE else mention.written
-    advice, fix, guessed = "Update the reference, or remove it.", None, None
-    if real := missing.respelt * missing.is_recased:
-        message = f"`{shown}` is spelt {real} in the repository, so Linux will not find it."
-        advice, fix = _correction(missing, real, real)
-    elif gone and is_pattern(mention.path):
-        message = f"`{shown}` matches nothing; {gone.path} was {fate(gone, new)}."
-    elif gone:
-        which = "it" if gone.path == mention.path else gone.path
-        message = f"`{shown}` does not exist: {which} was {fate(gone, new)}."
-        if new and _is_split(gone.path, new):
-            advice = f"Point it at the file in {paths.parent(new)}/ that it means."
-        elif new and not _is_retired(gone.path, new):
-            advice, fix = _correction(missing, gone.path, new)
-    else:
-        where = f" in {missing.listed_folder}/" if missing.listed_folder else ""
-        message = f"`{shown}` does not exist{where}."
-    may_guess = missing.has_slash or missing.respelt
-    if not (real or new or is_pattern(mention.path)) and may_guess and missing.guess:
-        advice = f"Did you mean {missing.guess}? If not, remove the reference."
-        old = paths.join(paths.parent(missing.guess), paths.name(mention.path))
-        guessed = _correction(missing, old, missing.guess)[1]
+    advice, fix, suggestion = _advice(missing, new)
     return Finding(
         document.place(mention.span),
-        message,
+        f"`{shown}` {_fault(missing, new)}.",
         advice,
         paths.composed(shown),
         fix=fix,
-        suggestion=fix or guessed,
+        suggestion=suggestion,
         groups=group_of(document, mention.block, gone.path if gone else _cause(missing)),
     )
+
+
+def _fault(missing: MissingPath, new: str | None) -> str:
+    gone, path = missing.deleted, missing.mention.path
+    if missing.is_recased:
+        return f"is spelt {missing.respelt} in the repository, so Linux will not find it"
+    if not gone:
+        return "does not exist" + f" in {missing.listed_folder}/" * bool(missing.listed_folder)
+    if is_pattern(path):
+        return f"matches nothing; {gone.path} was {fate(gone, new)}"
+    return f"does not exist: {'it' if gone.path == path else gone.path} was {fate(gone, new)}"
+
+
+def _advice(missing: MissingPath, new: str | None) -> tuple[str, Fix | None, Fix | None]:
+    """With the edit that is proven right, and the one to suggest."""
+    advice, fix = "Update the reference, or remove it.", None
+    old = missing.deleted.path if missing.deleted else ""
+    if missing.is_recased:
+        advice, fix = _correction(missing, missing.respelt, missing.respelt)
+    elif is_pattern(missing.mention.path):
+        pass
+    elif new and _is_split(old, new):
+        advice = f"Point it at the file in {paths.parent(new)}/ that it means."
+    elif new and not _is_retired(old, new):
+        advice, fix = _correction(missing, old, new)
+    elif not new and (missing.has_slash or missing.respelt) and (guess := missing.guess):
+        old = paths.join(paths.parent(guess), paths.name(missing.mention.path))
+        suggestion = _correction(missing, old, guess)[1]
+        return f"Did you mean {guess}? If not, remove the reference.", None, suggestion
+    return advice, fix, fix
 
 
 def _is_split(old: str, new: str) -> bool:
@@ -70,9 +80,8 @@ def _correction(missing: MissingPath, old: str, new: str) -> tuple[str, Fix | No
     mention, path = missing.mention, missing.document.path
     if mention.form is Form.ALIAS or (mention.form is Form.WORD and old != mention.path):
         return f"Point it at {new}.", None
-    if mention.form is Form.TREE and paths.folded(paths.parent(old)) != paths.folded(
-        paths.parent(new)
-    ):
+    is_moved = paths.parent(paths.folded(old)) != paths.parent(paths.folded(new))
+    if mention.form is Form.TREE and is_moved:
         return f"Move it in the diagram to {new}.", None
     target = mentions.Target(mention.span, mention.written, old)
     written = mentions.rewritten(target, new, paths.parent(path) if missing.is_link else None)
@@ -93,10 +102,8 @@ def _relabelled(missing: MissingPath, written: str) -> Iterator[Edit]:
     links = document.markdown.links if missing.is_link else ()
     for link in (link for link in links if link.span.start < mention.span.start < link.span.end):
         label = document.content[link.span.start + 1 : mention.span.start].rpartition("](")[0]
-        for old, new in (
-            (mention.written, written),
-            (paths.name(mention.written), paths.name(written)),
-        ):
+        whole = (mention.written, written)
+        for old, new in (whole, map(paths.name, whole)):
             if old != new and label.strip("`") == old:
                 start = link.span.start + 1 + label.index(old)
                 yield Edit(document.path, start, start + len(old), new)

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from agentdiet.common import globs, paths
+from agentdiet.common.caching import Memo
 from agentdiet.mentions.resolver import is_pattern, literals
 from agentdiet.project import Project
 from agentdiet.snapshot import identifiers
@@ -33,11 +34,14 @@ class DeletedPath(NamedTuple):
     def is_folder(self) -> bool:
         return self.path != self.files[0].path
 
+    @property
+    def held_code(self) -> bool:
+        return any(identifiers.may_declare(file.path) for file in self.files)
 
-class DeletedPaths:
+
+class DeletedPaths(Memo):
     def __init__(self, snapshot: Snapshot, *documents: str) -> None:
         self.snapshot, self._documents = snapshot, documents
-        self._by_tail: dict[str, list[DeletedPath]] = {}
 
     @cached_property
     def _deleted_files(self) -> DeletedFiles:
@@ -45,9 +49,10 @@ class DeletedPaths:
 
     def ending_in(self, tail: str) -> list[DeletedPath]:
         """The gone paths that end in `tail`, the last to go first."""
-        if tail not in self._by_tail:
-            self._by_tail[tail] = self._find(tail)
-        return self._by_tail[tail]
+        return self.cached(DeletedPaths._find, tail)
+
+    def at(self, path: str) -> DeletedPath | None:
+        return next((gone for gone in self.ending_in(path) if gone.path == path), None)
 
     def _find(self, tail: str) -> list[DeletedPath]:
         if is_pattern(tail):
@@ -70,17 +75,22 @@ class DeletedPaths:
             for file in self._deleted_files.containing(max(literals(plain), key=len))
             if globs.compiled(plain).fullmatch(file.path)
         )
-        last = next(matching, None)
-        if last is None:
+        if not (last := next(matching, None)):
             return None
-        # All files of a kind were used up, and their folder waits for more, as for release notes.
-        gone, folder = DeletedPath(last.path, (last,)), paths.parent(last.path)
+        gone = DeletedPath(last.path, (last,))
         is_any_of_a_kind = re.search(r"[^*]/\*(?:\.\w+)?$", pattern)
-        is_emptied = is_any_of_a_kind and not identifiers.may_declare(last.path)
-        if is_emptied and self.snapshot.exists(folder):
-            return gone._replace(comes_and_goes=not self.new_paths([gone]))
-        is_queue = is_emptied and any(each.comes_and_goes for each in self.ending_in(folder))
-        return gone._replace(comes_and_goes=bool(is_queue))
+        return gone._replace(comes_and_goes=bool(is_any_of_a_kind and self._is_used_up(gone)))
+
+    def _is_used_up(self, gone: DeletedPath) -> bool:
+        """Its folder waits for more files of its kind, as one for release notes does."""
+        if gone.held_code:
+            return False
+        if self.snapshot.exists(folder := paths.parent(gone.path)):
+            return not self.new_path(gone)
+        return any(each.comes_and_goes for each in self.ending_in(folder))
+
+    def new_path(self, gone: DeletedPath | None) -> str | None:
+        return self.new_paths([gone]).get(gone) if gone else None
 
     def new_paths(self, deleted: Iterable[DeletedPath]) -> dict[DeletedPath, str]:
         """Where each one is now, if git saw it renamed. A folder goes where its files went."""
@@ -96,6 +106,10 @@ class DeletedPaths:
 
 
 def deleted_paths(project: Project) -> DeletedPaths:
+    return project.cached(_for_documents)
+
+
+def _for_documents(project: Project) -> DeletedPaths:
     return project.snapshot.cached(DeletedPaths, *(each.path for each in project.documents))
 
 

@@ -12,8 +12,8 @@ from agentdiet.findings import Finding, Fix
 from agentdiet.mentions.resolver import ending_in, first_match
 from agentdiet.project import Project
 from agentdiet.rules.rule import Example, by_table
+from agentdiet.rules.stale_reference import replacement
 from agentdiet.rules.stale_reference.deleted_paths import deleted_paths, fate
-from agentdiet.rules.suggestions import replacement
 from agentdiet.rules.verdicts import Observation, Signals
 from agentdiet.snapshot.view import Presence, Snapshot
 
@@ -67,7 +67,7 @@ def _finding(project: Project, found: Dead, folder: str, moved: str) -> Finding:
     history = deleted_paths(project)
     gone = history.matched(found.anchored)
     effect = ", so this rule is never attached" if found.is_all else ""
-    proof = f" {gone.path} was {fate(gone, history.new_paths([gone]).get(gone))}." if gone else ""
+    proof = f" {gone.path} was {fate(gone, history.new_path(gone))}." if gone else ""
     return Finding(
         found.document.place(_span(found)),
         f"`{found.written}` matches no file{effect}.{proof}",

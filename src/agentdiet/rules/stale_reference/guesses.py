@@ -7,24 +7,22 @@ from collections import Counter
 from agentdiet.common import paths, wording
 from agentdiet.documents.markdown import Block
 from agentdiet.mentions.path_mentions import Form, Mention
-from agentdiet.mentions.resolver import OMITTED_SUFFIXES, Resolver, ending_in
+from agentdiet.mentions.resolver import OMITTED_SUFFIXES, Resolver, ending_in, recased
 from agentdiet.rules.stale_reference.neighbours import lists
 from agentdiet.snapshot.view import Snapshot
 
 MAX_SIBLINGS = 500
 MAX_SEPARATORS = 3
-_SEPARATOR = re.compile(r"(?<=[a-zA-Z\d])[-_.](?=[a-zA-Z\d].*[./])")
+_SEPARATOR = r"(?<=[a-zA-Z\d])[-_.](?=[a-zA-Z\d].*[./])"
 
 
 def respelt(snapshot: Snapshot, tail: str, candidates: list[str]) -> str:
     """The real path that is a candidate but for letter case, or has other separators."""
-    folded = set(map(paths.folded, candidates))
-    recased = (p for p in ending_in(snapshot, tail, any_case=True) if paths.folded(p) in folded)
-    *parts, last = _SEPARATOR.split(tail)
+    *parts, last = re.split(_SEPARATOR, tail)
     choices = itertools.product("-_.", repeat=len(parts)) if len(parts) <= MAX_SEPARATORS else ()
     variants = ("".join(map(str.__add__, parts, marks)) + last for marks in choices)
     others = (path for one in variants if one != tail for path in ending_in(snapshot, one))
-    return next(itertools.chain(recased, others), "")
+    return recased(snapshot, tail, candidates) or next(others, "")
 
 
 def module_elsewhere(snapshot: Snapshot, tail: str, candidates: list[str]) -> str:
@@ -61,9 +59,8 @@ def _kind_of_entry(resolver: Resolver, mention: Mention) -> tuple[Block, Block |
 
 
 def one_slip_from(snapshot: Snapshot, tail: str, is_link: bool, *candidates: str) -> str:
-    return _sibling(snapshot, paths.name(tail), candidates) or _namesake(
-        snapshot, tail, is_link, candidates
-    )
+    sibling = _sibling(snapshot, paths.name(tail), candidates)
+    return sibling or _namesake(snapshot, tail, is_link, candidates)
 
 
 def _sibling(snapshot: Snapshot, name: str, candidates: tuple[str, ...]) -> str:

@@ -1,5 +1,5 @@
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 from agentdiet.agents.model import LoadProblem, ProblemKind, Tier
@@ -8,14 +8,14 @@ from agentdiet.common import paths
 from agentdiet.common.text import Span
 from agentdiet.documents.document import Document
 from agentdiet.documents.store import is_sample
-from agentdiet.findings import Edit, Finding, Fix, Severity
+from agentdiet.findings import Finding, Severity
 from agentdiet.mentions.path_mentions import is_placeholder
-from agentdiet.mentions.qualifiers import NONE, Qualifier, qualifiers
-from agentdiet.mentions.resolver import ending_in
+from agentdiet.mentions.qualifiers import Qualifier, qualifiers
+from agentdiet.mentions.resolver import recased
 from agentdiet.project import Project
 from agentdiet.rules.rule import Example, by_table
-from agentdiet.rules.stale_reference.deleted_paths import DeletedPath, deleted_paths, fate
-from agentdiet.rules.suggestions import replacement
+from agentdiet.rules.stale_reference import replacement
+from agentdiet.rules.stale_reference.deleted_paths import deleted_paths, fate
 from agentdiet.rules.verdicts import Observation, Signals
 from agentdiet.snapshot.view import Presence
 
@@ -63,53 +63,56 @@ def _signals(
     project: Project, document: Document, span: Span, group: dict[str, LoadProblem]
 ) -> Signals:
     target, written = next(iter(group.values())).subject, document.content[slice(*span)]
-    is_import, block = written.startswith("@"), document.markdown.block_at(span.start)
     is_all = document.content[slice(*document.body)].strip() == written
-    is_file = target.lower().endswith(_TEXT_SUFFIXES) or written.startswith("@.") or is_all
-    is_certain = not is_import or _stands_alone(document, span)
-    # In a sentence, a bare name points the reader to a file that lies elsewhere.
-    is_pointer = "/" not in written and project.snapshot.named(paths.name(target))
-    if (is_import and not is_file) or not (is_certain or (block and not block.is_code)):
+    is_file = is_all or written.startswith("@.") or target.lower().endswith(_TEXT_SUFFIXES)
+    is_import, block = written.startswith("@"), document.markdown.block_at(span.start)
+    if is_import and not is_file:
         return Signals()
-    readers = project.readers.get(paths.join(written.lstrip("@")), ())
-    arrives = {load.agent for load in readers if load.tier is Tier.ALWAYS and load.spans} >= {
-        *group
-    }
-    said = qualifiers(document, span, block) if block else NONE
-    is_meant = is_certain or not (is_pointer or is_placeholder(written))
-    is_example = not is_certain and bool(said & (Qualifier.EXAMPLE | Qualifier.PAST))
-    was_here = is_meant and _deleted(project, target) is not None
-    return Signals(
+    if not is_import or _stands_alone(document, span):
+        signals = Signals(broken=True, absent=True)
+    elif block and not block.is_code:
+        signals = _in_a_sentence(project, written, target, qualifiers(document, span, block))
+    else:
+        return Signals()
+    return signals._replace(
         unseen=project.snapshot.presence(target) is not Presence.NO,
         borrowed=is_sample(document.path),
-        broken=is_meant and (was_here or not is_example) and (is_all or not arrives),
-        qualified=is_example,
-        absent=is_meant,
+        broken=signals.broken and (is_all or not _arrives_anyway(project, written, group)),
     )
 
 
-def _deleted(project: Project, path: str) -> DeletedPath | None:
-    return next((g for g in deleted_paths(project).ending_in(path) if g.path == path), None)
+def _in_a_sentence(project: Project, written: str, target: str, said: Qualifier) -> Signals:
+    """There, a bare name points the reader to a file that lies elsewhere."""
+    is_pointer = "/" not in written and project.snapshot.named(paths.name(target))
+    is_meant = not (is_pointer or is_placeholder(written))
+    is_example = bool(said & (Qualifier.EXAMPLE | Qualifier.PAST))
+    is_broken = is_meant and (not is_example or bool(deleted_paths(project).at(target)))
+    return Signals(broken=is_broken, qualified=is_example, absent=is_meant)
+
+
+def _arrives_anyway(project: Project, written: str, agents: Iterable[str]) -> bool:
+    loads = project.readers.get(paths.join(written.lstrip("@")), ())
+    return {*agents} <= {load.agent for load in loads if load.tier is Tier.ALWAYS and load.spans}
 
 
 def _finding(
     project: Project, document: Document, span: Span, group: dict[str, LoadProblem]
 ) -> Finding:
     problem, written = next(iter(group.values())), document.content[slice(*span)]
-    gone = _deleted(project, problem.subject)
-    new = deleted_paths(project).new_paths([gone]).get(gone) if gone else None
+    gone = deleted_paths(project).at(problem.subject)
+    new = deleted_paths(project).new_path(gone)
     reason = f"it was {fate(gone, new)}" if gone else f"{problem.subject} does not exist"
-    meant = new or _real_spelling(project, problem.subject)
+    meant = new or recased(project.snapshot, problem.subject, [problem.subject])
     from_root = paths.join(written.lstrip("@"))
     real = meant or (from_root if project.snapshot.is_file(from_root) else None)
-    advice, fix, right = "Correct the path, or remove it.", None, None
+    advice, fix, suggestion = "Correct the path, or remove it.", None, None
     if real and written.startswith("@"):
         home = paths.parent(problem.generated or document.path)
         right = "@" + paths.relative(real, home).replace(" ", "\\ ")
         advice = f"Write `{right}`" + ("." if meant else ": an import starts at its own file.")
-        if meant and project.snapshot.is_file(meant):
-            edit = Edit(document.path, *span, right)
-            fix = Fix(f"Change {written} to {right}", (edit,), corrects=True, imports=(meant,))
+        suggestion = replacement(document, span, right)
+    if suggestion and meant and project.snapshot.is_file(meant):
+        fix = suggestion._replace(corrects=True, imports=(meant,))
     return Finding(
         document.place(span),
         f"{problem.effect} by {agent_titles(list(group))}: {reason}.",
@@ -118,7 +121,7 @@ def _finding(
         tuple(group),
         Severity.ERROR if problem.reason and _stands_alone(document, span) else Severity.WARNING,
         fix=fix,
-        suggestion=replacement(document, span, right),
+        suggestion=suggestion,
     )
 
 
@@ -126,14 +129,8 @@ def _stands_alone(document: Document, span: Span) -> bool:
     start, end = document.text.line_at(span.start)
     if end - start > span.end - span.start + MAX_MARGIN_CHARACTERS:
         return False
-    return not (document.content[start : span.start] + document.content[span.end : end]).strip(
-        " -*"
-    )
-
-
-def _real_spelling(project: Project, path: str) -> str | None:
-    found = ending_in(project.snapshot, path, any_case=True)
-    return next((real for real in found if paths.folded(real) == paths.folded(path)), None)
+    margins = document.content[start : span.start] + document.content[span.end : end]
+    return not margins.strip(" -*")
 
 
 RULE = by_table(

@@ -6,13 +6,14 @@ from functools import partial
 from agentdiet.agents.model import ProblemKind
 from agentdiet.common import paths
 from agentdiet.documents.document import Document
+from agentdiet.documents.markdown import Block
 from agentdiet.documents.store import is_sample
 from agentdiet.mentions.path_mentions import Form
 from agentdiet.mentions.qualifiers import Qualifier
 from agentdiet.mentions.resolver import Resolver, ending_in, is_pattern, resolvers
 from agentdiet.project import Project
 from agentdiet.rules.stale_reference import corrections
-from agentdiet.rules.stale_reference.deleted_paths import DeletedPaths, deleted_paths
+from agentdiet.rules.stale_reference.deleted_paths import DeletedPath, DeletedPaths, deleted_paths
 from agentdiet.rules.stale_reference.missing_path import MissingPath
 from agentdiet.rules.stale_reference.neighbours import Neighbours, is_acknowledged, lists
 from agentdiet.rules.stale_reference.path_signals import measure
@@ -21,6 +22,8 @@ from agentdiet.snapshot import identifiers
 from agentdiet.snapshot.history import Claim, Quote
 
 MAX_PER_FILE = 2000
+
+Dated = tuple[Quote, str]  # a mention, and the commit that deleted its path
 
 
 def observe(project: Project, links: bool) -> Iterator[Observation]:
@@ -38,76 +41,83 @@ def _real(resolver: Resolver, history: DeletedPaths, links: bool) -> list[Observ
     ]
 
 
-def _first_signals(project: Project) -> dict[MissingPath, Signals]:
+def _first_signals(project: Project) -> Iterator[tuple[MissingPath, Signals]]:
     """What the list of files and the record of deletions say of each missing path."""
     history, every = deleted_paths(project), project.cached(resolvers).values()
-    deleted = [m for each in every for m in each.cached(_missing, history) if m.deleted]
-    first: dict[str, set[tuple[Quote, str]]] = {}
-    written_first = project.snapshot.history.written_before(set(map(_quote, deleted)))
-    for quote in written_first - _made_later(project, deleted):
-        first.setdefault(quote[0].document, set()).add(quote)
-    return {
-        missing: signals
-        for each in every
-        for missing, signals in each.cached(
-            _weighed, history, frozenset(first.get(each.document.path, ()))
-        )
-        if (any(signals) or missing.mention.form is not Form.WORD)
-        and not (any(signals) and _is_for_another_rule(project, missing))
-    }
+    deleted = {m: quote for each in every for m, quote in each.cached(_deleted, history).items()}
+    first = project.snapshot.history.written_before(set(deleted.values()))
+    first = first - _made_later(project, deleted)
+    for resolver in every:
+        own = frozenset(first.intersection(resolver.cached(_deleted, history).values()))
+        yield from resolver.cached(_weighed, history, own)
 
 
 def _observed(project: Project) -> list[tuple[bool, Observation]]:
-    history, weighed = deleted_paths(project), _first_signals(project)
+    found, doubts = [], {}
+    for missing, signals in _first_signals(project):
+        if not any(signals):
+            found.append(_observation(missing, signals, None))
+        elif not _is_for_another_rule(project, missing):
+            doubts[missing] = signals
     # The slower questions are asked only of what is still in doubt.
-    open_cases = [missing for missing, signals in weighed.items() if any(signals)]
-    new_paths = history.new_paths(missing.deleted for missing in open_cases if missing.deleted)
-    sought = {m: m.spellings_in_code for m in open_cases if is_warning(weighed[m])}
-    # A suppression in pyproject.toml quotes a path without making it.
-    quoted = " ".join(each.text for each in project.config.suppressions)
-    spellings = {text for each in sought.values() for text in each if text not in quoted}
-    in_source = project.snapshot.history.in_source(spellings)
-    found = []
-    for missing, signals in weighed.items():
-        new = _successor(missing, new_paths.get(missing.deleted) if missing.deleted else None)
-        if missing in sought:
-            signals = signals._replace(
-                acknowledged=_is_acknowledged(missing, new),
-                transient=not in_source.isdisjoint(sought[missing]),
-            )
-        describe = partial(corrections.finding, missing, new)
-        observation = Observation(missing.document, missing.mention.span, signals, describe)
-        found.append((missing.is_link, observation))
+    new_paths = deleted_paths(project).new_paths(filter(None, (each.deleted for each in doubts)))
+    warned = [missing for missing, signals in doubts.items() if is_warning(signals)]
+    transient = _named_in_source(project, warned)
+    for missing, signals in doubts.items():
+        new = missing.deleted and _successor(missing, missing.deleted, new_paths)
+        if is_warning(signals):
+            is_known = _is_acknowledged(missing, new)
+            signals = signals._replace(acknowledged=is_known, transient=missing in transient)
+        found.append(_observation(missing, signals, new))
     return found
 
 
-def _made_later(project: Project, deleted: list[MissingPath]) -> set[tuple[Quote, str]]:
+def _observation(
+    missing: MissingPath, signals: Signals, new: str | None
+) -> tuple[bool, Observation]:
+    describe = partial(corrections.finding, missing, new)
+    return missing.is_link, Observation(missing.document, missing.mention.span, signals, describe)
+
+
+def _named_in_source(project: Project, missing: list[MissingPath]) -> set[MissingPath]:
+    # A suppression in pyproject.toml quotes a path without making it.
+    quoted = " ".join(each.text for each in project.config.suppressions)
+    spellings = {text for each in missing for text in each.spellings_in_code if text not in quoted}
+    in_source = project.snapshot.history.in_source(spellings)
+    return {each for each in missing if not in_source.isdisjoint(each.spellings_in_code)}
+
+
+def _made_later(project: Project, deleted: dict[MissingPath, Dated]) -> set[Dated]:
     """Files that were not there yet when a line said to create them, such as a task's output."""
     claims = {
-        Claim(*_quote(each)[0], each.deleted.path, _is_there, ""): _quote(each)
-        for each in deleted
+        Claim(*quote, each.deleted.path, _is_there, ""): (quote, commit)
+        for each, (quote, commit) in deleted.items()
         if each.deleted and not each.deleted.is_folder
         if each.qualifiers & (Qualifier.TO_BE_CREATED | Qualifier.CONDITIONAL)
     }
     losses = project.snapshot.history.losses(list(claims))
-    return {quote for claim, quote in claims.items() if claim not in losses}
+    return {dated for claim, dated in claims.items() if claim not in losses}
 
 
 def _is_there(document: Document, key: str) -> bool:
     return True
 
 
-def _successor(missing: MissingPath, new: str | None) -> str | None:
+def _successor(
+    missing: MissingPath, gone: DeletedPath, moves: dict[DeletedPath, str]
+) -> str | None:
     """If the old folder has a file of the new name too, git followed a copy."""
-    beside = new and missing.deleted and paths.parent(missing.deleted.path)
-    return (
-        missing.guess if new and missing.guess == paths.join(beside or "", paths.name(new)) else new
-    )
+    new = moves.get(gone)
+    is_copy = new and missing.guess == paths.join(paths.parent(gone.path), paths.name(new))
+    return missing.guess if is_copy else new
 
 
-def _quote(missing: MissingPath) -> tuple[Quote, str]:
-    assert missing.deleted
-    return Quote(missing.document.path, missing.mention.written), missing.deleted.commit
+def _deleted(resolver: Resolver, history: DeletedPaths) -> dict[MissingPath, Dated]:
+    return {
+        each: (Quote(resolver.document.path, each.mention.written), each.deleted.commit)
+        for each in resolver.cached(_missing, history)
+        if each.deleted
+    }
 
 
 def _missing(resolver: Resolver, history: DeletedPaths) -> list[MissingPath]:
@@ -117,33 +127,37 @@ def _missing(resolver: Resolver, history: DeletedPaths) -> list[MissingPath]:
 
 
 def _gone_beside_a_namesake(resolver: Resolver, history: DeletedPaths) -> Iterator[MissingPath]:
-    """Files that are gone, although another file's path still ends in the same way.
-
-    The text may have come to mean that other file, unless it is a sample or the change is new.
-    """
+    """Files that are gone, although another file's path still ends in the same way."""
     for mention, found in resolver.found.items():
+        if not found or mention.form in (Form.TREE, Form.WORD) or is_pattern(mention.path):
+            continue
         is_file = mention.has_suffix or mention.path.startswith(".")
-        if found and is_file and mention.form is not Form.TREE and not is_pattern(mention.path):
-            is_by_tail = mention.form is not Form.WORD and found not in resolver.candidates(mention)
+        if is_file and found not in resolver.candidates(mention):
             missing = MissingPath(resolver, mention, history)
-            if is_by_tail and missing.deleted and missing.was_here:
-                gone = missing.deleted
-                new = "" if gone.commit else history.new_paths([gone]).get(gone, "")
-                is_renamed = new and not new.endswith(f"/{mention.path}") and "/" in mention.path
-                if is_renamed or all(map(is_sample, ending_in(resolver.snapshot, mention.path))):
-                    yield missing
+            if missing.was_here and _means_the_old_file(missing):
+                yield missing
+
+
+def _means_the_old_file(missing: MissingPath) -> bool:
+    """The text may have come to mean the namesake, unless that is a sample or the change is new."""
+    gone, path = missing.deleted, missing.mention.path
+    new = missing.history.new_path(gone) if gone and not gone.commit else None
+    is_renamed = new and not new.endswith(f"/{path}") and "/" in path
+    return bool(is_renamed) or all(map(is_sample, ending_in(missing.snapshot, path)))
 
 
 def _weighed(
-    resolver: Resolver, history: DeletedPaths, written_first: frozenset[tuple[Quote, str]]
+    resolver: Resolver, history: DeletedPaths, written_first: frozenset[Dated]
 ) -> list[tuple[MissingPath, Signals]]:
-    around = resolver.cached(neighbours_of, history)
-    weighed = [
-        (each, measure(each, bool(each.deleted) and _quote(each) in written_first, around))
-        for each in resolver.cached(_missing, history)
-    ]
+    around, deleted = resolver.cached(neighbours_of, history), resolver.cached(_deleted, history)
+    weighed, gone = [], set[tuple[Block, str]]()
+    for missing in resolver.cached(_missing, history):
+        signals = measure(missing, deleted.get(missing) in written_first, around)
+        if any(signals) or missing.mention.form is not Form.WORD:
+            weighed.append((missing, signals))
+        if signals.absent or is_warning(signals):
+            gone.add((missing.mention.block, missing.tail))
     # A diagram's missing folder is reported, but not all that is drawn inside it.
-    gone = {(m.mention.block, m.tail) for m, s in weighed if s.absent or is_warning(s)}
     return [
         (missing, signals)
         for missing, signals in weighed
@@ -185,22 +199,25 @@ def _load_problems(project: Project) -> set[object]:
 
 
 def _is_acknowledged(missing: MissingPath, new: str | None) -> bool:
-    """Text that names the wrong path and the right one is comparing them."""
     resolver, mention, gone = missing.resolver, missing.mention, missing.deleted
     if missing.is_link:
         return False
+    if gone and is_acknowledged(resolver, mention.span, mention.block, gone.commit):
+        return True
+    return (gone is None or bool(gone.commit)) and _is_compared(missing, new)
+
+
+def _is_compared(missing: MissingPath, new: str | None) -> bool:
+    """Whether its line, or for a misspelling its list, names the right path too."""
+    document, mention, gone = missing.document, missing.mention, missing.deleted
     successors = {new, missing.guess}
     if identifiers.may_declare(mention.path):  # a module may have become a package
         successors |= {missing.guess.rstrip("/"), gone and gone.path.rpartition(".")[0]}
-    line = resolver.document.text.line_at(mention.span.start)
-    firsts = resolver.document.cached(lists) if missing.respelt and not gone else {}
-    is_compared = any(
+    line = document.text.line_at(mention.span.start)
+    firsts = document.cached(lists) if missing.respelt and not gone else {}
+    return any(
         line.start <= other.span.start < line.end
         or firsts.get(other.block, 0) == firsts.get(mention.block)
-        for other, path in resolver.found.items()
+        for other, path in missing.resolver.found.items()
         if path and path in successors
     )
-    if gone is None:
-        return is_compared
-    is_known = is_acknowledged(resolver, mention.span, mention.block, gone.commit)
-    return is_known or (is_compared and bool(gone.commit))

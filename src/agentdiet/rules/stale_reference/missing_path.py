@@ -10,7 +10,6 @@ from agentdiet.mentions.qualifiers import Qualifier, qualifiers
 from agentdiet.mentions.resolver import OMITTED_SUFFIXES, Resolver, is_pattern, without_climb
 from agentdiet.rules.stale_reference import guesses
 from agentdiet.rules.stale_reference.deleted_paths import DeletedPath, DeletedPaths
-from agentdiet.snapshot import identifiers
 from agentdiet.snapshot.view import Presence
 
 # Made by a build or a run, whether or not a .gitignore says so.
@@ -27,8 +26,8 @@ IN_ANY_PROJECT = AGENT_FOLDERS | {
 _PARTS_SOUGHT = 3  # of a path's end: code often starts it from another folder
 _TEMPLATES = (".example", ".sample", ".dist", ".template", ".tmpl", ".in", ".j2", ".eex", ".erb")
 # Each person has their own, and ignores it in their own git settings.
-_PERSONAL = re.compile(r"(?:^|/)\.env(?:\.(?!example|sample)\w+)?$|\.local(?:\.\w+)?$")
-_AGENT_SETTINGS = re.compile(r"\.\w+/[^/]+\.(?:json|toml|ya?ml)")
+_PERSONAL = r"(?:^|/)\.env(?:\.(?!example|sample)\w+)?$|\.local(?:\.\w+)?$"
+_AGENT_SETTINGS = r"\.\w+/[^/]+\.(?:json|toml|ya?ml)"
 
 
 class MissingPath:
@@ -68,9 +67,7 @@ class MissingPath:
             return None
         found = [path for tail in self._tails() for path in self.history.ending_in(tail)]
         found = [path for path in found if path.is_folder or not mention.is_folder]
-        if not found or (exact := next(filter(self._is_candidate, found), None)):
-            return exact if found else None
-        return self._in_scope(found)
+        return next(filter(self._is_candidate, found), None) or self._in_scope(found)
 
     def _tails(self) -> list[str]:
         form = self.mention.form
@@ -80,11 +77,13 @@ class MissingPath:
 
     def _in_scope(self, found: list[DeletedPath]) -> DeletedPath | None:
         mention = self.mention
+        if not (found and self.is_path_like) or mention.written[0] == "/":
+            return None
         folders = self.scope.named_folders(mention.block.lead or mention.block) or [self.scope.home]
         near = (each for each in found if any(paths.is_within(each.path, f) for f in folders))
         if mention.form is Form.TREE:  # without its top, a diagram's path says too little
             near = (each for each in near if each in self.history.ending_in(self.tail))
-        return next(near, None) if self.is_path_like and mention.written[0] != "/" else None
+        return next(near, None)
 
     @property
     def was_here(self) -> bool:
@@ -101,10 +100,8 @@ class MissingPath:
     def is_common_name(self) -> bool:
         """Several folders had it, as with spec.md, or it was one of a skill's own templates."""
         commits = [path.commit for path in self.history.ending_in(self.tail)]
-        is_payload = self.deleted and re.search(
-            "skills/.+/", self.deleted.path.removesuffix(self.tail)
-        )
-        return len(commits) > 2 or len(commits) > len(set(commits)) or bool(is_payload)
+        folder = self.deleted.path.removesuffix(self.tail) if self.deleted else ""
+        return len(commits) > min(2, len(set(commits))) or bool(re.search("skills/.+/", folder))
 
     @property
     def follows_ignored_folder(self) -> bool:
@@ -117,14 +114,16 @@ class MissingPath:
     def is_made_up(self) -> bool:
         """A slot, a build's output, or an agent's optional settings."""
         is_slot = is_placeholder(self.tail) or not _GENERATED.isdisjoint(self.tail.split("/"))
-        is_settings = _AGENT_SETTINGS.fullmatch(self.tail) and not self.guess
+        is_settings = re.fullmatch(_AGENT_SETTINGS, self.tail) and not self.guess
         return bool(is_settings) or (is_slot and not (self.respelt or self.was_here))
 
     @property
     def is_unseen(self) -> bool:
         """By some reading it is git-ignored, made from a template, in a submodule or outside."""
         snapshot, tail = self.snapshot, self.tail
-        if paths.is_outside(self.resolver.candidates(self.mention)[0]) or _PERSONAL.search(tail):
+        if paths.is_outside(self.resolver.candidates(self.mention)[0]) or re.search(
+            _PERSONAL, tail
+        ):
             return True
         if any(snapshot.is_file(path + end) for path in self.candidates for end in _TEMPLATES):
             return True
@@ -144,17 +143,17 @@ class MissingPath:
         A tracked file or a folder of code that went is gone, whatever still names it.
         """
         gone = self.deleted
-        was_code = gone and any(identifiers.may_declare(file.path) for file in gone.files)
-        if self.is_recased or was_code:
+        if self.is_recased or (gone and gone.held_code):
             return []
         if is_pattern(self.tail):
             folder = globs.fixed_folder(self.tail)
             return [folder] * (folder not in IN_ANY_PROJECT and not self.snapshot.exists(folder))
-        if gone and (not gone.is_folder or not gone.commit):
-            return []
+        return [] if gone and not (gone.is_folder and gone.commit) else self._spellings()
+
+    def _spellings(self) -> list[str]:
         if self.mention.form is Form.ALIAS or not (self.has_slash or self.is_link):
             return [self.mention.written] * (self.tail not in IN_ANY_PROJECT)
-        is_in_absent_folder = not gone and self.depth < self.tail.count("/")
+        is_in_absent_folder = not self.deleted and self.depth < self.tail.count("/")
         named = [self.tail, *[paths.parent(self.tail)] * is_in_absent_folder]
         return ["/".join(path.split("/")[-_PARTS_SOUGHT:]) for path in named if "/" in path]
 
@@ -186,6 +185,5 @@ class MissingPath:
         """A real path that is one slip away: in its suffix, its spelling or its folder."""
         if self.mention.form is Form.ALIAS:
             return guesses.module_elsewhere(self.snapshot, self.tail, self.candidates)
-        return self.respelt or self.snapshot.cached(
-            guesses.one_slip_from, self.tail, self.is_link, *self.candidates
-        )
+        given = (self.tail, self.is_link, *self.candidates)
+        return self.respelt or self.snapshot.remembered(guesses.one_slip_from, *given)

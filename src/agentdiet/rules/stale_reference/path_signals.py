@@ -12,7 +12,7 @@ from agentdiet.rules.stale_reference.missing_path import IN_ANY_PROJECT, Missing
 from agentdiet.rules.stale_reference.neighbours import Neighbours, is_beside_absent_folder
 from agentdiet.rules.verdicts import Signals
 
-_A_KIND_OF_FILE = re.compile(r"[*/]+\.|\{|[^/]*\*\*")  # such as `*.test.js`, in any project
+_A_KIND_OF_FILE = r"[*/]+\.|\{|[^/]*\*\*"  # such as `*.test.js`, in any project
 _DEEP = 3  # so many real folders show a path that has no suffix and no closing slash
 
 
@@ -40,7 +40,7 @@ def measure(path: MissingPath, was_written_first: bool, neighbours: Neighbours) 
 
 def _means_deleted(path: MissingPath, neighbours: Neighbours) -> bool:
     """A whole path can mean only one thing. A name alone may be any project's file."""
-    if path.deleted is None or _A_KIND_OF_FILE.match(path.tail):
+    if path.deleted is None or re.match(_A_KIND_OF_FILE, path.tail):
         return False
     if path.was_here and (path.has_slash or path.is_link):
         return True
@@ -50,17 +50,17 @@ def _means_deleted(path: MissingPath, neighbours: Neighbours) -> bool:
 
 def _is_likely_meant(path: MissingPath, neighbours: Neighbours) -> bool:
     """Here, which file is meant is itself a guess, and words may lower that."""
-    is_for_any, mention = path.scope.is_on_request, path.mention
-    is_ours = neighbours.real >= max(1 + is_for_any, neighbours.missing)
-    is_ours = is_ours or neighbours.in_list(mention.block)[0] > 0
-    if is_for_any:
-        is_vague = mention.form is Form.WORD or not (path.has_slash or path.was_here)
-        is_any_name = bool(path.qualifiers)
-    else:
-        is_vague = False
-        is_any_name = bool(path.qualifiers & (Qualifier.EXAMPLE | Qualifier.TO_BE_CREATED))
-    is_vague = is_vague or (is_any_name and not path.has_slash)
-    return is_ours and not is_vague and (path.was_here or not path.is_common_name)
+    is_ours = neighbours.real >= max(1 + path.scope.is_on_request, neighbours.missing)
+    is_ours = is_ours or neighbours.in_list(path.mention.block)[0] > 0
+    return is_ours and not _is_vague(path) and (path.was_here or not path.is_common_name)
+
+
+def _is_vague(path: MissingPath) -> bool:
+    if not path.scope.is_on_request:
+        is_any_name = path.qualifiers & (Qualifier.EXAMPLE | Qualifier.TO_BE_CREATED)
+        return bool(is_any_name) and not path.has_slash
+    is_placed = path.has_slash or (path.was_here and not path.qualifiers)
+    return path.mention.form is Form.WORD or not is_placed
 
 
 def _by_present(path: MissingPath, neighbours: Neighbours) -> Signals:
@@ -91,10 +91,9 @@ def _is_link_to_a_file(path: MissingPath) -> bool:
 def _of_import(path: MissingPath, neighbours: Neighbours) -> Signals:
     """A sample may make a module up, but then no real one has its name."""
     is_ours = path.mention.block.is_code and bool(path.candidates) and neighbours.outnumber(2)
-    is_near = is_ours and bool(path.guess)
-    return Signals(
-        near_miss=is_near, absent=is_ours, uncertain=is_ours and path.scope.is_on_request
-    )
+    if not is_ours:
+        return Signals()
+    return Signals(near_miss=bool(path.guess), absent=True, uncertain=path.scope.is_on_request)
 
 
 def _of_respelt(path: MissingPath) -> Signals:
@@ -138,12 +137,17 @@ def _by_neighbours(path: MissingPath, neighbours: Neighbours) -> Signals:
         is_among |= (
             (is_ours or is_distinctive) if mention.has_suffix else is_ours and _is_deep(path)
         )
-    # A heading is a label, "/docs/a.md" may be a page's address, and git keeps no empty folder.
-    is_label = block.level > 0 or (mention.written[0] == "/" and not is_distinctive)
-    is_empty = mention.form is Form.TREE and mention.is_folder and not path.guess
     return Signals(
         near_miss=bool(path.guess) and is_near,
         among_real=is_among,
         absent=is_ours,
-        uncertain=is_label or is_empty or is_a_choice(path.document, mention),
+        uncertain=_may_be_no_claim(path, is_distinctive),
     )
+
+
+def _may_be_no_claim(path: MissingPath, is_distinctive: bool) -> bool:
+    """A heading is a label, "/docs/a.md" may be a page's address, and git keeps no empty folder."""
+    mention = path.mention
+    is_label = mention.block.level > 0 or (mention.written[0] == "/" and not is_distinctive)
+    is_empty = mention.form is Form.TREE and mention.is_folder and not path.guess
+    return is_label or is_empty or is_a_choice(path.document, mention)

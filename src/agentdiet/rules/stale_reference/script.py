@@ -4,7 +4,7 @@ from agentdiet import manifests
 from agentdiet.common import paths
 from agentdiet.documents.data import strings, table
 from agentdiet.documents.document import Document
-from agentdiet.manifests import Manifest
+from agentdiet.manifests.model import Manifest
 from agentdiet.mentions.calls import MANAGERS, Call
 from agentdiet.mentions.resolver import Resolver
 from agentdiet.project import Project
@@ -27,7 +27,7 @@ EXAMPLE = Example(
 )
 
 # Without `run`, only these are surely scripts rather than tools that some dependency brings.
-_USUAL = re.compile(r".+:.+|(?:build|dev|start|test|lint|format|fmt|type-?check|check|e2e)(?:-.+)?")
+_USUAL = r".+:.+|(?:build|dev|start|test|lint|format|fmt|type-?check|check|e2e)(?:-.+)?"
 
 
 def manifest_names(program: str) -> tuple[str, ...]:
@@ -63,7 +63,7 @@ def _look_up(project: Project, resolver: Resolver, call: Call, name: str) -> Loo
     return Lookup(
         found[0].document,
         is_defined=bool(owners) and call.program == "yarn" and ":" in name,  # it runs from anywhere
-        is_complete=not call.may_be_binary or bool(_USUAL.fullmatch(name)),
+        is_complete=not call.may_be_binary or bool(re.fullmatch(_USUAL, name)),
         known=found[0].scripts,
         owners=[] if call.packages or call.folder else owners,
     )

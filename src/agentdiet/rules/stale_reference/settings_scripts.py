@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from agentdiet.common import paths
+from agentdiet.common import caching, paths
 from agentdiet.documents.data import strings
 from agentdiet.documents.document import Document
 from agentdiet.documents.store import is_sample
 from agentdiet.findings import Finding
+from agentdiet.mentions.scope import home_of
 from agentdiet.project import Project
 from agentdiet.rules.stale_reference.deleted_paths import deleted_paths, fate
 from agentdiet.rules.verdicts import Observation, Signals
@@ -16,13 +17,13 @@ from agentdiet.snapshot.view import Presence
 
 _HOOK_FILES = (".cursor/hooks.json", ".codex/hooks.json", ".github/hooks/*.json")
 _COMMAND_KEYS = ("command", "args", "bash", "powershell")
-_SCRIPT = re.compile(
+_SCRIPT = (
     r"""(?<![^\s"'])(\$\{?(?:\w+_PROJECT_DIR|workspaceFolder)\}?"?/)?"""
     r"""([\w.][\w./-]*\.(?:sh|bash|ps1|py|[cm]?[jt]s|rb))(?![^\s"';&|)])"""
 )
 # The command looks before it runs the script, or runs it from another folder or machine.
-_GUARDED = re.compile(r"\[ +-[efx] |test -[efx] |\bcd |--directory|--cwd|--prefix|docker|\|\|")
-_BUILT = re.compile(r"(?:^|/)(?:dist|build|out|target|node_modules|\.?venv)/")
+_GUARDED = r"\[ +-[efx] |test -[efx] |\bcd |--directory|--cwd|--prefix|docker|\|\|"
+_BUILT = r"(?:^|/)(?:dist|build|out|target|node_modules|\.?venv)/"
 
 
 def observe(project: Project) -> Iterator[Observation]:
@@ -31,8 +32,13 @@ def observe(project: Project) -> Iterator[Observation]:
     for document in sorted(documents, key=lambda document: document.path):
         if not is_sample(document.path):
             for command in _commands(document.settings):
-                for match in () if _GUARDED.search(command) else _SCRIPT.finditer(command):
-                    yield from _if_missing(project, document, match[2], is_anchored=bool(match[1]))
+                for start, script in _scripts(command):
+                    yield from _if_missing(project, document, script, is_anchored=bool(start))
+
+
+@caching.remembered
+def _scripts(command: str) -> list[tuple[str, str]]:
+    return [] if re.search(_GUARDED, command) else re.findall(_SCRIPT, command)
 
 
 def _commands(value: Any) -> Iterator[str]:
@@ -47,15 +53,15 @@ def _commands(value: Any) -> Iterator[str]:
 def _if_missing(
     project: Project, document: Document, written: str, is_anchored: bool
 ) -> Iterator[Observation]:
-    home = f"/{paths.parent(document.path)}".partition("/.")[0][1:]
-    readings = [paths.join(base, written) for base in (home, "", paths.parent(document.path))]
-    if _BUILT.search(written) or {*map(project.snapshot.presence, readings)} != {Presence.NO}:
+    bases = (home_of(document.path), "", paths.parent(document.path))
+    readings = [paths.join(base, written) for base in bases]
+    if re.search(_BUILT, written) or {*map(project.snapshot.presence, readings)} != {Presence.NO}:
         return
     history, path = deleted_paths(project), readings[0]
-    gone = next((found for found in history.ending_in(path) if found.path == path), None)
+    gone = history.at(path)
     is_ours = is_anchored or ("/" in path and project.snapshot.is_folder(path.partition("/")[0]))
     if gone or is_ours:
-        new = history.new_paths([gone]).get(gone) if gone else None
+        new = history.new_path(gone)
         cause = f": it was {fate(gone, new)}" if gone else ""
         finding = Finding(
             document.place(span := document.span_of(written)),

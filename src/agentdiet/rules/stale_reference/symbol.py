@@ -8,14 +8,15 @@ from agentdiet import manifests
 from agentdiet.common import paths, wording
 from agentdiet.documents.document import Document
 from agentdiet.findings import Finding
-from agentdiet.mentions.names import Name, names, sample_imports
-from agentdiet.mentions.path_mentions import Form, is_placeholder
+from agentdiet.mentions import names
+from agentdiet.mentions.names import Name, sample_imports
+from agentdiet.mentions.path_mentions import Form, Mention, is_placeholder
 from agentdiet.mentions.qualifiers import qualifiers
 from agentdiet.mentions.resolver import Resolver, ending_in, resolvers
 from agentdiet.project import Project
 from agentdiet.rules.rule import Example, by_table
 from agentdiet.rules.stale_reference import missing, neighbours
-from agentdiet.rules.stale_reference.deleted_paths import deleted_paths
+from agentdiet.rules.stale_reference.deleted_paths import DeletedPath, DeletedPaths, deleted_paths
 from agentdiet.rules.verdicts import Observation, Signals
 from agentdiet.snapshot import identifiers
 from agentdiet.snapshot.history import Claim, Loss, Quote, when
@@ -40,9 +41,8 @@ EXAMPLE = Example(
 )
 
 # The words between a name and its file: "`A` map in `b.ts`", "`A` (`b.ts`)".
-_PLACED_IN = re.compile(
-    r"(?:\([^`()]*\))?[`*]+(?: [a-z]+){0,2}?(?: (?:in|from) | \((?:in )?)[`\[]*"
-)
+_PLACED_IN = r"(?:\([^`()]*\))?[`*]+(?: [a-z]+){0,2}?(?: (?:in|from) | \((?:in )?)[`\[]*"
+_EXPORTS_ALL = r"(?m)^(?:export \* from|from \S+ import \*|pub use \S+\*)"
 MAX_PER_FILE = 1000
 
 
@@ -71,15 +71,11 @@ def observe(project: Project) -> Iterator[Observation]:
         yield Observation(resolver.document, span, signals, partial(_finding, doubt))
 
 
-def _named(resolver: Resolver) -> list[tuple[Name, Quote]]:
-    found = resolver.document.cached(names)[:MAX_PER_FILE]
-    return [(name, Quote(resolver.document.path, name.text)) for name in found]
-
-
 def _without_namesake(resolver: Resolver) -> list[tuple[Name, Quote]]:
     """A module or a folder of that name is as good as a declaration."""
-    stems = resolver.snapshot.cached(_module_names)
-    return [each for each in resolver.cached(_named) if each[0].text.lower() not in stems]
+    document, stems = resolver.document, resolver.snapshot.cached(_module_names)
+    found = document.cached(names.identifiers)[:MAX_PER_FILE]
+    return [(n, Quote(document.path, n.text)) for n in found if n.text.lower() not in stems]
 
 
 def _gone(project: Project, every: list[Resolver]) -> Iterator[Doubt]:
@@ -103,16 +99,8 @@ def _module_names(snapshot: Snapshot) -> set[str]:
 
 
 def _gone_skills(project: Project, every: list[Resolver]) -> Iterator[Doubt]:
-    history, stems = deleted_paths(project), project.snapshot.cached(_module_names)
-    deleted = [
-        (resolver, name, quote, gone)
-        for resolver in every
-        for name, quote in resolver.cached(_named)
-        if "-" in name.text and name.text not in stems
-        for end in (f"skills/{name.text}/SKILL.md", f"commands/{name.text}.md")
-        for gone in history.ending_in(end)[:1]
-        if not project.snapshot.is_ignored(gone.path)
-    ]
+    history = deleted_paths(project)
+    deleted = [(one, *each) for one in every for each in one.cached(_deleted_skills, history)]
     first = project.snapshot.history.written_before([(q, gone.commit) for _, _, q, gone in deleted])
     new_paths = history.new_paths(gone for _, _, _, gone in deleted)
     for resolver, name, quote, gone in deleted:
@@ -122,6 +110,19 @@ def _gone_skills(project: Project, every: list[Resolver]) -> Iterator[Doubt]:
         if (quote, gone.commit) in first:
             message = f"There is no skill or command `{name.text}`"
             yield Doubt(resolver, name, signals, message, Loss(gone.commit, gone.path, new))
+
+
+def _deleted_skills(
+    resolver: Resolver, history: DeletedPaths
+) -> list[tuple[Name, Quote, DeletedPath]]:
+    return [
+        (name, quote, gone)
+        for name, quote in resolver.cached(_without_namesake)
+        if "-" in name.text
+        for end in (f"skills/{name.text}/SKILL.md", f"commands/{name.text}.md")
+        for gone in history.ending_in(end)[:1]
+        if not resolver.snapshot.is_ignored(gone.path)
+    ]
 
 
 def _misplaced(project: Project, every: list[Resolver]) -> Iterator[Doubt]:
@@ -143,26 +144,30 @@ def _misplaced(project: Project, every: list[Resolver]) -> Iterator[Doubt]:
 
 def _unknown_packages(project: Project, every: list[Resolver]) -> Iterator[Doubt]:
     """Any sample may import a library that is not here, but not a misspelling of one that is."""
-    scoped = [
-        (resolver, name._replace(text=package[0]))
-        for resolver in every
-        for name in resolver.document.cached(sample_imports)
-        if (package := re.match(r"@[\w.-]+/[\w.-]+", name.text))
-    ]
-    found = manifests.named(project, "package.json") if scoped else []
-    listed = {name for one in found for name in (one.name, *one.dependencies)}
-    unknown = {name.text for _, name in scoped} - listed
-    alike = {
-        name: wording.nearest(name, [p for p in listed if paths.parent(p) == paths.parent(name)], 0)
-        for name in unknown
-    }
-    in_source = project.snapshot.history.in_source([name for name in unknown if alike[name]])
+    scoped = [(one, name) for one in every for name in one.document.cached(_scoped_packages)]
+    alike = {name.text: project.cached(_listed_like, name.text) for _, name in scoped}
+    in_source = project.snapshot.history.in_source([name for name in alike if alike[name]])
     for resolver, name in scoped:
-        if (meant := alike.get(name.text)) and name.text not in in_source:
-            parts = [set(paths.name(each).split("-")) for each in (name.text, meant)]
-            signals = Signals(near_miss=parts[0] < parts[1] or parts[1] < parts[0])
+        if (meant := alike[name.text]) and name.text not in in_source:
+            one, other = (set(paths.name(each).split("-")) for each in (name.text, meant))
             message = f"This imports `{name.text}`, which no manifest lists"
-            yield Doubt(resolver, name, signals, message, meant=meant)
+            yield Doubt(
+                resolver, name, Signals(near_miss=one < other or other < one), message, None, meant
+            )
+
+
+def _scoped_packages(document: Document) -> list[Name]:
+    found = (
+        (name, re.match(r"@[\w.-]+/[\w.-]+", name.text)) for name in document.cached(sample_imports)
+    )
+    return [name._replace(text=package[0]) for name, package in found if package]
+
+
+def _listed_like(project: Project, package: str) -> str | None:
+    """For a package that no manifest lists, the nearest of its scope that one does."""
+    found, scope = manifests.named(project, "package.json"), f"{paths.parent(package)}/"
+    listed = {n for one in found for n in (one.name, *one.dependencies) if n.startswith(scope)}
+    return None if package in listed or not listed else wording.nearest(package, listed, 0)
 
 
 def _placed(resolver: Resolver) -> list[tuple[Name, str]]:
@@ -173,17 +178,22 @@ def _placed(resolver: Resolver) -> list[tuple[Name, str]]:
         for mention, path in resolver.found.items()
         if path and mention.form is not Form.TREE and identifiers.may_declare(path)
     ]
-    for name in document.cached(names) if files else ():
+    for name in document.cached(names.identifiers) if files else ():
         at = bisect.bisect_left(files, name.span.end, key=lambda file: file[0].span.start)
         for mention, path in files[at : at + 1]:
-            is_beside = _PLACED_IN.fullmatch(document.content, name.span.end, mention.span.start)
-            is_the_only = is_beside and len(list(ending_in(resolver.snapshot, mention.path))) == 1
-            is_one_file = not re.match(
-                r"`?(?:(?:,| and| or) `|['’]s )", document.content[mention.span.end :][:8]
-            )
-            if is_the_only and is_one_file and name.text.isidentifier():
+            if name.text.isidentifier() and _is_placed_in(resolver, name, mention):
                 placed.append((name, path))
     return placed
+
+
+def _is_placed_in(resolver: Resolver, name: Name, file: Mention) -> bool:
+    """As in "`A` in `b.ts`", where no second file follows and only one path ends like that."""
+    content, (start, end) = resolver.document.content, file.span
+    return (
+        bool(re.compile(_PLACED_IN).fullmatch(content, name.span.end, start))
+        and not re.match(r"`?(?:(?:,| and| or) `|['’]s )", content[end : end + 8])
+        and len(list(ending_in(resolver.snapshot, file.path))) == 1
+    )
 
 
 def _holds(file: Document, name: str) -> bool:
@@ -192,12 +202,12 @@ def _holds(file: Document, name: str) -> bool:
 
 def _may_hold(file: Document, name: str) -> bool:
     """In any spelling, as a key or a flag derived from a name; or by re-exporting all."""
-    letters = re.sub(r"[_-]", "", f"{file.path} {file.content}".lower())
-    exports_all = re.search(
-        r"(?m)^(?:export \* from|from \S+ import \*|pub use \S+\*)", file.content
-    )
-    is_longer_now = name in file.content and not _holds(file, name)
-    return (name.replace("_", "").lower() in letters and not is_longer_now) or bool(exports_all)
+    if name in file.content:
+        is_there = _holds(file, name)
+    else:
+        letters = re.sub(r"[_-]", "", f"{file.path} {file.content}".lower())
+        is_there = name.replace("_", "").lower() in letters
+    return is_there or bool(re.search(_EXPORTS_ALL, file.content))
 
 
 def _finding(doubt: Doubt) -> Finding:

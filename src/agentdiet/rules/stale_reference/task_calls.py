@@ -9,14 +9,13 @@ from agentdiet.common import paths, wording
 from agentdiet.documents import generated
 from agentdiet.documents.document import Document
 from agentdiet.documents.store import DocumentStore
-from agentdiet.findings import Edit, Finding, Fix, Related
+from agentdiet.findings import Finding, Related
 from agentdiet.mentions.calls import Call, calls
 from agentdiet.mentions.qualifiers import qualifiers
 from agentdiet.mentions.resolver import Resolver, ending_in, resolvers
 from agentdiet.mentions.shell import Command, Word
 from agentdiet.project import Project
-from agentdiet.rules.stale_reference import neighbours
-from agentdiet.rules.suggestions import replacement
+from agentdiet.rules.stale_reference import neighbours, replacement
 from agentdiet.rules.verdicts import Observation, Signals
 from agentdiet.snapshot.history import Claim, Loss, Quote, when
 
@@ -71,7 +70,7 @@ def observe(project: Project, look_up: LookUp, defines: Defines) -> Iterator[Obs
     }
     absent = [claim for own in by_file.values() for *_, found, claim in own if not found.is_defined]
     losses = project.snapshot.history.losses(absent)
-    for resolver, own in by_file.items():
+    for resolver, own in filter(lambda each: each[1], by_file.items()):
         named = (
             (call.command.block, word.text, found.is_defined)
             for call, word, found, _ in own
@@ -129,11 +128,12 @@ def _finding(
     new = loss.new_name if loss and loss.new_name in found.known else ""
     meant = new or guess(name, found.known)
     cause, advice, fix = "", did_you_mean(meant), None
+    suggestion = replacement(document, word.span, meant)
     if loss:
         cause = f": it was {f'renamed to `{new}`' if new else 'removed'} {when(loss.commit)}"
     if new:
         advice = f"Change it to `{new}`."
-        fix = Fix(f"Change {name} to {new}", (Edit(document.path, *word.span, new),), corrects=True)
+        fix = suggestion and suggestion._replace(corrects=True)
     owners = wording.listed([folder or "the root" for folder in found.owners], 3)
     where = file.place(file.span_of('"scripts"') if found.noun == "script" else None)
     return Finding(
@@ -143,7 +143,7 @@ def _finding(
         f"{call.program} {name}",
         related=(Related(where, f"the {found.noun}s are here"),),
         fix=fix,
-        suggestion=fix or replacement(document, word.span, meant),
+        suggestion=fix or suggestion,
         groups=neighbours.group_of(document, call.command.block, name),
     )
 

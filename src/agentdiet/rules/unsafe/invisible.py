@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from agentdiet.common.text import Span
 from agentdiet.documents.document import Document
-from agentdiet.rules import text_index
 
 # Each pair is the first and last character of a range.
 _INVISIBLE = (
@@ -43,7 +42,7 @@ class Hidden(NamedTuple):
 def find(document: Document) -> list[Hidden]:
     content = document.content
     # Most files have no such character, or only the one that makes a symbol an emoji.
-    unusual = set(document.cached(text_index.beyond_ascii)) - {_EMOJI_STYLE}
+    unusual = set(document.beyond_ascii) - {_EMOJI_STYLE}
     if not any(low <= c <= high for c in unusual for low, high in _INVISIBLE):
         return []
     runs = (Span(*match.span()) for match in _runs().finditer(content))

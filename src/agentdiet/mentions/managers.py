@@ -6,23 +6,10 @@ from typing import NamedTuple
 
 from agentdiet.documents.document import Document
 from agentdiet.documents.sentences import words
+from agentdiet.manifests.names import MANAGERS
 from agentdiet.mentions import phrases
 from agentdiet.mentions.phrases import Phrase
-from agentdiet.rules import text_index
 
-# Each manager's ecosystem, and the files that only it writes or reads.
-MANAGERS = {
-    "npm": ("js", "package-lock.json", "npm-shrinkwrap.json"),
-    "pnpm": ("js", "pnpm-lock.yaml", "pnpm-workspace.yaml"),
-    "yarn": ("js", "yarn.lock", ".yarnrc.yml"),
-    "bun": ("js", "bun.lock", "bun.lockb"),
-    "uv": ("python", "uv.lock"),
-    "poetry": ("python", "poetry.lock"),
-    "pipenv": ("python", "Pipfile.lock", "Pipfile"),
-    "pdm": ("python", "pdm.lock"),
-    "maven": ("java", "pom.xml"),
-    "gradle": ("java", "build.gradle", "build.gradle.kts", "settings.gradle.kts"),
-}
 _COMMANDS = {"mvn": "maven", "mvnw": "maven", "gradlew": "gradle"} | {m: m for m in MANAGERS}
 _INSTALLS = words("install i ci add sync remove uninstall lock")
 _RUNS = words("run test start dev build lint typecheck format check clean verify package shell")
@@ -70,9 +57,7 @@ class ManagerMention(NamedTuple):
     def is_meant(self) -> bool:
         """Unqualified, and not the same command for each manager in turn."""
         phrase, block = self.phrase, self.phrase.block
-        others = {m for m, (kind, *_) in MANAGERS.items() if kind == self.ecosystem} - {
-            self.manager
-        }
+        others = {m for m in MANAGERS if MANAGERS[m][0] == self.ecosystem and m != self.manager}
         if phrase.qualifiers or re.search(r"(?i)\bin the \S+ repo|\busers\b|global", phrase.before):
             return False
         if block.is_code:
@@ -88,24 +73,18 @@ class ManagerMention(NamedTuple):
     @property
     def is_banned(self) -> bool:
         """Whether the manager is forbidden outright, as in "Never use npm"."""
-        is_outright = self.use is Use.ORDERS and not words(self.phrase.after)
-        return is_outright and " ".join(words(self.phrase.before)[:-1]) in (
-            "never",
-            "do not",
-            "don't",
-        )
+        is_denied = words(self.phrase.before)[:-1] in (["never"], ["do", "not"], ["don't"])
+        return self.use is Use.ORDERS and is_denied and not words(self.phrase.after)
 
 
 def named_in(document: Document) -> set[str]:
-    return {
-        _COMMANDS[word] for word in document.cached(text_index.vocabulary).intersection(_COMMANDS)
-    }
+    return {_COMMANDS[word] for word in document.vocabulary.intersection(_COMMANDS)}
 
 
 def find(document: Document) -> list[ManagerMention]:
     found = [
         ManagerMention(_COMMANDS[command], use, phrase)
-        for command in document.cached(text_index.vocabulary) & _COMMANDS.keys()
+        for command in document.vocabulary.intersection(_COMMANDS)
         for phrase in phrases.occurrences(document, command)
         if not phrase.after.startswith(("/", ":")) and (use := _use(phrase))
     ]

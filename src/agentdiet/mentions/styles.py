@@ -2,7 +2,6 @@
 
 import itertools
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from agentdiet.common import globs, paths
@@ -12,8 +11,6 @@ from agentdiet.mentions import phrases
 from agentdiet.mentions.phrases import Phrase
 from agentdiet.mentions.qualifiers import Qualifier
 from agentdiet.project import Project
-from agentdiet.rules import text_index
-from agentdiet.rules.contradiction import applicability
 
 INDENT, QUOTES, SEMICOLONS, WIDTH = "indentation", "quotes", "semicolons", "line length"
 _STATEMENTS = (
@@ -66,7 +63,11 @@ def agree(one: str, other: str) -> bool:
 
 def find(document: Document) -> list[Style]:
     """The statements that nothing in their clause narrows, but a language."""
-    found = list(_all(document))
+    found = [
+        Style(setting, value, phrase)
+        for setting, value, span in document.remembered(_all)
+        if (phrase := phrases.at(document, *span))
+    ]
     # A sentence with two values gives each to something of its own.
     values: dict[tuple[str, str], set[str]] = {}
     for style in found:
@@ -88,27 +89,22 @@ def named_languages(phrase: Phrase) -> frozenset[str]:
 
 def languages(project: Project, phrase: Phrase) -> frozenset[str]:
     """The languages that a statement is about, by its words or else by its file. Empty for any."""
-    scoped = (
-        glob for load in applicability.loads(project, phrase.document) for glob in load.scope.globs
-    )
+    loads = project.readers[phrase.document.path]
+    scoped = (glob for load in loads if load.spans for glob in load.scope.globs)
     said = [paths.suffix(one)[1:] for glob in scoped for one in globs.expand_braces(glob) or ()]
     said = ["golang" if w == "go" else w for w in said or words(paths.stem(phrase.document.path))]
     return named_languages(phrase) or frozenset(LANGUAGE_OF[w] for w in said if w in LANGUAGE_OF)
 
 
-def _all(document: Document) -> Iterator[Style]:
-    text, said = document.cached(phrases.lowered), document.cached(text_index.vocabulary)
+def _all(document: Document) -> list[tuple[str, str, tuple[int, int]]]:
+    found = []
     for setting, needed, pattern in _STATEMENTS:
-        matches = re.finditer(pattern, text) if said & needed else ()
+        matches = re.finditer(pattern, document.lowered) if document.vocabulary & needed else ()
         for match in itertools.islice(matches, phrases.MAX_MENTIONS):
-            phrase = phrases.at(document, *match.span(1 if setting == WIDTH else 0))
-            is_general = phrase and not phrase.block.is_code and _is_general(phrase)
-            if (
-                phrase
-                and is_general
-                and (value := _value(setting, "".join(match.groups("")), phrase))
-            ):
-                yield Style(setting, value, phrase)
+            phrase = phrases.at(document, *(span := match.span(1 if setting == WIDTH else 0)))
+            if phrase and (value := _value(setting, "".join(match.groups("")), phrase)):
+                found.append((setting, value, span))
+    return found
 
 
 def _is_general(phrase: Phrase) -> bool:
@@ -121,6 +117,8 @@ def _is_general(phrase: Phrase) -> bool:
 
 
 def _value(setting: str, given: str, phrase: Phrase) -> str:
+    if phrase.block.is_code or not _is_general(phrase):
+        return ""
     if phrase.qualifiers & ~Qualifier.NEGATED or phrase.is_a_choice:
         return ""
     said, last = words(phrase.sentence), words(phrase.before)[-1:]
