@@ -127,3 +127,49 @@ def test_a_plain_folder_can_be_fixed(tmp_path):
         (tmp_path / name).write_text(text)
     agentdiet("fix", tmp_path, "--write")
     assert (tmp_path / "CLAUDE.md").read_text() == "@AGENTS.md\n"
+
+
+def test_lines_are_cited_as_the_user_will_find_them(repo):
+    """The header is mended first, and the copies can only go after that."""
+    rule = f"---\nalwaysApply: true\n---\n## Rules\n\n{RULES}"
+    claude = f"@AGENTS.md\n\n## Rules\n\n{RULES}\n## Ours\n\nBe brief.\n"
+    repo.commit(
+        {"AGENTS.md": f"## Rules\n\n{RULES}", "CLAUDE.md": claude, ".cursor/rules/a.md": rule}
+    )
+    assert ".cursor/rules/a.md:6: Remove what AGENTS.md" in repo.run("fix").stderr
+
+
+ADDRESS = "postgres://ferry:k7Qm2Zx9@localhost/ferry"
+DATABASE = f"## Database\n\nConnect to `{ADDRESS}`.\n"
+
+
+@pytest.mark.parametrize("command", ["fix", "unify"])
+def test_a_sample_password_stays_where_it_is_and_is_never_shown(repo, command):
+    shared = f"## Rules\n\n{RULES}"
+    repo.commit({"AGENTS.md": shared, "CLAUDE.md": f"{shared}\n{DATABASE}"})
+    preview = repo.run(command)
+    assert preview.stdout.startswith("# A password is shown as stars")
+    assert "k7Qm2Zx9" not in preview.stdout + preview.stderr
+    assert repo.run(command, "--write").returncode == 0
+    assert (repo.root / "CLAUDE.md").read_text() == f"@AGENTS.md\n\n{DATABASE}"
+    assert (repo.root / "AGENTS.md").read_text() == shared
+
+
+def test_a_merge_keeps_the_password_of_the_file_that_gains_text(repo):
+    repo.commit({"AGENTS.md": DATABASE, "CLAUDE.md": f"## Rules\n\n{RULES}"})
+    assert repo.run("unify", "--write").returncode == 0
+    assert (repo.root / "AGENTS.md").read_text() == f"{DATABASE}\n## Rules\n\n{RULES}"
+
+
+def test_text_with_a_password_is_neither_removed_as_a_copy_nor_moved(repo):
+    other = DATABASE.replace("k7Qm2Zx9", "p3Lw8Vb4")  # with stars, the two look the same
+    repo.commit({"AGENTS.md": DATABASE + RULES, "CLAUDE.md": f"@AGENTS.md\n\n{other}{RULES}"})
+    for command in (["fix"], ["move", "AGENTS.md#Database"]):
+        assert "may have a password in that text" in repo.run(*command, "--write").stderr
+    assert repo.git("status", "--porcelain") == ""
+
+
+def test_a_link_with_a_password_is_not_copied_along_with_moved_text(repo):
+    text = f"## Data\n\nSee [it][db].\n\n## Rest\n\nUse [it][db].\n\n[db]: {ADDRESS}\n"
+    repo.commit({"AGENTS.md": text})
+    assert "may have a password" in repo.run("move", "AGENTS.md#Data").stderr

@@ -307,3 +307,26 @@ def test_each_refusal_in_a_batch_gets_its_own_reason():
     assert list(plan.changes) == [".cursor/rules/a.mdc"]
     assert len(plan.skipped) == 4
     assert all(s.reason.endswith(s.finding.place.path) for s in plan.skipped)
+
+
+def test_a_refusal_names_the_size_limit_that_text_would_pass():
+    files = {"AGENTS.md": "".join(f"- Lock the gate of quay {n}.\n" for n in range(1400))}
+    longer = Fix("Reword", (Edit("AGENTS.md", 2, 6, "Close and then lock"),), corrects=True)
+    said = reason(proposed(files, longer, agents=("codex",)))
+    assert said.startswith("Codex would lose")
+    assert "past its size limit" in said
+    assert "32,768" in said
+
+
+def test_a_fix_that_waits_for_another_has_its_place_in_the_file_as_it_was():
+    repeated = "".join(f"## {title}\n\n{RULES}\n" for title in ("Rules", "Own", "Own"))
+    files = {
+        "AGENTS.md": f"## Rules\n\n{RULES}",
+        "CLAUDE.md": f"@AGENTS.md\n@AGENTS.md\n\n{repeated}",
+    }
+    plan = planned(files)
+    assert len(plan.proofs) > 1
+    assert {found.rule: found.place.line for found in plan.applied} == {
+        "duplicate/across-files": 6,
+        "duplicate/within-file": 18,
+    }

@@ -10,6 +10,7 @@ from agentdiet.documents.document import Document
 from agentdiet.engine.check import check
 from agentdiet.rewrite.fix import offers
 from agentdiet.rewrite.plan import route
+from agentdiet.rewrite.proof import checks
 from agentdiet.rules import movable
 from tests.helpers import project_of
 from tools import check_slim
@@ -178,3 +179,34 @@ def test_a_route_keeps_no_state_between_its_first_and_last():
     versions = (d for d in gc.get_objects() if isinstance(d, Document) and d.path == "CLAUDE.md")
     assert len(found.steps) == 5
     assert sum("## Release e" in version.content for version in versions) <= 3
+
+
+def test_a_route_checks_once_for_all_of_its_moves(monkeypatch):
+    text = TOP + "".join(
+        f"\n## Releasing {n}\n\n{NUMBERED.replace('quay', f'quay{n}')}" for n in range(6)
+    )
+    checked, guarded = [], checks.guarded
+    monkeypatch.setattr(checks, "guarded", lambda state: checked.append(state) or guarded(state))
+    found = route.to(project_of({"CLAUDE.md": text}), 1)
+    assert len(found.steps) == 6
+    assert checked == [found.plan.before, found.plan.after]
+
+
+def test_a_route_leaves_out_only_the_move_that_would_cause_a_finding():
+    japanese = "".join(
+        f"{n}. 桟橋{n}へ行き、出発の時刻を事務所に必ず知らせてください。\n" for n in range(1, 30)
+    )
+    parts = (f"## 公開\n\n{japanese}", f"## Releasing\n\n{NUMBERED}", japanese.replace(". ", "、"))
+    text = f"{TOP}\n{parts[2]}\n{parts[0]}\n{parts[1]}"
+    found = route.to(project_of({"CLAUDE.md": text}), 1)
+    assert [step.command.split()[2] for step in found.steps] == ["'CLAUDE.md#Releasing'"]
+    assert "would then report" in found.refused[0].reason
+
+
+def test_a_copy_below_another_paragraph_does_not_stand_in_the_way_of_a_move():
+    line = "- Tell the office before each crossing.\n"
+    files = {
+        "CLAUDE.md": f"## Releasing\n\n{line}\n{NUMBERED}",
+        ".claude/rules/a.md": f"## Releasing\n\nSundays are quiet.\n\n```\nrest\n```\n\n{line}",
+    }
+    assert len(route.to(project_of(files), 1).steps) == 1

@@ -33,7 +33,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    comparison = comparing.with_ref(open_session(args), args.ref)
+    session = open_session(args)
+    with session.remembering():
+        comparison = comparing.with_ref(session, args.ref)
     if args.format == "json":
         text = json_format.dumps(diff_json.document(comparison))
     elif args.format == "markdown":

@@ -1,8 +1,10 @@
 """What the editing commands share: the project to plan on, and printing or writing a plan."""
 
 import argparse
+import contextlib
 import os
 import sys
+from collections.abc import Iterator
 from functools import partial
 
 from agentdiet.cli import console, flags
@@ -11,7 +13,9 @@ from agentdiet.common import paths
 from agentdiet.common.errors import UserError
 from agentdiet.output.edits import git_patch
 from agentdiet.output.terminal import Paint, printable
+from agentdiet.project import Project
 from agentdiet.repository import disk
+from agentdiet.repository.checkout import Repository
 from agentdiet.rewrite import writer
 from agentdiet.rewrite.proof import checks
 from agentdiet.rewrite.proof.result import Plan
@@ -24,21 +28,30 @@ def add_arguments(parser: argparse.ArgumentParser, write_help: str) -> None:
     flags.add_out(parser)
 
 
+@contextlib.contextmanager
+def opened(args: argparse.Namespace, path: str, **settings: object) -> Iterator["Editing"]:
+    """`settings` are fields of `Config`."""
+    session = open_session(args, path)
+    session.override(**settings)
+    with session.remembering():
+        yield Editing(args, session.repository, session.project())
+
+
 class Editing:
     """One run of an editing command, on the work tree as it is when the run starts."""
 
-    def __init__(self, args: argparse.Namespace, path: str = ".", **settings: object) -> None:
-        self.args = args
-        self.session = open_session(args, path)
-        self.session.override(**settings)
-        self.repository = self.session.repository
-        self.project = self.session.project()
-        self.obstacle = partial(writer.obstacle, self.repository, self.project.snapshot)
+    def __init__(self, args: argparse.Namespace, repository: Repository, project: Project) -> None:
+        self.args, self.repository, self.project = args, repository, project
+        self.obstacle = partial(writer.obstacle, repository, project.snapshot)
+
+    def refuse_if_unchecked(self) -> None:
+        """A rule that crashes cannot say what an edit makes worse."""
         if crashes := self.project.cached(checks.guarded).crashes:
             raise UserError(f"{crashes[0]}; nothing was changed")
 
     def finish(self, plan: Plan, summary: str, shows_patch: bool = True) -> None:
         """Print the patch, or with --write apply it. The summary goes to standard error."""
+        self.refuse_if_unchecked()
         out, writes = self.args.out, self.args.write
         here = self._current_folder()
         if shows_patch and (out or not writes):

@@ -31,25 +31,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     selected = {selector.partition("/")[0] for selector in args.select or ()}
-    replaces = "review" in selected
-    edit = editing.Editing(args, (args.paths or ["."])[0], applies_replacements=replaces)
-    project = edit.project
-    within = {edit.repository.relative(existing(path)) for path in args.paths} or {""}
-    within.update(filter(None, map(project.snapshot.resolve, list(within))))
-    moves = args.move or not selected.isdisjoint(_MOVING_FAMILIES)
+    replaces, moves = "review" in selected, args.move or not selected.isdisjoint(_MOVING_FAMILIES)
+    with editing.opened(args, (args.paths or ["."])[0], applies_replacements=replaces) as edit:
+        within = _real_paths(edit, args.paths)
 
-    def wanted(finding: Finding) -> bool:
-        return not within.isdisjoint(paths.lineage(finding.place.path))
+        def is_named(finding: Finding) -> bool:
+            return not within.isdisjoint(paths.lineage(finding.place.path))
 
-    # Asking for moves also runs the rules that only advise, as two of the review's do.
-    plan = planner.plan_all(
-        project,
-        moves or replaces,
-        edit.obstacle,
-        lambda finding: wanted(finding) and (moves or not fix_of(finding).command),
-    )
-    left = [] if moves else trial.proposals(plan.after, with_moves=True)
-    held = [finding for finding in left if wanted(finding) and fix_of(finding).command]
-    unlocked = planner.unlocked(plan, moves, edit.obstacle)
-    edit.finish(plan, fix_summary.render(plan, args.write, held, unlocked))
+        def wanted(finding: Finding) -> bool:
+            return is_named(finding) and (moves or not fix_of(finding).command)
+
+        # Asking for moves also runs the rules that only advise, as two of the review's do.
+        plan = planner.plan_all(edit.project, moves or replaces, edit.obstacle, wanted)
+        left = [] if moves else trial.proposals(plan.after, with_moves=True)
+        held = [finding for finding in left if is_named(finding) and fix_of(finding).command]
+        unlocked = planner.unlocked(plan, moves, edit.obstacle)
+        edit.finish(plan, fix_summary.render(plan, args.write, held, unlocked))
     return 0
+
+
+def _real_paths(edit: editing.Editing, given: list[str]) -> set[str]:
+    """From the root, each with the path that it leads to if it is a symlink."""
+    named = {edit.repository.relative(existing(path)) for path in given} or {""}
+    return named.union(filter(None, map(edit.project.snapshot.resolve, named)))

@@ -17,7 +17,7 @@ from agentdiet.findings import Action, Move
 from agentdiet.output.edits import move_summary
 from agentdiet.repository.checkout import existing
 from agentdiet.rewrite.fix import planner
-from agentdiet.rewrite.move import imports, requests
+from agentdiet.rewrite.move import destinations, imports
 from agentdiet.rules import excerpts, sections
 from agentdiet.rules.excerpts import Excerpt
 
@@ -40,9 +40,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    file, heading = _split(args.source)
-    edit = editing.Editing(args, existing(file))
-    excerpt = excerpts.at(edit.project, edit.repository.relative(file), heading)
+    file, heading = excerpts.split(args.source, os.path.isfile)
+    with editing.opened(args, existing(file)) as edit:
+        _carry_out(edit, excerpts.at(edit.project, edit.repository.relative(file), heading), args)
+    return 0
+
+
+def _carry_out(edit: editing.Editing, excerpt: Excerpt, args: argparse.Namespace) -> None:
     try:
         move = _move(edit, excerpt, args.to)._replace(
             when=args.when,
@@ -54,14 +58,6 @@ def run(args: argparse.Namespace) -> int:
     except UserError as error:
         raise UserError(f"cannot move {excerpt.label}: {error}") from None
     edit.finish(plan, move_summary.of_move(plan, excerpt, move, args.write))
-    return 0
-
-
-def _split(source: str) -> tuple[str, str]:
-    """A file's name may hold a # too."""
-    ends = [len(source), *(at for at, character in enumerate(source) if character == "#")]
-    end = next((at for at in ends if os.path.isfile(source[:at])), ends[:2][-1])
-    return source[:end], source[end + 1 :].lstrip("# ")
 
 
 def _move(edit: editing.Editing, excerpt: Excerpt, to: str) -> Move:
@@ -70,10 +66,10 @@ def _move(edit: editing.Editing, excerpt: Excerpt, to: str) -> Move:
         to = Action.LINK.value
     if to in (Action.SKILL.value, Action.LINK.value):
         return excerpt.move(Action(to))
-    if os.path.isdir(to) or requests.is_a_doc(to):
+    if os.path.isdir(to) or destinations.is_a_doc(to):
         to = edit.repository.relative(to) or "."
     try:
-        return requests.with_destination(edit.project, excerpt.move(Action.DOC), to)
+        return destinations.directed(edit.project, excerpt.move(Action.DOC), to)
     except UserError as error:
         raise UserError(f"--to {error}; for a skill, use --to skill") from None
 

@@ -8,8 +8,10 @@ import os
 
 from agentdiet.cli import console, extra_flags, flags
 from agentdiet.cli.session import compared, exit_status, open_session
+from agentdiet.common import caching
 from agentdiet.engine import token_usage
 from agentdiet.engine.compare import Outcome
+from agentdiet.engine.session import Session
 from agentdiet.output.report import json_format, report_data
 from agentdiet.output.report.report_data import ReportData
 from agentdiet.rewrite.fix import planner
@@ -42,30 +44,36 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     session = open_session(args, args.path)
-    # Personal files and the home folder are read afterwards, so the cache holds nothing of them.
     with session.remembering():
         outcome = compared(session, args)
         report = _of_repository(outcome, args)
-    if not args.staged:
-        mine = session.with_personal(outcome.project)
-        report = report._replace(personal=report_data.personal(outcome.project, mine))
-    if extra_flags.any_given(args):
-        from agentdiet.cli import extras
-
-        report = extras.added_to(report, args, session.repository.root)
-    price = report.price if args.price is None else args.price
-    report = report._replace(window=args.window or report.window, price=price)
-    console.write(_render(report, args, session.repository.root), args.out)
+        with caching.reusing({}):  # so the cache holds nothing of the user's own files
+            report = _with_own_files(report, session, args)
+        price = report.price if args.price is None else args.price
+        report = report._replace(window=args.window or report.window, price=price)
+        console.write(_render(report, args, session.repository.root), args.out)
     is_over_budget = any(finding.family == "budget" for finding in outcome.findings)
     return exit_status(session, outcome) or int(is_over_budget)
 
 
 def _of_repository(outcome: Outcome, args: argparse.Namespace) -> ReportData:
-    project = outcome.project
-    report = ReportData(outcome, token_usage.usage(project), top=args.top)
+    report = ReportData(outcome, token_usage.usage(outcome.project), top=args.top)
     if args.format in ("text", "json", "html"):
-        report = report._replace(plan=planner.plan(project, outcome.result.findings))
+        report = report._replace(plan=planner.plan(outcome.project, outcome.result.findings))
     return report_data.with_advice(report) if args.format in ("text", "html") else report
+
+
+def _with_own_files(report: ReportData, session: Session, args: argparse.Namespace) -> ReportData:
+    """The git-ignored ones, and what the opt-in flags read."""
+    project = report.outcome.project
+    mine = project if args.staged else session.with_personal(project)
+    if mine.snapshot.tree.files != project.snapshot.tree.files:
+        report = report._replace(personal=report_data.personal(project, mine))
+    if not extra_flags.any_given(args):
+        return report
+    from agentdiet.cli import extras
+
+    return extras.added_to(report, args, session.repository.root)
 
 
 def _render(report: ReportData, args: argparse.Namespace, root: str) -> str:

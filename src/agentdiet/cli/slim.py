@@ -37,16 +37,23 @@ def run(args: argparse.Namespace) -> int:
     if args.write and (args.plan or args.edit):
         raise UserError("--write goes with --apply; --edit asks before it writes")
     source = plan_editor.read(args.apply) if args.apply else ""
-    edit = editing.Editing(args, args.path)
-    if args.apply:
-        return _apply(edit, "the plan" if args.apply == "-" else args.apply, source)
-    shared = _shared_flags(args, edit.repository.root)
-    if args.plan or args.edit:
-        text = plan_text.render(edit.project, drafting.steps(edit.project), shared)
-        if args.edit:
-            return plan_editor.run(edit, text)
-        console.write(text, args.out)
-        return 0
+    with editing.opened(args, args.path) as edit:
+        if args.apply:
+            return _apply(edit, "the plan" if args.apply == "-" else args.apply, source)
+        shared = _shared_flags(args, edit.repository.root)
+        return _draft(edit, args, shared) if args.plan or args.edit else _script(edit, args, shared)
+
+
+def _draft(edit: editing.Editing, args: argparse.Namespace, shared: list[str]) -> int:
+    text = plan_text.render(edit.project, drafting.steps(edit.project), shared)
+    if args.edit:
+        return plan_editor.run(edit, text)
+    console.write(text, args.out)
+    return 0
+
+
+def _script(edit: editing.Editing, args: argparse.Namespace, shared: list[str]) -> int:
+    edit.refuse_if_unchecked()
     target = args.target or route.next_target(edit.project) or GRADES[0][0]
     found = route.to(edit.project, target, edit.obstacle, names_losers=True)
     if not args.patch:

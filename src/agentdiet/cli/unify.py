@@ -27,16 +27,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    edit = editing.Editing(args, args.path)
-    result = planning.plan(edit.project, edit.obstacle, _kept(edit.project, args.keep))
-    if result.refusal:
-        raise UserError(f"the files were not merged. {result.refusal}")
-    edit.finish(result.plan, unify_summary.render(result, args.write, console.columns()))
+    with editing.opened(args, args.path) as edit:
+        result = planning.plan(edit.project, edit.obstacle, _kept(edit.project, args.keep))
+        if result.refusal:
+            raise UserError(f"the files were not merged. {result.refusal}")
+        edit.finish(result.plan, unify_summary.render(result, args.write, console.columns()))
     return 0
 
 
 def _kept(project: Project, arguments: list[str]) -> dict[str, set[str]]:
-    found = {own_file.name: own_file.document for own_file in root_files.find(project)}
+    found = {root.name: root.document for root in root_files.find(project)}
     kept: dict[str, set[str]] = {}
     for argument in sorted(arguments, key=lambda argument: "#" not in argument):
         name, _, heading = argument.removeprefix("./").partition("#")

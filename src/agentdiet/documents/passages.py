@@ -5,10 +5,12 @@ by which a rewrite is proven to lose nothing.
 """
 
 import bisect
+import functools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
+from agentdiet.common.groups import group_by
 from agentdiet.common.text import Span
 from agentdiet.documents import lead_ins, markup
 from agentdiet.documents.document import Document
@@ -20,6 +22,7 @@ _SUMMARY = re.compile(r"\s*+<summary\b.{0,300}?</summary>", re.DOTALL)
 _VOID_TAGS = frozenset({"br", "hr", "img", "input", "link", "meta", "source", "summary"})
 _BREAK = re.compile(r"^ {0,3}(?:[-*_] *){3,}$", re.MULTILINE)
 _NUMBER = re.compile(r"\s*(\d{1,9})[.)]")
+_ONLY_MARKUP = re.compile(r"</?[A-Za-z][^<>]*>|<!--.*-->")
 _MAX_LEAD_INS = 50
 
 
@@ -70,6 +73,10 @@ def of(document: Document) -> list[Passage]:
     return document.cached(_passages)
 
 
+def by_text(document: Document) -> dict[str, list[Passage]]:
+    return group_by(of(document), lambda passage: passage.text)
+
+
 def within(document: Document, start: int, end: int) -> list[Passage]:
     every = of(document)
     first, last = (bisect.bisect_left(every, at, key=_start) for at in (start, end))
@@ -111,6 +118,12 @@ def closing_import(document: Document) -> Block | None:
     return blocks[-1] if is_closing else None
 
 
+def step_number(document: Document, block: Block) -> int | None:
+    """For an item of a numbered list."""
+    found = _NUMBER.match(document.content, block.start) if block.kind is BlockKind.ITEM else None
+    return int(found[1]) if found else None
+
+
 def is_import(text: str) -> bool:
     """Whether a block holds nothing but imports."""
     return text.startswith("@") and all(word[0] == "@" for word in text.split())
@@ -143,9 +156,10 @@ def _passages(document: Document) -> list[Passage]:
 
 
 def _loose_lines(document: Document, start: int, end: int, skipped: set[int]) -> Iterator[Passage]:
-    for match in re.finditer(r"[^\n]+", document.content[start:end]):
-        if match[0].strip(" \t>|:-*_") and start + match.start() not in skipped:
-            yield Passage(match[0].rstrip(), Span(start + match.start(), start + match.end()))
+    for line in document.content[start:end].split("\n"):
+        if line.strip(" \t>|:-*_") and start not in skipped:
+            yield Passage(line.rstrip(), Span(start, start + len(line)))
+        start += len(line) + 1
 
 
 class _Over(NamedTuple):
@@ -155,6 +169,12 @@ class _Over(NamedTuple):
     start: int
 
 
+@functools.lru_cache(maxsize=1)  # most blocks stand under the same as the one before
+def _unzipped(*over: _Over) -> tuple[tuple[str, ...], tuple[int, ...]]:
+    unique = dict.fromkeys(over)
+    return tuple(each.text for each in unique), tuple(each.start for each in unique)
+
+
 class _PassageReader:
     """Walks down a document, and keeps what applies to the next block."""
 
@@ -162,12 +182,13 @@ class _PassageReader:
         self.document = document
         self.texts: dict[Block, str] = {}
         self.tags: list[tuple[str, _Over]] = []  # each with its name
-        self.headings: list[tuple[int, _Over]] = []  # each with its level
+        self.headings: dict[int, _Over] = {}  # by level
         self.announcers: dict[int, _Over] = {}  # by the level of the sections that they announce
         self.label: list[_Over] = []  # lasts until the next label
         self.sentences: list[_Over] = []  # last until the section ends
         self.paragraph = ""
         self.last: Block | None = None
+        self.last_prose = ""  # its source, if it is a paragraph
         self.lists: dict[Block | None, tuple[int, list[str]]] = {}  # by outer item; last number
 
     def read(self, block: Block, previous_end: int) -> Passage:
@@ -175,36 +196,36 @@ class _PassageReader:
         is_heading = block.kind is BlockKind.HEADING and not block.nested
         is_parted = bool(_BREAK.search(self.document.content, previous_end, block.start))
         if is_heading:
-            self._open_section(block, is_parted)
+            self._open_section(block.level, is_parted)
         elif is_parted:
             self.label, self.sentences, self.paragraph, self.last = [], [], "", None
         else:
             self._settle(following=block)
-        if self._is_paragraph(block) and lead_ins.is_label(self._source(block)):
+        step = self._step(block)
+        prose = self._source(block) if not step and self._is_paragraph(block) else ""
+        if prose and lead_ins.is_label(prose):
             self.label = []
-        over = dict.fromkeys(self._over(block))
-        context, needs = tuple(each.text for each in over), tuple(each.start for each in over)
+        context, needs = _unzipped(*self._over(block))
         span = Span(block.start, block.end)
-        passage = Passage(text, span, block, context, needs, self._step(block), self.paragraph)
+        passage = Passage(text, span, block, context, needs, step, self.paragraph)
         if is_heading:
-            self.headings.append((block.level, _Over(text, block.start)))
-        if self._is_paragraph(block) or text.startswith("<!--"):
+            self.headings[block.level] = _Over(text, block.start)
+        if prose or text.startswith("<!--"):
             self.paragraph = text
-        if not block.is_code:
-            self._follow_tags(block)
-        self.last = block
+        self._follow_tags(block)
+        self.last, self.last_prose = block, prose
         return passage
 
-    def _over(self, block: Block) -> Iterator[_Over]:
-        yield from (heading for _, heading in self.headings)
-        yield from (tag for _, tag in self.tags[-_MAX_LEAD_INS:])
-        yield from (*self.announcers.values(), *self.sentences, *self.label)
-        leads: Sequence[Block] = list(block.leads())[::-1]
+    def _over(self, block: Block) -> list[_Over]:
+        leads = list(block.leads())[::-1] if block.lead else []
         if block.is_code and not leads and self.last and self.last.kind is BlockKind.ITEM:
             leads = [self.last]  # a step's code, which was not indented
+        over = [*self.headings.values(), *[tag for _, tag in self.tags[-_MAX_LEAD_INS:]]]
+        over += [*self.announcers.values(), *self.sentences, *self.label]
         for lead in leads:
             if lead in self.texts and not is_pointer(self.texts[lead]):
-                yield _Over(self.texts[lead], lead.start)
+                over.append(_Over(self.texts[lead], lead.start))
+        return over
 
     def _source(self, block: Block) -> str:
         return " ".join(self.document.markdown.source(block).split())
@@ -213,47 +234,44 @@ class _PassageReader:
         """Whether it is prose outside a list, or a bullet that labels the bullets beside it."""
         text = self.texts[block]
         if block.kind is BlockKind.ITEM:
-            source = self._source(block)[2:]
-            is_bold = source[:2] == source[-2:] == "**" and lead_ins.is_label(source)
             is_bare = not block.nested and block.end == block.outer_end
-            return is_bare and (is_bold or text.endswith((":", "："))) and not self._number(block)
+            return is_bare and (text.endswith((":", "：")) or self._is_bold_label(block))
         if block.kind not in (BlockKind.PARAGRAPH, BlockKind.HTML) or is_pointer(text):
             return False
-        is_markup = re.fullmatch(r"</?[A-Za-z][^<>]*>|<!--.*-->", text)
-        return not is_markup and not (block.lead and block.lead.kind is BlockKind.ITEM)
+        return not _ONLY_MARKUP.fullmatch(text) and not (
+            block.lead and block.lead.kind is BlockKind.ITEM
+        )
+
+    def _is_bold_label(self, bullet: Block) -> bool:
+        source = self._source(bullet)[2:]
+        return source[:2] == source[-2:] == "**" and lead_ins.is_label(source)
 
     def _settle(self, following: Block) -> None:
         """Decide how far the last paragraph reaches, now that the block after it is known."""
-        last = self.last
-        if last is None or not self._is_paragraph(last):
+        last, source = self.last, self.last_prose
+        if not (last and source):
             return
-        source, over = self._source(last), _Over(self.texts[last], last.start)
+        over = _Over(self.texts[last], last.start)
         if last.kind is BlockKind.ITEM or lead_ins.is_label(source):
             self.label = [over]
         elif following.lead is not last and lead_ins.looks_ahead(source):
             self.sentences = [*self.sentences[-_MAX_LEAD_INS:], over]
 
-    def _open_section(self, heading: Block, is_parted: bool) -> None:
+    def _open_section(self, rank: int, is_parted: bool) -> None:
         """A paragraph that announces sections stands over those of the level that follows it."""
-        last, rank = self.last, heading.level
-        self.headings = [(level, over) for level, over in self.headings if level < rank]
+        self.headings = {level: over for level, over in self.headings.items() if level < rank}
         self.announcers = {level: over for level, over in self.announcers.items() if level <= rank}
         if is_parted and rank == 1:
             self.announcers = {}
-        elif last and self._is_paragraph(last) and lead_ins.announces_sections(self._source(last)):
-            self.announcers[rank] = _Over(self.texts[last], last.start)
+        elif self.last and self.last_prose and lead_ins.announces_sections(self.last_prose):
+            self.announcers[rank] = _Over(self.texts[self.last], self.last.start)
         self.label, self.sentences, self.paragraph, self.lists = [], [], "", {}
-
-    def _number(self, block: Block) -> re.Match[str] | None:
-        is_item = block.kind is BlockKind.ITEM
-        return _NUMBER.match(self.document.content, block.start) if is_item else None
 
     def _step(self, block: Block) -> NumberedStep | None:
         """A list goes on past the paragraphs and code between its steps, until it starts again."""
-        if not (found := self._number(block)):
+        if (number := step_number(self.document, block)) is None:
             return None
         outer = next((lead for lead in block.leads() if lead.kind is BlockKind.ITEM), None)
-        number = int(found[1])
         last, texts = self.lists.get(outer, (number, []))
         texts = [] if number < last else texts
         texts.append(self.texts[block])
@@ -262,6 +280,8 @@ class _PassageReader:
 
     def _follow_tags(self, block: Block) -> None:
         content = self.document.content
+        if block.is_code or content.find("<", block.start, block.end) < 0:
+            return
         for match in _TAG.finditer(content, block.start, block.end):
             names = [name for name, _ in self.tags[-_MAX_LEAD_INS:]]
             if self.document.markdown.code_span_at(match.end() - 1):

@@ -124,13 +124,22 @@ def after_text(document: Document, start: int, end: int) -> int:
 
 
 def _is_tied(document: Document, run: list[Passage], passage: Passage) -> bool:
-    first, last, block = run[0], run[-1], passage.block
-    if first.step and (passage.step or (passage.is_code and last.step)):
-        return not passage.step or passage.step.texts is first.step.texts
+    first, last = run[0], run[-1]
+    if first.step and passage.step:
+        return passage.step.texts is first.step.texts
+    if first.step and last.step and passage.is_code:
+        return True
+    return _is_in_one_quote(document, last, passage) or _is_enclosed(document, first, passage)
+
+
+def _is_in_one_quote(document: Document, last: Passage, passage: Passage) -> bool:
+    are_nested = all(each.block and each.block.nested for each in (last, passage))
+    return are_nested and "\n\n" not in document.content[last.span.end - 1 : passage.span.start]
+
+
+def _is_enclosed(document: Document, first: Passage, passage: Passage) -> bool:
+    """By a tool's marks, or by a tag that was opened in this piece."""
     if any(a < passage.span.start < b for a, b in document.cached(generated.managed_parts)):
         return True
-    is_quoted = block and block.nested and last.block and last.block.nested
-    if is_quoted and "\n\n" not in document.content[last.span.end - 1 : passage.span.start]:
-        return True
-    tags = (at for text, at in zip(passage.context, passage.needs, strict=True) if text[:1] == "<")
-    return any(at >= first.span.start for at in tags)
+    over = zip(passage.context, passage.needs, strict=True)
+    return any(text[:1] == "<" and at >= first.span.start for text, at in over)

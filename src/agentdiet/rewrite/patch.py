@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from agentdiet import mentions
 from agentdiet.common import paths
-from agentdiet.common.errors import Unreadable
+from agentdiet.common.errors import Unreadable, UserError
+from agentdiet.common.text import UTF_8
 from agentdiet.documents import generated
 from agentdiet.documents.document import Document
 from agentdiet.engine.check import variant
@@ -69,7 +70,7 @@ def encoded(project: Project, texts: Texts) -> dict[str, bytes | None]:
         if text is None or old is None:
             changes[path] = None if text is None else text.encode()
         else:
-            changes[path] = old.text.edited([(0, len(old.content), text)])
+            changes[path] = old.text.edited([(0, len(old.content), _unmasked(old, text))])
     return changes
 
 
@@ -175,7 +176,7 @@ def _against_changing(project: Project, fix: Fix, path: str) -> str:
         return project.store.unreadable.get(path, "is not a file of the repository")
     if path in fix.moves_to and path in snapshot.tree.untracked:
         return "is not tracked by git, so other clones would lose the text; `git add` it first"
-    if document.text.credentials:
+    if would_show_credential(document):
         return "holds a credential, which a diff would show"
     if generated.is_generated(project.store, document):
         return "is marked as generated"
@@ -183,7 +184,39 @@ def _against_changing(project: Project, fix: Fix, path: str) -> str:
         for link in sorted(snapshot.tree.links):
             if snapshot.resolve(link) == path:
                 return f"is the target of the symlink {link}"
+    if _touches_password(document, fix):
+        return "may have a password in that text, which is never copied or removed"
     return _against_edits(document, sorted({edit for edit in fix.edits if edit.path == path}))
+
+
+def would_show_credential(document: Document) -> bool:
+    """A password that may be a sample gets stars in a patch, unless the patch must be binary."""
+    text = document.text
+    return any(
+        each.is_certain or text.encoding != UTF_8 or b"\0" in text.raw for each in text.credentials
+    )
+
+
+def _touches_password(document: Document, fix: Fix) -> bool:
+    """Edits are made from masked text, in which any two passwords of one length look the same."""
+    written = [*(edit.text for edit in fix.edits), *(text for _, text in fix.new_files)]
+    return any(
+        any(e.path == document.path and e.start < end and start < e.end for e in fix.edits)
+        or any(document.content[start - 1 : end + 1] in text for text in written)
+        for _, start, _, end, _ in document.text.credentials
+    )
+
+
+def _unmasked(old: Document, text: str) -> str:
+    """A file's new text, with its passwords put back. Their lines must all be there, in order."""
+    if not old.text.credentials:
+        return text
+    both = list(zip(old.content.split("\n"), old.text.unmasked.split("\n"), strict=True))
+    masked = {shown for shown, real in both if shown != real}
+    lines, originals = text.split("\n"), [pair for pair in both if pair[0] in masked]
+    if [line for line in lines if line in masked] != [shown for shown, _ in originals]:
+        raise UserError(f"{old.path} may have a password in a line that would change")
+    return "\n".join(originals.pop(0)[1] if line in masked else line for line in lines)
 
 
 def _against_edits(document: Document, edits: list[Edit]) -> str:
@@ -207,8 +240,8 @@ def _against_creating(project: Project, fix: Fix, path: str) -> str:
     if tree.submodules.intersection(above) or ".git" in paths.folded(path).split("/"):
         return "would be in another repository, or in git's own folder"
     # On a disk that ignores letter case, another spelling is the same file.
-    twins = (p for p in project.snapshot.named(paths.name(path)) if p not in dict(fix.renames))
-    if any(paths.folded(twin) == paths.folded(path) for twin in twins):
+    namesakes = (p for p in project.snapshot.named(paths.name(path)) if p not in dict(fix.renames))
+    if any(paths.folded(other) == paths.folded(path) for other in namesakes):
         return "already exists"
     if blocker := next((folder for folder in above if folder in tree.files), None):
         return f"cannot be created, because {blocker} is a file"

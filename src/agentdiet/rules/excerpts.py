@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from agentdiet.agents.model import Load
@@ -29,12 +30,7 @@ class Excerpt(NamedTuple):
     @property
     def span(self) -> Span:
         """To its last words, without a closing thematic break or the file's closing import."""
-        section = self.section
-        whole = Span(section.start, section.end) if section else self.document.body
-        # A tool's opening mark belongs to what follows it.
-        marks = self.document.cached(generated.managed_parts) if section else ()
-        end = next((a for a, b in marks if whole.start < a < whole.end < b), whole.end)
-        return self.document.cached(pieces.trimmed, Span(whole.start, end))
+        return self.document.cached(_span, self.section)
 
     @property
     def text(self) -> str:
@@ -133,13 +129,11 @@ def at(project: Project, path: str, heading: str) -> Excerpt:
     return find(document, heading)
 
 
-def split(project: Project, address: str) -> tuple[str, str]:
-    """A path from the root and a heading. A file's name may hold a # too."""
+def split(address: str, is_file: Callable[[str], bool]) -> tuple[str, str]:
+    """A path and a heading. A file's name may hold a # too."""
     ends = [len(address), *(at for at, character in enumerate(address) if character == "#")]
-    end = next(
-        (at for at in ends if project.snapshot.is_file(paths.join(address[:at]))), ends[:2][-1]
-    )
-    return paths.join(address[:end]), address[end + 1 :].lstrip("# ")
+    end = next((at for at in ends if is_file(address[:at])), ends[:2][-1])
+    return address[:end], address[end + 1 :].lstrip("# ")
 
 
 def find(document: Document, heading: str) -> Excerpt:
@@ -160,6 +154,15 @@ def of(document: Document, section: Section | None) -> Excerpt:
     """The section under a file's only title is the file."""
     is_file = section and section.heading is document.cached(passages.sole_title)
     return Excerpt(document, None if is_file else section)
+
+
+def _span(document: Document, section: Section | None) -> Span:
+    if not section:
+        return pieces.trimmed(document, document.body)
+    # A tool's opening mark belongs to what follows it.
+    marks = document.cached(generated.managed_parts)
+    end = next((a for a, b in marks if section.start < a < section.end < b), section.end)
+    return pieces.trimmed(document, Span(section.start, end))
 
 
 def _matching(document: Document, wanted: str) -> list[Excerpt]:

@@ -23,7 +23,7 @@ _SITE_FILES = (
 
 class Home(NamedTuple):
     path: str
-    serves: frozenset[str]  # the agents that would load it when it applies
+    serves: frozenset[str] = frozenset()  # the agents that would load it when it applies
     on_start: frozenset[str] = frozenset()  # those that load it only when started in its folder
     header: str = ""  # its front matter
     bridges: tuple[str, ...] = ()  # files beside it that must import it

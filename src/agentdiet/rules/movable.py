@@ -1,5 +1,6 @@
 """The moves that a repository's structure shows. Every other choice takes a reader."""
 
+import bisect
 import posixpath
 import re
 from collections.abc import Iterator
@@ -11,7 +12,7 @@ from agentdiet.agents.model import Role, Tier
 from agentdiet.common import globs, paths, wording
 from agentdiet.documents import generated, passages
 from agentdiet.documents.document import Document
-from agentdiet.documents.markdown import BlockKind
+from agentdiet.documents.markdown import BlockKind, Section
 from agentdiet.findings import Action, Move
 from agentdiet.project import Project
 from agentdiet.rules import homes, sections
@@ -66,17 +67,24 @@ def of(project: Project, excerpt: Excerpt) -> Proposal | None:
     is_part = excerpt.section or all(load.role is Role.RULE for load in loads)
     if tokens < least or not is_part or not may_change(project, excerpt):
         return None
+    return _by_structure(project, excerpt, tokens)
+
+
+def _by_structure(project: Project, excerpt: Excerpt, tokens: int) -> Proposal | None:
     if patterns := own_globs(project, excerpt):
         reason = f"It is always on, although it has globs of its own, {wording.listed(patterns)}."
         return Proposal(excerpt.move(Action.SCOPE, globs=patterns), reason, tokens)
     if move := to_folder(project, excerpt):
         return Proposal(move, f"Every path that it names is in {move.folder}/.", tokens)
     if is_procedure(excerpt):
-        move = excerpt.move(
-            Action.DOC, doc=homes.default_doc(project, excerpt), keeps_essentials=True
+        return Proposal(
+            to_doc(project, excerpt), "It is a long procedure. Its prohibitions stay.", tokens
         )
-        return Proposal(move, "It is a long procedure. Its prohibitions stay.", tokens)
     return None
+
+
+def to_doc(project: Project, excerpt: Excerpt) -> Move:
+    return excerpt.move(Action.DOC, doc=homes.default_doc(project, excerpt), keeps_essentials=True)
 
 
 def may_change(project: Project, excerpt: Excerpt) -> bool:
@@ -96,13 +104,18 @@ def is_standing(excerpt: Excerpt) -> bool:
 
 def is_procedure(excerpt: Excerpt) -> bool:
     """Mostly numbered steps, or headed release, deploy or set-up."""
-    if _STANDING.search(excerpt.title):
-        return False
-    own = passages.within(excerpt.document, *excerpt.span)
-    steps = [p.block for p in own if p.step and p.block and not p.block.nested]
+    return not _STANDING.search(excerpt.title) and excerpt.document.cached(
+        _has_steps, excerpt.section
+    )
+
+
+def _has_steps(document: Document, section: Section | None) -> bool:
+    excerpt = Excerpt(document, section)
+    blocks = document.markdown.blocks_in(*excerpt.span)
+    steps = [b for b in blocks if not b.nested and passages.step_number(document, b) is not None]
     in_steps = sum(block.outer_end - block.start for block in steps)
     is_stepwise = len(steps) >= MIN_STEPS and in_steps * 3 > len(excerpt.text) * 2
-    has_actions = bool(steps) or any(passage.is_code for passage in own)
+    has_actions = bool(steps) or any(block.is_code for block in blocks)
     return is_stepwise or (has_actions and bool(_RARE_TASK.search(excerpt.title)))
 
 
@@ -114,10 +127,8 @@ def own_globs(project: Project, excerpt: Excerpt) -> tuple[str, ...]:
     matched = {path for glob in written for path in project.snapshot.glob(anchored(glob))}
     if not 0 < len(matched) < len(tree.files) * MAX_SHARE:
         return ()
-    named = [path for path in _named(project, excerpt) if path in tree.files]
-    is_confirmed = sum(path in matched for path in named) >= 4 * sum(
-        p not in matched for p in named
-    )
+    named = tree.files.intersection(_named(project, excerpt))
+    is_confirmed = len(named & matched) >= 4 * len(named - matched)
     return tuple(written) if is_confirmed and all(map(globs.expand_braces, written)) else ()
 
 
@@ -138,15 +149,16 @@ def folder(project: Project, excerpt: Excerpt) -> str:
     """The one that holds every path that a section names, if it is a small part of the code."""
     tree = project.snapshot.tree
     named = [path for path in _named(project, excerpt) if "/" in path or path in tree.folders]
-    if not named or not _is_about_its_paths(project, excerpt, len(named)):
+    if len(named) < MIN_PATHS_IF_NAMED:
         return ""
     common = posixpath.commonpath([p if p in tree.folders else paths.parent(p) for p in named])
     called = _called(excerpt, common)
     found = called or common
     least, most = (MIN_PATHS_IF_NAMED, MAX_SHARE_IF_NAMED) if called else (MIN_PATHS, MAX_SHARE)
+    if len(named) < least or len(tree.below(found)) >= len(tree.files) * most:
+        return ""
     is_code = "/." not in f"/{found}" and project.store.is_searched(found)
-    is_small = len(tree.below(found)) < len(tree.files) * most
-    return found if len(named) >= least and is_small and is_code else ""
+    return found if is_code and _is_about_its_paths(project, excerpt, len(named)) else ""
 
 
 def _is_about_its_paths(project: Project, excerpt: Excerpt, count: int) -> bool:
@@ -168,10 +180,11 @@ def _called(excerpt: Excerpt, folder: str) -> str:
 
 def _named(project: Project, excerpt: Excerpt) -> list[str]:
     """The files and folders that it names, other than documents to read."""
-    targets = (
-        t for t in mentions.targets(project, excerpt.document) if excerpt.holds(t.span.start)
+    targets = mentions.targets(project, excerpt.document)
+    first, last = (
+        bisect.bisect_left(targets, at, key=lambda t: t.span.start) for at in excerpt.span
     )
-    found = dict.fromkeys(target.path for target in targets)
+    found = dict.fromkeys(target.path for target in targets[first:last])
     return [path for path in found if not path.endswith((".md", ".mdc"))]
 
 

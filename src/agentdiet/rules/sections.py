@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from agentdiet.agents.model import Load, Role, Tier
 from agentdiet.common import caching, paths
+from agentdiet.common.groups import group_by
 from agentdiet.common.text import Span
 from agentdiet.documents import passages, pieces
 from agentdiet.documents.document import Document
@@ -25,7 +26,6 @@ class AlwaysLoadedSection(NamedTuple):
     document: Document
     section: Section
     title: str
-    most_tokens: int  # a ceiling for real text, which spares counting most sections
     loads: list[Load]
 
     @property
@@ -41,12 +41,10 @@ class AlwaysLoadedSection(NamedTuple):
         return self.section.heading is self.document.cached(passages.title_of)
 
     @property
-    def is_whole_file(self) -> bool:
-        return self.is_title and self.section.end == len(self.document.content)
-
-    @property
-    def is_rule(self) -> bool:
-        return all(load.role is Role.RULE for load in self.loads)
+    def can_move(self) -> bool:
+        """All of a file can only if it is a rule."""
+        is_whole_file = self.is_title and self.section.end == len(self.document.content)
+        return not is_whole_file or all(load.role is Role.RULE for load in self.loads)
 
     def holds(self, other: "AlwaysLoadedSection") -> bool:
         start, end = self.section.start, self.section.end
@@ -60,13 +58,13 @@ class AlwaysLoadedSection(NamedTuple):
 
 
 def always_loaded(project: Project, least: int) -> Iterator[AlwaysLoadedSection]:
-    """Those that may reach `least` tokens, file by file, the outer before the inner."""
+    """Those that can move and may reach `least` tokens, file by file, the outer first."""
     for document, loads in project.cached(always_sent):
-        for section, title, most_tokens in document.cached(_measured):
-            if most_tokens >= least:
-                whole = [load for load in loads if load.spans[-1].end >= section.end]
-                if whole:
-                    yield AlwaysLoadedSection(document, section, title, most_tokens, whole)
+        for section in document.cached(_large_sections, least):
+            whole = [load for load in loads if load.spans[-1].end >= section.end]
+            found = AlwaysLoadedSection(document, section, plain_title(section.title), whole)
+            if whole and found.can_move:
+                yield found
 
 
 @caching.recent
@@ -77,24 +75,24 @@ def plain_title(title: str) -> str:
 
 
 def always_sent(project: Project) -> list[tuple[Document, list[Load]]]:
-    by_path: dict[str, list[Load]] = {}
-    for agent in project.counted_agents:
-        for load in project.always(agent):
-            if load.spans:
-                by_path.setdefault(load.path, []).append(load)
+    loads = (x for agent in project.counted_agents for x in project.always(agent) if x.spans)
+    by_path = group_by(loads, lambda load: load.path)
     documents = (d for d in project.documents if d.path in by_path and pieces.is_markdown(d))
     return [(document, by_path[document.path]) for document in documents]
 
 
-def _measured(document: Document) -> list[tuple[Section, str, int]]:
-    found = []
-    for section in document.markdown.sections:
-        data = document.content[section.start : section.end].encode(errors="replace")
-        others = data.translate(None, _LETTERS)
-        marks = others.replace(b" ", b"")
-        most_tokens = (len(data) - len(others)) // 3 + (len(marks) + len(marks.decode())) // 2
-        found.append((section, plain_title(section.title), most_tokens))
-    return found
+def _large_sections(document: Document, least: int) -> list[Section]:
+    content = document.content
+    every = document.markdown.sections if _most_tokens(content) >= least else []
+    return [each for each in every if _most_tokens(content[each.start : each.end]) >= least]
+
+
+def _most_tokens(text: str) -> int:
+    """A ceiling for real text, which spares counting most sections."""
+    data = text.encode(errors="replace")
+    others = data.translate(None, _LETTERS)
+    marks = others.replace(b" ", b"")
+    return (len(data) - len(others)) // 3 + (len(marks) + len(marks.decode())) // 2
 
 
 def is_for_people(path: str) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 from agentdiet.agents.model import Tier
 from agentdiet.agents.registry import agent_titles
+from agentdiet.common.groups import group_by
 from agentdiet.common.wording import counted, listed, shortened
 from agentdiet.output.terminal import Paint, no_command, printable
 from agentdiet.rewrite.diff.model import ChangeKind, Comparison, Quotation, TextChange
@@ -24,12 +25,9 @@ def render(comparison: Comparison, paint: Paint, is_full: bool = False) -> str:
 
 
 def by_title(comparison: Comparison) -> dict[str, list[TextChange]]:
-    found: dict[str, list[TextChange]] = {}
     kinds = list(ChangeKind)
-    for change in sorted(comparison.changes, key=lambda c: (kinds.index(c.kind), c.is_regrouped)):
-        title = REGROUPED if change.is_regrouped else change.kind.value.capitalize()
-        found.setdefault(title, []).append(change)
-    return found
+    ordered = sorted(comparison.changes, key=lambda c: (kinds.index(c.kind), c.is_regrouped))
+    return group_by(ordered, lambda c: REGROUPED if c.is_regrouped else c.kind.value.capitalize())
 
 
 def changes(comparison: Comparison, paint: Paint, is_full: bool = False) -> Iterator[str]:
@@ -122,18 +120,24 @@ def quoted(change: TextChange, is_full: bool) -> list[str]:
     if change.kind is ChangeKind.MOVED or change.is_regrouped or old == new:
         return _shown("  ", old, MAX_LINES[ChangeKind.MOVED] + change.is_regrouped, is_full)
     closest = [f"Closest, at {place(each)}: {_lines(each)[0]}" for each in change.closest]
-    both, most = set(old) & set(new), MAX_LINES[change.kind]
-    if set(old) != set(new):
-        old, new = ([line for line in side if line not in both] for side in (old, new))
-    if len(old) == len(new) and not is_full:
-        pairs = list(map(_around_difference, old, new))
-        old, new = [pair[0] for pair in pairs], [pair[1] for pair in pairs]
+    old, new = _differing(old, new, is_full)
+    most = MAX_LINES[change.kind]
     characters = MAX_CHARACTERS * (5 if change.kind is ChangeKind.REWORDED else 1)
     return [
         *_shown("- ", old, most, is_full, characters),
         *_shown("+ ", new, most, is_full, characters),
         *_shown("  ", closest, MAX_CLOSEST, is_full),
     ]
+
+
+def _differing(old: list[str], new: list[str], is_full: bool) -> tuple[list[str], list[str]]:
+    if set(old) != set(new):
+        both = set(old) & set(new)
+        old, new = ([line for line in side if line not in both] for side in (old, new))
+    if is_full or len(old) != len(new):
+        return old, new
+    pairs = list(map(_around_difference, old, new))
+    return [pair[0] for pair in pairs], [pair[1] for pair in pairs]
 
 
 def _lines(quote: Quotation) -> list[str]:

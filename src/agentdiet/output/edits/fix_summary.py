@@ -25,7 +25,9 @@ def headline(count: int, saved: int) -> str:
 def render(plan: Plan, is_written: bool, held: list[Finding], unlocked: Unlocked | None) -> str:
     """`held` are the moves that were not asked for."""
     done, next_steps = _applied(plan, is_written), _next_steps(plan, held, unlocked)
-    return plan_summary.render(plan, is_written, done, _skipped(plan), next_steps=next_steps)
+    return plan_summary.render(
+        plan, is_written, done, _skipped(plan, is_written), next_steps=next_steps
+    )
 
 
 def _applied(plan: Plan, is_written: bool) -> Iterator[str]:
@@ -51,12 +53,15 @@ def _judgement(finding: Finding) -> Iterator[str]:
         yield f"    see {printable(place.path)}:{place.line}: {printable(note)}"
 
 
-def _skipped(plan: Plan) -> Iterator[str]:
+def _skipped(plan: Plan, is_written: bool) -> Iterator[str]:
+    """At their places in the files as the user will find them."""
     if plan.skipped:
         yield f"Skipped {fixes(len(plan.skipped))}:"
-    for skipped in sorted(plan.skipped, key=lambda skipped: skipped.finding.place):
-        yield _line(skipped.finding)
-        yield f"    {line_start(skipped.reason)}."
+    for finding, reason, _, first_place in sorted(plan.skipped, key=lambda s: s.finding.place):
+        yield _line(
+            finding if is_written or not first_place else finding._replace(place=first_place)
+        )
+        yield f"    {line_start(reason)}."
 
 
 def _next_steps(plan: Plan, held: list[Finding], unlocked: Unlocked | None) -> Iterator[str]:

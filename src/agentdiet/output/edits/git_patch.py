@@ -6,13 +6,15 @@ import hashlib
 import zlib
 from collections import Counter
 from collections.abc import Iterator
+from itertools import chain
 
-from agentdiet.common import paths
+from agentdiet.common import credentials, paths
 from agentdiet.common.text import Text
 from agentdiet.rewrite.proof.result import Plan
 
 _ESCAPES = {ord('"'): '\\"', ord("\\"): "\\\\", ord("\t"): "\\t", ord("\n"): "\\n"}
 _BINARY_ROW = 52
+_STARRED = "# A password is shown as stars, so git cannot apply this patch. Use --write.\n"
 
 
 def render(plan: Plan, here: str = "") -> str:
@@ -20,21 +22,23 @@ def render(plan: Plan, here: str = "") -> str:
 
     `here` is the folder that the user is in.
     """
-    origins = {new: old for old, new in plan.renames.items()}
-    files: dict[str, list[str]] = {}
-    for path, data in sorted(plan.changes.items()):
-        if data is not None:
-            origin = origins.get(path, path)
-            old = plan.before.store.get(origin)
-            is_kept = old and plan.renames.get(origin, path) == path
-            files[path] = list(_file(origin, path, old.text.raw if old and is_kept else None, data))
-        elif path not in plan.renames:
-            files[path] = list(_deletion(path, plan.before.store[path].text.raw))
+    files = dict(_parts(plan))
     # In a subfolder, git skips a `diff --git` part for a file elsewhere, and reports success. It
     # looks for a part without that line in the subfolder, and so fails before it changes anything.
     alarm = next((path for path in files if _fails_in(here, plan, path, files[path])), None)
     first = files.pop(alarm)[1:] if alarm else []
-    return "".join([*first, *(line for lines in files.values() for line in lines)])
+    patch = "".join(chain(first, *files.values()))
+    masked = credentials.mask(patch)
+    return patch if masked == patch else _STARRED + masked
+
+
+def _parts(plan: Plan) -> Iterator[tuple[str, list[str]]]:
+    origins = {new: old for old, new in plan.renames.items()}
+    for path, data in sorted(plan.changes.items()):
+        if data is not None or path not in plan.renames:
+            origin = origins.get(path, path)
+            old = plan.before.store.get(origin) if plan.renames.get(origin, path) == path else None
+            yield path, list(_file(origin, path, old.text.raw if old else None, data))
 
 
 def _fails_in(here: str, plan: Plan, path: str, lines: list[str]) -> bool:
@@ -46,38 +50,32 @@ def _fails_in(here: str, plan: Plan, path: str, lines: list[str]) -> bool:
     return namesake is None or any(line not in namesake.content for line in expected)
 
 
-def _file(origin: str, path: str, old: bytes | None, new: bytes) -> Iterator[str]:
-    texts = _as_utf8(old or b""), _as_utf8(new)
-    if old != new and None in texts:
+def _file(origin: str, path: str, old: bytes | None, new: bytes | None) -> Iterator[str]:
+    """None stands for no file."""
+    before, after = _as_utf8(old or b""), _as_utf8(new or b"")
+    if new is not None and old != new and None in (before, after):
         # A binary patch cannot be read, so the same change goes before it. git passes over it.
-        shown = _hunks(Text(old or b"").content, Text(new).content)
-        yield from (f"# {line}" for line in shown)
+        yield from (f"# {line}" for line in _hunks(Text(old or b"").content, Text(new).content))
+    yield from _head(origin, path, old, new)
+    if (old or b"") != (new or b""):
+        if before is None or after is None:
+            yield from _binary(old, new)
+        else:
+            yield _name("---", "/dev/null" if old is None else f"a/{origin}")
+            yield _name("+++", "/dev/null" if new is None else f"b/{path}")
+            yield from _hunks(before, after)
+
+
+def _head(origin: str, path: str, old: bytes | None, new: bytes | None) -> Iterator[str]:
     yield f"diff --git {_quoted(f'a/{origin}')} {_quoted(f'b/{path}')}\n"
-    if old is None:
-        yield "new file mode 100644\n"
+    if old is None or new is None:
+        yield f"{'new' if old is None else 'deleted'} file mode 100644\n"
     elif origin != path:
         yield f"rename from {_quoted(origin)}\nrename to {_quoted(path)}\n"
-    if (old or b"") == new:
-        return
-    if texts[0] is None or texts[1] is None:
-        yield from _binary(old, new)
-        return
-    for sign, name in (
-        ("---", "/dev/null" if old is None else f"a/{origin}"),
-        ("+++", f"b/{path}"),
-    ):
-        yield f"{sign} {_quoted(name)}{chr(9) * (' ' in name)}\n"
-    yield from _hunks(texts[0], texts[1])
 
 
-def _deletion(path: str, old: bytes) -> Iterator[str]:
-    yield f"diff --git {_quoted(f'a/{path}')} {_quoted(f'b/{path}')}\ndeleted file mode 100644\n"
-    text = _as_utf8(old)
-    if text is None:
-        yield from _binary(old, None)
-    elif text:
-        yield f"--- {_quoted(f'a/{path}')}{chr(9) * (' ' in path)}\n+++ /dev/null\n"
-        yield from _hunks(text, "")
+def _name(sign: str, name: str) -> str:
+    return f"{sign} {_quoted(name)}" + ("\t\n" if " " in name else "\n")
 
 
 def _as_utf8(data: bytes) -> str | None:

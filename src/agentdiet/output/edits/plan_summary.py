@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from agentdiet.agents.model import ProblemKind
 from agentdiet.agents.registry import AGENTS
 from agentdiet.common.wording import counted, listed, shortened
 from agentdiet.engine.token_usage import grade
 from agentdiet.generators import generation
 from agentdiet.output.terminal import printable
 from agentdiet.rewrite.proof import checks
+from agentdiet.rewrite.proof.delivery import cuts
 from agentdiet.rewrite.proof.result import Plan
 
 NOT_WRITTEN = "Nothing was changed. Add `--write` to apply this."
@@ -64,6 +64,6 @@ def _totals(plan: Plan) -> Iterator[str]:
         grades = " to ".join(dict.fromkeys(map(grade, (row.before, row.after))))
         yield f"  {row.name:<12} {row.before:>7,} -> {row.after:>7,}{change}  (grade {grades})"
     for row in rows:
-        if any(each.kind is ProblemKind.CUT for each in plan.before.loaders[row.name].problems):
+        if cuts(plan.before.loaders[row.name]):
             title = AGENTS[row.name].title
             yield f"{title} was cutting text off at its size limit, so it saves less than is moved."

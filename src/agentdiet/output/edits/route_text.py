@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from agentdiet.common.groups import group_by
 from agentdiet.common.wording import counted
 from agentdiet.engine.token_usage import GRADES, grade
 from agentdiet.output.terminal import printable
@@ -16,10 +17,8 @@ def goal(route: Route) -> str:
 
 def effect(step: RouteStep) -> str:
     """As in "codex, cursor -1,200; copilot -900"."""
-    alike: dict[int, list[str]] = {}
-    for change in step.effects:
-        alike.setdefault(change.growth, []).append(change.name)
-    return "; ".join(f"{', '.join(alike[growth])} {growth:+,}" for growth in sorted(alike))
+    alike = sorted(group_by(step.effects, lambda change: change.growth).items())
+    return "; ".join(f"{', '.join(c.name for c in same)} {growth:+,}" for growth, same in alike)
 
 
 def verdict(route: Route) -> str:

@@ -6,11 +6,14 @@ from itertools import zip_longest
 
 from agentdiet import config
 from agentdiet.agents import probes
+from agentdiet.agents.model import Load
 from agentdiet.agents.registry import AGENTS
+from agentdiet.common.groups import group_by
 from agentdiet.common.wording import counted, listed, shortened
 from agentdiet.documents import passages
 from agentdiet.output.edits import plan_summary
 from agentdiet.output.terminal import no_command, printable, width
+from agentdiet.rewrite.proof.result import Plan
 from agentdiet.rewrite.unify.drafting import Remainder
 from agentdiet.rewrite.unify.planning import Unification
 from agentdiet.rules.duplicate.root_files import SHARED
@@ -29,7 +32,7 @@ def render(result: Unification, is_written: bool, columns: int = 100) -> str:
         _disagreements(result, columns),
         plan_summary.new_warnings(result.plan),
         _leftovers(result),
-        next_steps=_caveats(result),
+        next_steps=_caveats(result.plan),
     )
 
 
@@ -40,7 +43,7 @@ def _files(result: Unification, is_written: bool) -> Iterator[str]:
         yield from _file(result, left)
     mentioned = {
         result.plan.after.store[SHARED].path,
-        *(left.own_file.name for left in result.remainders),
+        *(left.root.name for left in result.remainders),
     }
     for path in result.plan.changes:
         if path in (config.FILE, config.PYPROJECT):
@@ -50,13 +53,13 @@ def _files(result: Unification, is_written: bool) -> Iterator[str]:
 
 
 def _file(result: Unification, left: Remainder) -> Iterator[str]:
-    name, plan = left.own_file.name, result.plan
+    name, plan = left.root.name, result.plan
     done = [f"{counted(left.merged, 'passage')} merged"] * bool(left.merged)
     done += [f"{left.repeated:,} already in {SHARED}"] * bool(left.repeated)
     if name not in plan.changes:
         done.append("unchanged")
     elif plan.changes[name] is None:
-        done.append(f"deleted, since {AGENTS[left.own_file.agent].title} reads {SHARED} itself")
+        done.append(f"deleted, since {AGENTS[left.root.agent].title} reads {SHARED} itself")
     elif any(load.via == name for load in plan.after.readers[plan.after.store[SHARED].path]):
         done.append(f"imports {SHARED}")
     yield f"  {name}: {'; '.join(done)}."
@@ -96,36 +99,38 @@ def _wrapped(text: str, columns: int) -> list[str]:
     return textwrap.wrap(shown, columns // 2 if width(shown) > len(shown) * 1.1 else columns)
 
 
-def _caveats(result: Unification) -> Iterator[str]:
-    before, after = result.plan.before, result.plan.after
-    shared = after.readers[after.store[SHARED].path]
+def _caveats(plan: Plan) -> Iterator[str]:
+    in_use = plan.before.in_use
     # Copilot CLI has no marker files of its own, so Copilot's speak for it.
-    also = ["copilot-cli"] * ("copilot" in before.in_use and "copilot-cli" not in before.in_use)
-    for agent in (*before.in_use, *also):
-        title, loads = AGENTS[agent].title, [load for load in shared if load.agent == agent]
-        importers = [load.via for load in loads if load.via in result.plan.changes]
-        if loads[1:]:
-            yield (
-                f"{title} is sent {SHARED} twice, because it also follows the import in "
-                f"{printable(listed(load.via for load in loads if load.via))}."
-            )
-        elif importers and agent not in also:
-            yield from filter(None, [probes.import_caveat(agent, importers[0])])
-        elif agent == "claude-code" and loads and not loads[0].via and loads[0].name == SHARED:
-            yield (
-                f"As before, {title} reads the files named {SHARED} only while there is no "
-                "CLAUDE.md or CLAUDE.local.md here or above. To be sure of them, put a CLAUDE.md "
-                f"with the line `@{SHARED}` beside each."
-            )
+    agents = dict.fromkeys([*in_use, "copilot-cli"] if "copilot" in in_use else in_use)
+    by_agent = group_by(plan.after.readers[plan.after.store[SHARED].path], lambda load: load.agent)
+    return filter(None, (_caveat(plan, by_agent[agent]) for agent in agents if agent in by_agent))
+
+
+def _caveat(plan: Plan, loads: list[Load]) -> str:
+    """On the way in which one agent gets AGENTS.md."""
+    first, title = loads[0], AGENTS[loads[0].agent].title
+    if loads[1:]:
+        importers = printable(listed(load.via for load in loads if load.via))
+        return f"{title} is sent {SHARED} twice, because it also follows the import in {importers}."
+    if first.via in plan.changes and first.agent in plan.before.in_use:
+        return probes.import_caveat(first.agent, first.via)
+    if first.agent == "claude-code" and not first.via and first.name == SHARED:
+        return (
+            f"As before, {title} reads the files named {SHARED} only while there is no "
+            "CLAUDE.md or CLAUDE.local.md here or above. To be sure of them, put a CLAUDE.md "
+            f"with the line `@{SHARED}` beside each."
+        )
+    return ""
 
 
 def _leftovers(result: Unification) -> Iterator[str]:
     """Lines of AGENTS.md that send the reader to a file whose text is now there."""
     shared = result.plan.after.store[SHARED]
     for left in result.remainders:
-        at = shared.content.find(left.own_file.name)
+        at = shared.content.find(left.root.name)
         if left.merged and at >= 0:
             yield (
-                f"{SHARED}:{shared.text.position(at)[0]} still names {left.own_file.name}, "
+                f"{SHARED}:{shared.text.position(at)[0]} still names {left.root.name}, "
                 f"whose text is now in {SHARED}. Check whether that line is needed."
             )

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from agentdiet.common.groups import group_by
 from agentdiet.common.wording import counted, listed
 from agentdiet.engine.compare import Change
 from agentdiet.engine.token_usage import grade
@@ -45,9 +46,8 @@ def changes(report: ReportData, site: Site) -> Iterator[str]:
     yield f"### Change since {markup.code(before.name)}"
     numbers = (">Before", ">Now", ">Change")
     if found.files or any(change.growth for change in found.agents):
-        alike: dict[tuple[int, int], list[Change]] = {}
-        for change in sorted(found.agents, key=lambda change: -abs(change.growth)):
-            alike.setdefault((change.before, change.after), []).append(change)
+        ordered = sorted(found.agents, key=lambda change: -abs(change.growth))
+        alike = group_by(ordered, lambda change: (change.before, change.after))
         rows = ([", ".join(c.name for c in same), *_figures(same[0])] for same in alike.values())
         yield markup.table(("Agent", *numbers), rows)
     else:

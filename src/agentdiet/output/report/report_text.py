@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from agentdiet.agents.model import Tier
+from agentdiet.common.groups import group_by
 from agentdiet.common.wording import counted, listed
 from agentdiet.engine.check import by_weight
 from agentdiet.engine.token_usage import FileUsage, grade
@@ -136,11 +137,7 @@ def _file_row(report: ReportData, file: FileUsage) -> list[Styled]:
 def _merged_entries(rows: list[FileUsage]) -> list[FileUsage]:
     """Listing entries are small and many, so those for the same agents share a row."""
     merged = [row for row in rows if not row.is_entry]
-    entries: dict[tuple[str, ...], list[FileUsage]] = {}
-    for row in rows:
-        if row.is_entry:
-            entries.setdefault(row.agents, []).append(row)
-    for group in entries.values():
+    for group in group_by((row for row in rows if row.is_entry), lambda row: row.agents).values():
         name = group[0].path if len(group) == 1 else counted(len(group), "file")
         total = sum(row.tokens for row in group)
         merged.append(group[0]._replace(path=f"listing of {name}", tokens=total))

@@ -6,6 +6,7 @@ from agentdiet import config
 from agentdiet.agents.model import Scope, Tier
 from agentdiet.agents.registry import AGENTS
 from agentdiet.common import paths
+from agentdiet.common.groups import runs
 from agentdiet.documents import passages
 from agentdiet.engine import gaps
 from agentdiet.engine.check import variant
@@ -49,17 +50,26 @@ def compare(before: Project, after: Project, name: str = "") -> Comparison:
     ignored = set(filter(after.is_ignored, loaded))
     rules = before.snapshot.ignore_rules(config.IGNORE_FILE)
     newly = {p for p in ignored if before.snapshot.exists(p) and not rules.verdict(p, False)}
+    changes = _shared_changes(before, after, agents, ignored - newly)
+    changed = set(filter(State(before, after).is_changed, loaded))
+    changes += _broken_links(before, after, changed, agents)
+    unread = (g for p in (after, before) for g in gaps.find(p) if g.affects_totals)
+    return Comparison(name, totals, changes, tuple(dict.fromkeys(unread)), tuple(sorted(newly)))
+
+
+def _shared_changes(
+    before: Project, after: Project, agents: list[str], ignored: set[str]
+) -> list[TextChange]:
+    """Each once, with all the agents that it concerns."""
     shared: dict[TextChange, list[str]] = {}
     old, new = State(before, after), State(after, before)
     for agent in agents:
-        texts = AgentText(old, agent), AgentText(new, agent)
-        for change in dict.fromkeys(_changes(*texts, ignored - newly)):
+        for change in dict.fromkeys(
+            _changes(AgentText(old, agent), AgentText(new, agent), ignored)
+        ):
             shared.setdefault(change, []).append(agent)
-    changes = [change._replace(agents=tuple(found)) for change, found in shared.items()]
-    changes.sort(key=lambda c: (c.quote.tier, c.quote.path, c.quote.line))
-    changes += _broken_links(before, after, set(filter(old.is_changed, loaded)), agents)
-    unread = (g for p in (after, before) for g in gaps.find(p) if g.affects_totals)
-    return Comparison(name, totals, changes, tuple(dict.fromkeys(unread)), tuple(sorted(newly)))
+    changes = (change._replace(agents=tuple(found)) for change, found in shared.items())
+    return sorted(changes, key=lambda c: (c.quote.tier, c.quote.path, c.quote.line))
 
 
 def _as_committed(project: Project) -> Project:
@@ -74,13 +84,7 @@ def _changes(old: AgentText, new: AgentText, ignored: set[str]) -> Iterator[Text
     untracked = new.project.snapshot.tree.untracked
     personal = {p for p in untracked if {"local", "override"} & {*paths.name(p).split(".")[1:]}}
     explainer = Explainer(Tracer(old, new, personal=personal), Tracer(new, old), ignored)
-    runs: list[list[PassageChange]] = []
-    for change in explainer.changes():
-        if runs and _continues(runs[-1][-1], change):
-            runs[-1].append(change)
-        else:
-            runs.append([change])
-    for run in runs:
+    for run in runs(explainer.changes(), _continues):
         first = run[0]
         was, now = _quote(each.old for each in run), _quote(each.new for each in run)
         if was and first.part:

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import filterfalse
 from typing import NamedTuple
 
-from agentdiet.agents.model import ProblemKind
+from agentdiet.agents.model import Load
+from agentdiet.common.groups import group_by
 from agentdiet.documents import markup, passages, sentences
-from agentdiet.documents.document import Document
 from agentdiet.rewrite.diff.model import ChangeKind
 from agentdiet.rewrite.proof.delivery import Delivery
 from agentdiet.rewrite.proof.tracing import Trace, TraceKind, Tracer
@@ -72,7 +73,7 @@ class Explainer:
     def _why_unsent(self, trace: Trace) -> str:
         """Why the agent does not get a passage that a file still has; "" if it was edited."""
         old, copy, project = trace.old, trace.new, self.new.project
-        path, loader = old.load.path, project.loaders[self.new.agent]
+        path = old.load.path
         if cause := project.store.unreadable.get(path):
             return f"the file {cause}"
         if copy:
@@ -81,29 +82,31 @@ class Explainer:
         document, loads = project.store.get(path), self.new.by_path.get(path, [])
         if old.load.entry:
             return "" if not document or any(x.entry for x in loads) else "it is no longer listed"
-        key = old.passage.text, old.passage.context
-        if document is None or key not in document.cached(_keys):
-            return ""
-        if loads:
-            cuts = (p for p in loader.problems if p.kind is ProblemKind.CUT and p.path == path)
-            return next((f"it is cut off: {cut.reason}" for cut in cuts), "it is no longer sent")
-        if old.load.via:
-            return f"{old.load.via} no longer brings in this file"
-        reason = loader.passed_over.get(path)
+        same = document.cached(passages.by_text).get(old.passage.text, ()) if document else ()
+        return (
+            self._why_left_out(old.load)
+            if any(p.context == old.passage.context for p in same)
+            else ""
+        )
+
+    def _why_left_out(self, load: Load) -> str:
+        if load.path in self.new.by_path:
+            cut = self.new.cuts.get(load.path)
+            return f"it is cut off: {cut}" if cut else "it is no longer sent"
+        if load.via:
+            return f"{load.via} no longer brings in this file"
+        reason = self.new.project.loaders[load.agent].passed_over.get(load.path)
         return f"the file is no longer loaded{f': {reason}' if reason else ''}"
 
     def _reworded_or_lost(self, edited: list[Delivery]) -> Iterator[PassageChange]:
         """Sentence by sentence, so that one dropped from a paragraph is not missed."""
         old = [statement for delivery in edited for statement in _statements(delivery)]
         homes = self._homes(old)
-        by_passage: dict[object, list[tuple[_Statement, Delivery | None]]] = {}
-        for at, statement in enumerate(old):
-            by_passage.setdefault(statement.delivery.place, []).append((statement, homes.get(at)))
-        for found in by_passage.values():
-            was = found[0][0].delivery
-            lost = [statement.text for statement, home in found if not home]
+        for found in group_by(range(len(old)), lambda at: old[at].delivery.place).values():
+            was = old[found[0]].delivery
+            lost = [old[at].text for at in found if at not in homes]
             note = "its listing entry" * bool(was.load.entry)
-            for new in {home.place: home for _, home in found if home}.values():
+            for new in {homes[at].place: homes[at] for at in found if at in homes}.values():
                 yield PassageChange(ChangeKind.REWORDED, was, new, note)
             if lost:
                 yield self._loss(was, " … ".join(lost) * (len(lost) < len(found)))
@@ -111,18 +114,8 @@ class Explainer:
     def _homes(self, old: list[_Statement]) -> dict[int, Delivery]:
         """Where each statement is now: word for word if it is anywhere, or else reworded."""
         new = [statement for delivery in self.fresh for statement in _statements(delivery)]
-        free: dict[str, list[int]] = {}
-        for at, statement in enumerate(new):
-            free.setdefault(statement.text, []).append(at)
-        homes, taken = dict[int, Delivery](), set[int]()
-        for at, (text, delivery) in enumerate(old):
-            if same := free.get(text):
-                best = min(same[:50], key=lambda n: not new[n].delivery.says(delivery))
-                same.remove(best)
-                taken.add(best)
-                homes[at] = new[best].delivery
+        homes, unused = _word_for_word(old, new)
         rest = [at for at in range(len(old)) if at not in homes]
-        unused = [statement for at, statement in enumerate(new) if at not in taken]
         sides = ([old[at] for at in rest], unused)
         paired = similarity.pairs(*([(s.text, heading_of(s.delivery)) for s in x] for x in sides))
         homes |= {rest[one]: unused[other].delivery for one, other in paired.items()}
@@ -160,13 +153,23 @@ class Explainer:
         return PassageChange(ChangeKind.LOST, old, None, note, closest=closest)
 
 
+def _word_for_word(
+    old: list[_Statement], new: list[_Statement]
+) -> tuple[dict[int, Delivery], list[_Statement]]:
+    """Where each old statement is that is still there, and the new ones that remain."""
+    free = group_by(range(len(new)), lambda at: new[at].text)
+    homes, unused = {}, dict(enumerate(new))
+    for at, (text, delivery) in enumerate(old):
+        if same := free.get(text):
+            best = min(same[:50], key=lambda n: not new[n].delivery.says(delivery))
+            same.remove(best)
+            homes[at] = unused.pop(best).delivery
+    return homes, list(unused.values())
+
+
 def _traces(tracer: Tracer, ignored: set[str]) -> list[Trace]:
     loads = (load for load in tracer.changed_loads() if load.path not in ignored)
     return [trace for load in loads for trace in tracer.traces(load)]
-
-
-def _keys(document: Document) -> set[tuple[str, tuple[str, ...]]]:
-    return {(passage.text, passage.context) for passage in passages.of(document)}
 
 
 def heading_of(delivery: Delivery) -> str:
@@ -207,15 +210,14 @@ def _without_echoes(changes: list[PassageChange]) -> Iterator[PassageChange]:
     new_texts = {change.new.text for change in edits if change.new}
     shortened = {change.old.place for change in changes if change.old and change.part}
 
-    def is_echo(old: Delivery, new: Delivery, is_regrouped: bool) -> bool:
-        if not is_regrouped:
+    def is_echo(change: PassageChange) -> bool:
+        kind, old, new = change[:3]
+        if kind is not ChangeKind.REWORDED or not (old and new):
+            return False
+        if not change.is_regrouped:
             return old.place in shortened and set(_texts(new)) < set(_texts(old)) and new.says(old)
         dropped = old.context.missing_from(new.context)
         gained = new.context.missing_from(old.context)
         return bool(dropped or gained) and old_texts >= {*dropped} and new_texts >= {*gained}
 
-    for change in changes:
-        kind, old, new = change[:3]
-        is_reworded = kind is ChangeKind.REWORDED
-        if not (is_reworded and old and new and is_echo(old, new, change.is_regrouped)):
-            yield change
+    return filterfalse(is_echo, changes)

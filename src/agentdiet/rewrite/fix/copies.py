@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from agentdiet.common import wording
+from agentdiet.common.groups import group_by
 from agentdiet.common.text import Span
 from agentdiet.documents import generated, passages, pieces
 from agentdiet.documents.document import Document
@@ -16,12 +17,9 @@ _NAMED_SECTIONS = 3
 
 
 def as_edits(project: Project, fix: Fix) -> Fix:
-    by_path: dict[str, list[Copy]] = {}
-    for copy in fix.removes:
-        by_path.setdefault(copy.path, []).append(copy)
     edits: list[Edit] = []
     following: list[Edit] = []
-    for path, copies in by_path.items():
+    for path, copies in group_by(fix.removes, lambda copy: copy.path).items():
         document = project.store[path]
         cuts = [Cut(copy.start, copy.end) for copy in copies]
         if fix.import_line:

@@ -10,7 +10,6 @@ from agentdiet.project import Project
 from agentdiet.rewrite.fix import trial
 from agentdiet.rewrite.fix.trial import Round, fix_of, identity
 from agentdiet.rewrite.patch import Obstacle, Patch
-from agentdiet.rewrite.proof.harms import Proof
 from agentdiet.rewrite.proof.result import Plan
 
 MAX_ROUNDS = 200  # every fix must lessen its finding, so only a bug could need more
@@ -39,23 +38,40 @@ def plan(
     wanted = wanted or _like(ready, _in_order(trial.proposals(project, moves), moves))
     state, whole = project, Patch({}, {})
     applied: list[Finding] = []
-    proofs: list[Proof] = []
+    rounds: list[Round] = []
     refused: set[object] = set()
     for _ in range(MAX_ROUNDS):
-        step = Round(state, obstacle)
-        step.take([finding for finding in ready if identity(finding) not in refused])
+        step = state.cached(_round, obstacle, *(f for f in ready if identity(f) not in refused))
         if refused and not step.accepted:
             # A fix that was skipped in an earlier state may hold in this one, so try it again.
-            step = Round(state, obstacle)
-            step.take(ready)
+            step = state.cached(_round, obstacle, *ready)
         if not step.accepted:
             break
         refused.update(identity(skipped.finding) for skipped in step.skipped)
-        applied += step.accepted
-        proofs.append(step.proof(step.after, step.accepted))
+        applied += (f._replace(place=_first_place(rounds, f)) for f in step.accepted)
+        rounds.append(step)
         state, whole = step.after, whole.then(step.patch, project)
         ready = _in_order(filter(wanted, trial.proposals(state, moves)), moves)
-    return Plan(project, state, applied, step.skipped, *whole, tuple(proofs))
+    skipped = [
+        each._replace(first_place=_first_place(rounds, each.finding)) for each in step.skipped
+    ]
+    proofs = tuple(each.proof(each.after, each.accepted) for each in rounds)
+    return Plan(project, state, applied, skipped, *whole, proofs)
+
+
+def _first_place(rounds: list[Round], finding: Finding) -> Place:
+    """Where a finding in the partly fixed text is in the files as they were read."""
+    place = finding.place
+    for step in reversed(rounds):
+        place = step.place_before(place)
+    return place
+
+
+def _round(project: Project, obstacle: Obstacle | None, *findings: Finding) -> Round:
+    """Kept with the project, since the report asks about the same fixes in several ways."""
+    step = Round(project, obstacle)
+    step.take(findings)
+    return step
 
 
 def plan_all(
@@ -68,11 +84,13 @@ def plan_all(
     return plan(project, filter(wanted, trial.proposals(project, moves)), moves, obstacle, wanted)
 
 
-def move(project: Project, wanted: Move, obstacle: Obstacle | None = None) -> Plan:
+def move(
+    project: Project, wanted: Move, obstacle: Obstacle | None = None, checks_findings: bool = True
+) -> Plan:
     """One move, proven for the agents in use. Raises `UserError` with the reason, a clause."""
-    fix = Fix("", move=wanted, command=wanted.command)
-    finding = Finding(Place(wanted.path), "", "", wanted.address, project.counted_agents, fix=fix)
-    done = alone(project, finding._replace(rule="move"), obstacle, project.counted_agents)
+    fix, agents = Fix("", move=wanted, command=wanted.command), project.counted_agents
+    finding = Finding(Place(wanted.path), "", "", wanted.address, agents, fix=fix, rule="move")
+    done = _only(Round(project, obstacle, agents, checks_findings), finding)
     if done.skipped:
         raise UserError(done.skipped[0].reason)
     return done
@@ -82,10 +100,13 @@ def alone(
     project: Project, finding: Finding, obstacle: Obstacle | None = None, agents: Sequence[str] = ()
 ) -> Plan:
     """One finding's fix and no other, even a move: it is in `applied` or in `skipped`."""
-    step = Round(project, obstacle, agents)
+    return _only(Round(project, obstacle, agents), finding)
+
+
+def _only(step: Round, finding: Finding) -> Plan:
     step.take([finding] if finding.fix else [])
     proof = step.proof(step.after, step.accepted)
-    return Plan(project, step.after, step.accepted, step.skipped, *step.patch, (proof,))
+    return Plan(step.project, step.after, step.accepted, step.skipped, *step.patch, (proof,))
 
 
 def each_alone(

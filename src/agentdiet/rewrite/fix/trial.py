@@ -1,20 +1,23 @@
 """Tries fixes on an overlay: each must lose nothing, raise no warning and remove its finding."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 from agentdiet import mentions
-from agentdiet.agents.model import ProblemKind
 from agentdiet.agents.registry import agent_titles
 from agentdiet.common.errors import UserError
+from agentdiet.common.groups import group_by
+from agentdiet.common.text import Span
 from agentdiet.engine.check import Result
-from agentdiet.findings import Finding, Fix
+from agentdiet.findings import Edit, Finding, Fix, Place
 from agentdiet.project import Project
 from agentdiet.rewrite import patch
 from agentdiet.rewrite.fix import copies
 from agentdiet.rewrite.move import moves
 from agentdiet.rewrite.patch import Obstacle, Patch
 from agentdiet.rewrite.proof import checks
+from agentdiet.rewrite.proof.delivery import cuts
 from agentdiet.rewrite.proof.harms import Claims, Harm, Proof, described
 from agentdiet.rewrite.proof.result import Skipped
 
@@ -25,9 +28,13 @@ class Round:
     """Fixes of one state that are applied together, so that their offsets all hold."""
 
     def __init__(
-        self, project: Project, obstacle: Obstacle | None = None, agents: Sequence[str] = ()
+        self,
+        project: Project,
+        obstacle: Obstacle | None = None,
+        agents: Sequence[str] = (),
+        checks_findings: bool = True,
     ) -> None:
-        self.project, self.obstacle = project, obstacle
+        self.project, self.obstacle, self.checks_findings = project, obstacle, checks_findings
         self.agents = agents or covered(project)  # those that the proof is about
         self.accepted: list[Finding] = []
         self.skipped: list[Skipped] = []
@@ -47,13 +54,9 @@ class Round:
                 self.skipped.append(Skipped(finding, objection))
             else:
                 waiting.append(finding._replace(fix=fix))
-        while waiting:
-            batch = self._next_batch(waiting)
-            if not batch:
-                return
+        while waiting and (batch := self._next_batch(waiting)):
             self._settle(batch)
-            settled = set(map(id, batch))
-            waiting = [finding for finding in waiting if id(finding) not in settled]
+            waiting = _without(waiting, batch)
 
     def _next_batch(self, waiting: list[Finding]) -> list[Finding]:
         claimed = patch.Claimed()
@@ -66,29 +69,43 @@ class Round:
         """Checking is the costly part, so a batch is tried whole, and halved only if need be."""
         findings = [*self.accepted, *batch]
         changes, after = self._applied(findings)
-        harms = self.proof(after, findings).harms()
-        refusals = _blamed(batch, harms)
-        if not harms:
-            base, result = self.project.cached(checks.guarded), after.cached(checks.guarded)
-            reason = (
-                _dead_reference(self.project, after, findings)
-                or checks.worsening(base, _what_counts(result, findings))
-                or _why_no_effect(base, result, findings)
-            )
-            if not reason:
-                self.accepted, self.patch, self.after = findings, changes, after
-                return
+        if harms := self.proof(after, findings).harms():
+            refusals = _blamed(batch, harms)
+        elif self.checks_findings and (reason := _objection(self.project, after, findings)):
             # Halving cannot help with fixes for one fault that together leave it as it was.
-            is_settled = not batch[1:] or (
-                reason == _NO_EFFECT and len(set(map(identity, batch))) == 1
-            )
-            refusals = [Skipped(finding, reason) for finding in batch] if is_settled else []
+            is_futile = reason == _NO_EFFECT and len(set(map(identity, batch))) == 1
+            refusals = [Skipped(finding, reason) for finding in batch if is_futile or not batch[1:]]
+        else:
+            self.accepted, self.patch, self.after = findings, changes, after
+            return
         self.skipped += refusals
-        refused = {id(skipped.finding) for skipped in refusals}
-        rest = [finding for finding in batch if id(finding) not in refused]
-        for part in [rest] if refusals else [rest[: len(rest) // 2], rest[len(rest) // 2 :]]:
-            if part:
-                self._settle(part)
+        rest = _without(batch, (skipped.finding for skipped in refusals))
+        half = 0 if refusals else len(rest) // 2
+        for part in filter(None, (rest[:half], rest[half:])):
+            self._settle(part)
+
+    def place_before(self, place: Place) -> Place:
+        """Where a place in the text after this round was before it."""
+        if place.path not in self.patch.changes:
+            return place
+        path = next(
+            (old for old, new in self.patch.renames.items() if new == place.path), place.path
+        )
+        old, new = self.project.store.get(path), self.after.store.get(place.path)
+        if old is None or new is None:
+            return place
+        offset = new.text.line_span(place.line).start + place.column - 1
+        for _, start, end, text in self._edits.get(path, ()):
+            if offset < start + len(text):
+                offset = min(offset, start)
+                break
+            offset += end - start - len(text)
+        return old.place(Span(offset, offset))
+
+    @cached_property
+    def _edits(self) -> dict[str, list[Edit]]:
+        edits = {edit for finding in self.accepted for edit in fix_of(finding).edits}
+        return group_by(sorted(edits), lambda edit: edit.path)
 
     def harmless_alone(self) -> list[Finding]:
         """The accepted fixes that need no other. Among others, a fix may have relied on one."""
@@ -96,9 +113,7 @@ class Round:
             return self.accepted
         # Corrections of words bear on each other only through size limits. Where they all change
         # sizes the same way, and no limit is passed before or after, one proof holds for each.
-        groups: dict[int | None, list[Finding]] = {}
-        for finding in self.accepted:
-            groups.setdefault(_size_change(self.project, fix_of(finding)), []).append(finding)
+        groups = group_by(self.accepted, lambda found: _size_change(self.project, fix_of(found)))
         harmless = []
         for change, group in groups.items():
             if change is not None and self._changes_only_words(group):
@@ -117,7 +132,7 @@ class Round:
     def _changes_only_words(self, findings: list[Finding]) -> bool:
         _, after = self._applied(findings)
         old, new = ([state.loaders[a] for a in self.agents] for state in (self.project, after))
-        is_cut = any(p.kind is ProblemKind.CUT for loader in old + new for p in loader.problems)
+        is_cut = any(map(cuts, old + new))
         was, now = (
             [load._replace(spans=(), via_span=None) for loader in loaders for load in loader.loads]
             for loaders in (old, new)
@@ -156,12 +171,9 @@ def _size_change(project: Project, fix: Fix) -> int | None:
 def _blamed(batch: list[Finding], harms: list[Harm]) -> list[Skipped]:
     """The fixes that are sure to be the cause of some harm."""
     if not batch[1:]:
-        return [_skip_reason(batch[0], harms)] if harms else []
+        return [_skip_reason(batch[0], harms)]
     editors = Counter(path for finding in batch for path in patch.existing(fix_of(finding)))
-    by_path: dict[str, list[Harm]] = {}
-    for harm in harms:
-        if editors[harm.path] == 1:
-            by_path.setdefault(harm.path, []).append(harm)
+    by_path = group_by((harm for harm in harms if editors[harm.path] == 1), lambda harm: harm.path)
     caused = (
         (finding, [h for path in patch.existing(fix_of(finding)) for h in by_path.get(path, ())])
         for finding in batch
@@ -188,6 +200,21 @@ def proposals(project: Project, with_moves: bool) -> list[Finding]:
     ]
     found = {f.fingerprint: f for result in results for f in result.findings if f.fix}
     return [finding for finding in found.values() if project.config.runs(finding.rule)]
+
+
+def _without(findings: list[Finding], others: Iterable[Finding]) -> list[Finding]:
+    taken = set(map(id, others))
+    return [finding for finding in findings if id(finding) not in taken]
+
+
+def _objection(before: Project, after: Project, findings: list[Finding]) -> str:
+    """A clause on what `check` would hold against fixes that harm no agent; "" if nothing."""
+    base, result = before.cached(checks.guarded), after.cached(checks.guarded)
+    return (
+        _dead_reference(before, after, findings)
+        or checks.worsening(base, _what_counts(result, findings))
+        or _why_no_effect(base, result, findings)
+    )
 
 
 def _dead_reference(before: Project, after: Project, findings: list[Finding]) -> str:
@@ -222,16 +249,14 @@ def _what_counts(result: Result, findings: list[Finding]) -> Result:
 def _why_no_effect(base: Result, result: Result, findings: list[Finding]) -> str:
     """A fix that leaves its finding as it was would be applied again on every run."""
     before, after = _weights(base), _weights(result)
-    keys = map(identity, findings)
-    is_futile = any(after.get(key, 0) >= before.get(key, 1) for key in keys)
+    is_futile = any(after[key] >= (before[key] or 1) for key in map(identity, findings))
     return _NO_EFFECT if is_futile else ""
 
 
-def _weights(result: Result) -> dict[tuple[str, ...], int]:
-    weights: dict[tuple[str, ...], int] = {}
+def _weights(result: Result) -> Counter[object]:
+    weights = Counter[object]()
     for finding in result.findings:
-        if finding.fix:
-            weights[identity(finding)] = weights.get(identity(finding), 0) + 1 + finding.size
+        weights[identity(finding)] += 1 + finding.size if finding.fix else 0
     return weights
 
 

@@ -1,9 +1,11 @@
 """The files that a moved text goes to, and what each of them then holds."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from agentdiet.agents import pointed_docs
+from agentdiet.agents.agent import ScopedRule
 from agentdiet.agents.model import Role, Tier
 from agentdiet.agents.registry import AGENTS, agent_titles
 from agentdiet.common import globs, paths
@@ -21,11 +23,34 @@ from agentdiet.rules import homes, movable, sections, titles
 from agentdiet.rules.excerpts import Excerpt
 from agentdiet.rules.homes import Home
 
+_A_DOC = re.compile(r"[^*?{},]+\.(?:md|mdc|markdown)", re.IGNORECASE)
+
 
 class Arrival(NamedTuple):
     home: Home
     text: str  # with the headings that stood over it
     has_outer_headings: bool
+
+
+def is_a_doc(to: str) -> bool:
+    return bool(_A_DOC.fullmatch(to))
+
+
+def directed(project: Project, move: Move, to: str) -> Move:
+    """`to` is a Markdown file, a folder or globs, from the root. Else it raises `UserError`."""
+    snapshot = project.snapshot
+    if set(to) & set('"`\\\n') or any(paths.is_outside(paths.join(p)) for p in to.split(",")):
+        raise UserError(f"{to} must be written from the repository's root, without quotes or `\\`")
+    if not to or (is_a_doc(to) and not snapshot.is_folder(paths.join(to))):
+        return move._replace(action=Action.DOC, doc=paths.join(to))
+    if snapshot.is_folder(paths.join(to)):
+        if not (folder := snapshot.resolve(paths.join(to))):
+            raise UserError(f"{to} must be a folder below the root")
+        return move._replace(action=Action.SCOPE, folder=folder)
+    patterns = tuple(glob.removeprefix("./") for glob in globs.split_commas(to))
+    if not any(any(snapshot.glob(movable.anchored(glob))) for glob in patterns):
+        raise UserError(f"{to} is no folder or Markdown file, and matches no file that git sees")
+    return move._replace(action=Action.SCOPE, globs=patterns)
 
 
 def of(project: Project, excerpt: Excerpt, move: Move) -> list[Home]:
@@ -41,21 +66,30 @@ def of(project: Project, excerpt: Excerpt, move: Move) -> list[Home]:
         rule_name = move.name or sections.slug(paths.name(move.folder)) or name
         chosen = homes.scoped(project, excerpt, move.folder, patterns(move), rule_name)
     elif rule := rescoping.form_on_request(excerpt.loads(project)):
-        # What stays of the rule is still always on, so the rest goes into a rule beside it.
-        name = name if excerpt.section else move.name or f"{name}-details"
-        file = paths.name(rule.path.format(name=name))
-        header = rescoping.header_on_request(rule, name, stubs.description(excerpt, move))
-        path = paths.join(paths.parent(excerpt.loads(project)[0].name), file)
-        return [Home(path, frozenset(), header=header)]
-    # An agent that cannot scope text by its files can still open it as a skill.
+        return [_rule_beside(project, excerpt, move, rule)]
+    return [
+        *chosen,
+        *(Home(path, header=header) for path in _skills(project, excerpt, chosen, name)),
+    ]
+
+
+def _rule_beside(project: Project, excerpt: Excerpt, move: Move, rule: ScopedRule) -> Home:
+    """What stays of a rule is still always on, so the rest goes into one beside it."""
+    name = move.name or (excerpt.name if excerpt.section else f"{excerpt.name}-details")
+    folder, file = paths.parent(excerpt.loads(project)[0].name), rule.path.format(name=name)
+    header = rescoping.header_on_request(rule, name, stubs.description(excerpt, move))
+    return Home(paths.join(folder, paths.name(file)), header=header)
+
+
+def _skills(project: Project, excerpt: Excerpt, chosen: list[Home], name: str) -> list[str]:
+    """An agent that cannot scope text by its files can still open it as a skill."""
     rest = [a for a in excerpt.agents(project) if not any(a in home.readers for home in chosen)]
     if unable := [agent for agent in rest if not AGENTS[agent].skill_folders]:
         raise UserError(
             f"{agent_titles(unable)} would not find it there; move it to a plain doc, which serves "
             "every agent, or name the agents in use with `--agents`"
         )
-    files = homes.skill_files(project, excerpt, rest, name)
-    return [*chosen, *(Home(path, frozenset(), header=header) for path in files)]
+    return homes.skill_files(project, excerpt, rest, name)
 
 
 def patterns(move: Move) -> list[str]:
@@ -90,7 +124,7 @@ def _among_sources(
         header = form.format(glob='", "'.join(patterns(move)))
         return Home(path.format(name=name), frozenset(excerpt.agents(project)), header=header)
     if generator and generator.skills and move.action is Action.SKILL:
-        return Home(f"{generator.skills}/{name}/SKILL.md", frozenset(), header=header)
+        return Home(f"{generator.skills}/{name}/SKILL.md", header=header)
     return None
 
 
@@ -128,21 +162,20 @@ def additions(project: Project, there: Document, arrivals: Sequence[Arrival]) ->
     """What a file that exists gains at its end."""
     home, size = arrivals[0].home, len(there.content)
     known = {(passage.text, *passage.context[-1:]) for passage in passages.of(there)}
-    new = [
-        arrival
-        for arrival in arrivals
-        for own in [passages.of(parsed(arrival.text))]
-        if any((p.text, *p.context[-1:]) not in known for p in own if not p.is_heading)
-    ]
-    if new and not (home.readers or home.is_doc):
-        raise UserError(f"{home.path} already exists; choose another name")
+    new = [arrival for arrival in arrivals if not known >= _statements(parsed(arrival.text))]
     if not new:
         return
+    if not (home.readers or home.is_doc):
+        raise UserError(f"{home.path} already exists; choose another name")
     last = there.markdown.chapters[-1]
     is_limited = last.title and not home.is_doc and not project.cached(titles.neutral, there)
     text = _together(new, 1 if is_limited else 2)
     is_marked = not home.is_doc or pointed_docs.MARK in there.content
     yield Cut(size, size, f"{pointed_docs.MARK}\n\n" * (not is_marked) + text.rstrip("\n"))
+
+
+def _statements(document: Document) -> set[tuple[str, ...]]:
+    return {(p.text, *p.context[-1:]) for p in passages.of(document) if not p.is_heading}
 
 
 def _together(arrivals: Sequence[Arrival], level: int) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from agentdiet.common import paths, wording
 from agentdiet.common.errors import UserError
+from agentdiet.common.groups import runs
 from agentdiet.common.text import Span
 from agentdiet.documents import passages, pieces
 from agentdiet.documents.document import Document
@@ -154,7 +155,7 @@ class _Mover:
         """Returns the edits of the links that follow its headings."""
         cuts, following = self.cuts.setdefault(document, []), list[Edit]()
         own = [entry for entry in self.leaving if entry[0].document is document]
-        for group in _neighbours(own):
+        for group in runs(own, _shares_pointer):
             homes = group[0][2]
             cuts.append(_stub([excerpt for excerpt, *_ in group], *group[0][1:]))
             start, end, stub = cuts[-1]
@@ -193,18 +194,8 @@ class _Mover:
             self.cuts.setdefault(there, []).append(Cut(size, size, line))
 
 
-def _neighbours(leaving: list[_Leaving]) -> list[list[_Leaving]]:
-    """Sections in a row that go to one place for one occasion share a pointer."""
-    groups: list[list[_Leaving]] = []
-    for entry in leaving:
-        if groups and _follows(groups[-1][-1], entry):
-            groups[-1].append(entry)
-        else:
-            groups.append([entry])
-    return groups
-
-
-def _follows(first: _Leaving, second: _Leaving) -> bool:
+def _shares_pointer(first: _Leaving, second: _Leaving) -> bool:
+    """Sections in a row do, if they go to one place for one occasion."""
     (one, move, homes), (other, next_move, next_homes) = first, second
     if not (move.when and one.section and other.section and one.outer_titles == other.outer_titles):
         return False

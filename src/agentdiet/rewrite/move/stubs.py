@@ -1,7 +1,7 @@
 """What stays where a text was: a pointer, and the lines that must remain loaded."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from agentdiet.common import wording
 from agentdiet.common.errors import UserError
@@ -64,22 +64,31 @@ def remaining(excerpt: Excerpt, move: Move) -> str:
     """The lines that stay, under all that stood over them, and what the rest of the file needs."""
     document = excerpt.document
     own = [p for p in passages.within(document, *excerpt.span) if p.block is not excerpt.heading]
-    texts = {p.span.start: "" for p in prohibitions(excerpt)} if move.keeps_essentials else {}
-    for line in move.stays:
-        passage, part = _find(own, line)
-        texts[passage.span.start] = f"{texts.get(passage.span.start, '')} {part}".strip() * bool(
-            part
-        )
-    over = {at for passage in own if passage.span.start in texts for at in passage.needs}
-    texts |= {p.span.start: "" for p in own if p.span.start in over and _introduces(document, p)}
-    # A closing paragraph may introduce the next section.
-    following = passages.within(document, excerpt.span.end, len(document.content))[:1]
-    texts |= {at: "" for passage in following for at in passage.needs}
+    texts = _asked_to_stay(excerpt, move, own)
+    texts |= dict.fromkeys(_needed_above(excerpt, own, texts), "")
     kept = [passage for passage in own if passage.span.start in texts]
     rest = Span(0, excerpt.span.start), Span(excerpt.span.end, len(document.content))
     needed = links.definitions_for(document, *rest, *(passage.span for passage in kept))
     notes = "\n".join(document.content[a:b] for a, b in needed if excerpt.holds(a))
     return "\n\n".join(filter(None, ["".join(_lines(excerpt, kept, texts)).rstrip(), notes]))
+
+
+def _asked_to_stay(excerpt: Excerpt, move: Move, own: list[Passage]) -> dict[int, str]:
+    """By where a passage starts, the sentences of it that stay; "" for all."""
+    texts = {p.span.start: "" for p in prohibitions(excerpt)} if move.keeps_essentials else {}
+    for line in move.stays:
+        passage, part = _find(own, line)
+        texts[passage.span.start] = part and f"{texts.get(passage.span.start, '')} {part}".strip()
+    return texts
+
+
+def _needed_above(excerpt: Excerpt, own: list[Passage], staying: Collection[int]) -> list[int]:
+    """Where the passages start that introduce those that stay, or the next section."""
+    document = excerpt.document
+    over = {at for passage in own if passage.span.start in staying for at in passage.needs}
+    found = [p.span.start for p in own if p.span.start in over and _introduces(document, p)]
+    following = passages.within(document, excerpt.span.end, len(document.content))
+    return [*found, *following[0].needs] if following else found
 
 
 def _introduces(document: Document, passage: Passage) -> bool:

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from agentdiet.agents.model import ProblemKind
 from agentdiet.agents.registry import AGENTS
 from agentdiet.common.errors import Unreadable, UserError
+from agentdiet.common.groups import group_by
 from agentdiet.common.text import Span
 from agentdiet.documents import passages
 from agentdiet.documents.document import Document
-from agentdiet.findings import Action, Deferral, Fix
+from agentdiet.findings import Action, Deferral, Fix, Move
 from agentdiet.project import Project
 from agentdiet.rewrite import patch
 from agentdiet.rewrite.move import moves
@@ -17,13 +17,12 @@ from agentdiet.rewrite.patch import Obstacle, Patch
 from agentdiet.rewrite.plan import removing, steps
 from agentdiet.rewrite.plan.steps import PlanStep, Problem
 from agentdiet.rewrite.proof import harms
-from agentdiet.rewrite.proof.delivery import State
-from agentdiet.rewrite.proof.harms import Claims, Harm, Proof
+from agentdiet.rewrite.proof.delivery import State, cuts
+from agentdiet.rewrite.proof.harms import Claims, Proof
 from agentdiet.rewrite.proof.result import Plan
 from agentdiet.rewrite.proof.tracing import TraceKind
 from agentdiet.rewrite.text import splice
-
-_REMOVING = (Action.MERGE, Action.DROP)
+from agentdiet.rules.excerpts import Excerpt
 
 
 class Dropped(NamedTuple):
@@ -71,7 +70,7 @@ class PlanError(UserError):
 
 
 def _alone(project: Project, step: PlanStep, obstacle: Obstacle | None) -> Fix:
-    if step.move.action in _REMOVING:
+    if step.removes:
         fix = removing.fix(project, [step])
         token = (patch.touch(project, path) for path in fix.moves_to)
         checked = fix._replace(edits=(*fix.edits, *splice.outside(fix.edits, token)))
@@ -86,25 +85,20 @@ def _alone(project: Project, step: PlanStep, obstacle: Obstacle | None) -> Fix:
 
 def _together(project: Project, ready: Sequence[tuple[PlanStep, Fix]]) -> Plan:
     """Merges come before moves, so that a section takes along what was merged into it."""
-    every = [step for step, _ in ready]
-    removals = [step for step in every if step.move.action in _REMOVING]
-    others = [step for step in every if step.move.action not in _REMOVING]
-    in_place = [step for step in others if moves.is_in_place(project, step.excerpt, step.move)]
+    removals = [step for step, _ in ready if step.removes]
+    others = (step for step, _ in ready if not step.removes)
+    is_in_place = group_by(others, lambda step: moves.is_in_place(project, step.excerpt, step.move))
     cutting = removing.fix(project, removals)
-    first = [cutting, _outside(cutting, moves.fix(project, [step.move for step in in_place]))]
-    state = _State(project)
+    in_place = moves.fix(project, [step.move for step in is_in_place.get(True, ())])
+    first = [cutting, _outside(cutting, in_place)]
+    state = _State(project, removals)
     state.edit(first)
-    for step in (step for step in removals if step.move.action is Action.MERGE):
-        assert step.target
-        target = removing.found_again(
-            step.target, state.now.store[step.target.document.path], removals
-        )
-        state.write({target.document.path: removing.joined(project, step, *target)})
+    for step in removals:
+        if step.target and step.move.action is Action.MERGE:
+            there, section = state.found_again(step.target)
+            state.write({there.path: removing.joined(project, step, there, section)})
     state.write(removing.rewired(project, state.now, removals))
-    later = []
-    for step in (step for step in others if step not in in_place):
-        excerpt = removing.found_again(step.excerpt, state.now.store[step.move.path], removals)
-        later.append(step.move._replace(heading=excerpt.move(Action.KEEP).heading))
+    later = [state.readdressed(step) for step in is_in_place.get(False, ())]
     state.edit([moves.fix(state.now, later)])
     proof = Proof(
         project, state.now, _claims(project, ready, first, state.patch), project.counted_agents
@@ -135,7 +129,7 @@ def _claims(
             claims.deferrals += moves.deferrals(step.excerpt, headings)
         claims.deferrals += fix.defers
     # A heading over nothing may go. What stood under it is proven by itself.
-    for document in {s.excerpt.document for s, _ in ready if s.move.action in _REMOVING}:
+    for document in {s.excerpt.document for s, _ in ready if s.removes}:
         sections = document.markdown.sections
         claims.dropped += [Deferral(document.path, s.start, s.body.start) for s in sections]
     return claims
@@ -144,9 +138,16 @@ def _claims(
 class _State:
     """The repository as the steps so far have left it."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, removals: Sequence[PlanStep]) -> None:
         self.before = self.now = project
+        self.removals = removals
         self.patch = Patch({}, {})
+
+    def found_again(self, excerpt: Excerpt) -> Excerpt:
+        return removing.found_again(excerpt, self.now.store[excerpt.document.path], self.removals)
+
+    def readdressed(self, step: PlanStep) -> Move:
+        return step.move._replace(heading=self.found_again(step.excerpt).move(Action.KEEP).heading)
 
     def edit(self, fixes: list[Fix]) -> None:
         self._take(patch.of(self.now, (patch.completed(self.now, fix) for fix in fixes)))
@@ -162,9 +163,7 @@ class _State:
 
 
 def _problems(plan: Plan, every: list[PlanStep]) -> Iterator[Problem]:
-    by_cause: dict[tuple[str, int] | None, list[Harm]] = {}
-    for harm in plan.proofs[0].harms():
-        by_cause.setdefault(harm.cause and harm.cause[:2], []).append(harm)
+    by_cause = group_by(plan.proofs[0].harms(), lambda harm: harm.cause and harm.cause[:2])
     by_place = {moves.deferrals(step.excerpt, ())[0][:2]: step for step in every}
     for cause, found in by_cause.items():
         said = harms.described(found)
@@ -172,10 +171,7 @@ def _problems(plan: Plan, every: list[PlanStep]) -> Iterator[Problem]:
         remedy = 'name a smaller part of it, choose another action, or "keep" it'
         yield step.problem(f"{said}; {remedy}") if step else Problem(0, "", said)
     for agent in plan.before.counted_agents:
-        was, now = (
-            {p.path: p.reason for p in state.loaders[agent].problems if p.kind is ProblemKind.CUT}
-            for state in (plan.before, plan.after)
-        )
+        was, now = cuts(plan.before.loaders[agent]), cuts(plan.after.loaders[agent])
         for path in now.keys() - was.keys():
             cut = f"{AGENTS[agent].title} would cut {path}: {now[path]}"
             yield Problem(0, "", f"{cut}; move more text out of that file, or merge less into it")
@@ -189,28 +185,26 @@ def _dropped(proof: Proof) -> list[Dropped]:
     for tracer in proof.tracers() if proof.claims.dropped else ():
         for load in tracer.changed_loads():
             sent.update(delivery.place for delivery in tracer.old.deliveries(load))
-            for kind, old, _ in tracer.traces(load):
-                is_gone = kind in (TraceKind.MISSING, TraceKind.REGROUPED) and not load.entry
-                if is_gone and harms.is_dropped(tracer, proof.claims, old):
+            for kind, old, _ in () if load.entry else tracer.traces(load):
+                if kind.is_loss and harms.is_dropped(tracer, proof.claims, old):
                     key = load.path, kind is TraceKind.REGROUPED, old.passage.span
                     losers.setdefault(key, []).append(load.agent)
-    for path, start, end, _ in proof.claims.dropped:
-        had, now = state.document(path), proof.after.store.get(path)
-        left = now.cached(_texts) if now else set()
-        own = passages.within(had, state.offset(path, start), state.offset(path, end))
-        losers |= {
-            (path, False, p.span): []
-            for p in own
-            if (path, p.span) not in sent and p.text not in left
-        }
+    losers |= {(path, False, span): [] for path, span in set(_deleted(proof, state)) - sent}
     return [
         _quoted(state.document(path), span, agents, is_regrouped)
         for (path, is_regrouped, span), agents in sorted(losers.items())
     ]
 
 
-def _texts(document: Document) -> set[str]:
-    return {passage.text for passage in passages.of(document)}
+def _deleted(proof: Proof, state: State) -> Iterator[tuple[str, Span]]:
+    """The dropped passages whose words their file has no more."""
+    for path, start, end, _ in proof.claims.dropped:
+        now = proof.after.store.get(path)
+        left = now.cached(passages.by_text) if now else {}
+        own = passages.within(
+            state.document(path), state.offset(path, start), state.offset(path, end)
+        )
+        yield from ((path, passage.span) for passage in own if passage.text not in left)
 
 
 def _quoted(document: Document, span: Span, agents: list[str], is_regrouped: bool) -> Dropped:

@@ -6,46 +6,30 @@ from typing import NamedTuple
 
 from agentdiet.common import limits, wording
 from agentdiet.common.errors import UserError
+from agentdiet.common.groups import group_by
+from agentdiet.documents import passages
 from agentdiet.engine import token_usage
 from agentdiet.engine.compare import Change
 from agentdiet.engine.token_usage import GRADES
-from agentdiet.findings import Finding
+from agentdiet.findings import Move
 from agentdiet.project import Project
 from agentdiet.rewrite.fix import planner
 from agentdiet.rewrite.patch import Obstacle
 from agentdiet.rewrite.proof import checks
 from agentdiet.rewrite.proof.result import Plan
-from agentdiet.rewrite.unify import planning
-from agentdiet.rewrite.unify.planning import Unification
 from agentdiet.rules import movable, sections
 from agentdiet.rules.duplicate import root_files
-from agentdiet.rules.duplicate.root_files import SHARED
-from agentdiet.rules.movable import Proposal
 
 MIN_SAVING = 100  # tokens a turn; less is not worth another file
 MAX_STEPS = 200
 REPORT_STEPS = 3  # each takes a proof, and the report must stay quick
-_UNIFY = "agentdiet unify"
+_UNIFY, _MOVE = "agentdiet unify", "agentdiet move"
 
 
 class RouteStep(NamedTuple):
     command: str  # for a shell at the root of the repository, without --write
     reason: str  # whole sentences
     effects: list[Change]  # the tokens on every turn of each agent in use that it changes
-
-
-class _Candidate(NamedTuple):
-    command: str
-    reason: str
-    plan: Plan  # of this step, after those before it
-
-    @property
-    def headline(self) -> int:
-        return token_usage.headline(self.plan.after)[0]
-
-    @property
-    def effects(self) -> list[Change]:
-        return [change for change in self.plan.totals() if change.growth]
 
 
 class RefusedStep(NamedTuple):
@@ -94,137 +78,176 @@ def to(
     names_losers: bool = False,
 ) -> Route:
     """Copies go first, since that makes no text load less often. Then the largest text moves."""
-    route = Route(target, [], Plan.empty(project), [])
-    refused: dict[str, str] = {}
-    size = sum(len(document.content) for document, _ in project.cached(sections.always_sent))
-    size += limits.ROUTE_CHARACTERS_PER_FILE * len(project.snapshot.tree.files)
-    most_refused = max(REPORT_STEPS, limits.ROUTE_CHARACTERS // (size or 1))
-    most_steps = min(most_steps, most_refused)
-    may_retry = False  # a step can clear the way for one that was refused before it
-    while not route.is_reached:
-        if len(route.steps) >= most_steps or len(refused) >= most_steps:
-            route = route._replace(is_complete=False)
-            break
-        search = _Search(route.plan.after, target, obstacle, refused, most_refused)
-        step = next(search.steps(route.steps), None)
-        if step is None and may_retry and len(refused) < most_refused:
-            refused, may_retry = {}, False
-            continue
-        if step is None:
-            route = route._replace(is_complete=len(refused) < most_refused)
-            break
+    start = Route(target, [], Plan.empty(project), [])
+    # A move seldom causes a finding, and a check takes long, so one at the end serves them all.
+    search = _Search(start, obstacle, most_steps, names_losers, checks_each_move=False)
+    route = search.run()
+    if search.before_moves and _new_finding(search.before_moves, route.plan.after):
+        return _Search(start, obstacle, most_steps, names_losers, checks_each_move=True).run()
+    return route
+
+
+class _Candidate(NamedTuple):
+    command: str
+    reason: str
+    plan: Plan  # of this step, after those before it
+
+    @property
+    def headline(self) -> int:
+        return token_usage.headline(self.plan.after)[0]
+
+
+class _Search:
+    def __init__(
+        self,
+        start: Route,
+        obstacle: Obstacle | None,
+        most_steps: int,
+        names_losers: bool,
+        checks_each_move: bool,
+    ) -> None:
+        self.route, self.obstacle = start, obstacle
+        self.names_losers, self.checks_each_move = names_losers, checks_each_move
+        self.most_refused = max(REPORT_STEPS, limits.ROUTE_CHARACTERS // _size(self.project))
+        self.most_steps = min(most_steps, self.most_refused)
+        self.refused: dict[str, str] = {}  # by command, why; "" for one that saves too little
+        self.before_moves: Project | None = None  # the state from which the first move was made
+
+    @property
+    def project(self) -> Project:
+        return self.route.plan.after
+
+    def run(self) -> Route:
+        is_complete = self._advance()
+        refused = [RefusedStep(command, why) for command, why in self.refused.items() if why]
+        return self.route._replace(refused=refused, is_complete=is_complete)
+
+    def _advance(self) -> bool:
+        """Takes every step that it can. False if it stops at a limit."""
+        may_retry = False  # a step can clear the way for one that was refused before it
+        while not self.route.is_reached:
+            if max(len(self.route.steps), len(self.refused)) >= self.most_steps:
+                return False
+            if step := next(self._candidates(), None):
+                self._take(step)
+                may_retry = may_retry or bool(self.refused)
+            elif may_retry and len(self.refused) < self.most_refused:
+                self.refused, may_retry = {}, False
+            else:
+                return len(self.refused) < self.most_refused
+        return True
+
+    def _take(self, step: _Candidate) -> None:
+        route, plan = self.route, step.plan
+        if step.command.startswith(_MOVE):
+            self.before_moves = self.before_moves or self.project
         # One that was refused over a file which has now changed keeps its turn.
-        refused = {
-            c: why for c, why in refused.items() if not any(p in why for p in step.plan.changes)
+        self.refused = {
+            command: why
+            for command, why in self.refused.items()
+            if not any(path in why for path in plan.changes)
         }
-        may_retry = may_retry or bool(refused)
+        effects = [change for change in plan.totals() if change.growth]
+        losers = plan.losers(route.losers) if self.names_losers else []
         # Each state of the repository takes much memory, so only the last is kept.
-        route = route._replace(
-            steps=[*route.steps, RouteStep(step.command, step.reason, step.effects)],
-            plan=route.plan.then(step.plan),
-            losers=tuple(
-                dict.fromkeys([*route.losers, *(step.plan.losers() if names_losers else ())])
-            ),
+        self.route = route._replace(
+            steps=[*route.steps, RouteStep(step.command, step.reason, effects)],
+            plan=route.plan.then(plan),
+            losers=(*route.losers, *losers),
         )
-        if len(route.steps) > REPORT_STEPS:
+        if len(route.steps) >= REPORT_STEPS:
             gc.collect()  # a state refers to itself, and the command line seldom collects
-    return route._replace(refused=[RefusedStep(*each) for each in refused.items() if each[1]])
 
+    def _candidates(self) -> Iterator[_Candidate]:
+        """After a move, merges come last: it may have cleared the way for one, but seldom has."""
+        is_moving = any(step.command.startswith(_MOVE) for step in self.route.steps[-1:])
+        for kind in (self._moves, self._merges) if is_moving else (self._merges, self._moves):
+            yield from kind()
 
-class _Search(NamedTuple):
-    project: Project
-    target: int
-    obstacle: Obstacle | None
-    refused: dict[str, str]  # by command, why; "" for one that saves too little
-    most_refused: int
-
-    def steps(self, done: list[RouteStep]) -> Iterator[_Candidate]:
-        is_moving = bool(done) and done[-1].command.startswith("agentdiet move")
-        if not is_moving:
-            yield from filter(self._helps, self._merges())
-        waiting = movable.find(self.project)
-        yield from filter(None, map(self._move, filter(self._is_wanted, waiting)))
-        if is_moving:  # a move can clear the way for a merge
-            yield from filter(self._helps, self._merges())
-
-    def _merges(self) -> Iterator[_Candidate]:
-        def wanted(finding: Finding) -> bool:
-            return finding.family == "duplicate"
-
-        plan = planner.plan_all(self.project, obstacle=self.obstacle, wanted=wanted)
+    def _merges(self) -> list[_Candidate]:
+        plan = planner.plan_all(
+            self.project, obstacle=self.obstacle, wanted=lambda found: found.family == "duplicate"
+        )
         found = [
             _Candidate("agentdiet fix --select duplicate", _repeats(plan), plan),
-            self._unify(),
+            *self._unify(),
         ]
         # `unify` tells agents more than they were told, so it must save more to go first.
-        yield from sorted(
-            filter(None, found),
+        return sorted(
+            filter(self._helps, found),
             key=lambda step: step.headline + MIN_SAVING * (step.command == _UNIFY),
         )
 
-    def _unify(self) -> _Candidate | None:
-        """It can only save an agent that is sent two of the files."""
-        project, command = self.project, _UNIFY
-        roots = {
-            own_file.document.path
-            for own_file in root_files.find(project)
-            if not own_file.imports_shared
-        }
-        roots.add(project.snapshot.resolve(SHARED) or SHARED)
-        over = (agent for agent in project.counted_agents if project.total(agent) > self.target)
-        if not any(len(roots.intersection(project.always_by_file(agent))) > 1 for agent in over):
-            return None
+    def _unify(self) -> Iterator[_Candidate]:
+        project = self.project
+        if all(_repeated_in_roots(project, a) < MIN_SAVING // 2 for a in self._over_target()):
+            return
+        from agentdiet.rewrite.unify import planning  # few reports need it
+
         merge = planning.plan(project, self.obstacle)
-        step = _Candidate(command, _merged(merge), merge.plan)
-        self.refused.pop(command, None)
+        step = _Candidate(_UNIFY, merge.benefit, merge.plan)
+        self.refused.pop(_UNIFY, None)
+        if self._helps(step) and (finding := checks.new_finding(project, merge.plan.after)):
+            self.refused[_UNIFY] = finding
+        else:
+            yield step
+
+    def _moves(self) -> Iterator[_Candidate]:
+        over = self._over_target()
+        for move, reason, _ in movable.find(self.project):
+            is_wanted = not over.isdisjoint(self.project.agents_of(move.path))
+            is_in_time = len(self.refused) < self.most_refused
+            if is_wanted and is_in_time and move.command not in self.refused:
+                try:
+                    yield self._move(move, reason)
+                except UserError as error:
+                    self.refused[move.command] = str(error)
+
+    def _move(self, move: Move, reason: str) -> _Candidate:
+        """Raises `UserError`, with no words if the move only saves too little."""
+        plan = planner.move(self.project, move, self.obstacle, self.checks_each_move)
+        step = _Candidate(move.command, reason, plan)
         if not self._helps(step):
-            return None
-        if finding := checks.new_finding(project, merge.plan.after):
-            self.refused[command] = finding
-            return None
+            raise UserError("")
+        if self.checks_each_move and (finding := checks.new_finding(plan.before, plan.after)):
+            raise UserError(finding)
         return step
 
-    def _is_wanted(self, proposal: Proposal) -> bool:
-        agents = set(self.project.agents_of(proposal.move.path)) & {*self.project.counted_agents}
-        is_over = any(self.project.total(agent) > self.target for agent in agents)
-        is_in_time = len(self.refused) < self.most_refused
-        return is_over and is_in_time and proposal.move.command not in self.refused
-
-    def _move(self, proposal: Proposal) -> _Candidate | None:
-        command = proposal.move.command
-        try:
-            plan = planner.move(self.project, proposal.move, self.obstacle)
-        except UserError as error:
-            self.refused[command] = str(error)
-            return None
-        step = _Candidate(command, proposal.reason, plan)
-        if self._helps(step):
-            self.refused[command] = checks.new_finding(plan.before, plan.after)
-            if not self.refused[command]:
-                del self.refused[command]
-                return step
-        self.refused.setdefault(command, "")
-        return None
+    def _over_target(self) -> set[str]:
+        project = self.project
+        return {
+            agent for agent in project.counted_agents if project.total(agent) > self.route.target
+        }
 
     def _helps(self, step: _Candidate) -> bool:
         """It must bring down an agent that is over the target, and not raise the headline."""
-        plan = step.plan
-        if not any(c.before > self.target and -c.growth >= MIN_SAVING for c in step.effects):
-            return False
-        return step.headline <= token_usage.headline(plan.before)[0]
+        over = (change for change in step.plan.totals() if change.before > self.route.target)
+        return (
+            any(-change.growth >= MIN_SAVING for change in over) and step.headline <= self.route.end
+        )
 
 
-def _merged(merge: Unification) -> str:
-    files = wording.listed(
-        left.own_file.name for left in merge.remainders if left.merged or left.repeated
-    )
-    places = wording.counted(len(merge.disagreements), "place")
-    differ = f" The files differ in {places}, and both versions are kept." * bool(
-        merge.disagreements
-    )
-    return (
-        f"Agents are sent text twice. With {files} merged into {SHARED}, all get it once.{differ}"
-    )
+def _repeated_in_roots(project: Project, agent: str) -> int:
+    """The tokens that an agent gets from two root files. `unify` can save it little else."""
+    roots = {root.document.path for root in root_files.find(project) if not root.imports_shared}
+    roots.add(root_files.shared_path(project))
+    sent = [project.store[load.path] for load in project.always(agent) if load.path in roots]
+    if len(set(sent)) < 2:
+        return 0
+    by_text = group_by(((d, p) for d in sent for p in passages.of(d)), lambda each: each[1].text)
+    return sum(project.tokens_in(d, [p.span]) for same in by_text.values() for d, p in same[1:])
+
+
+def _size(project: Project) -> int:
+    """A measure of the work in one step."""
+    texts = sum(len(document.content) for document, _ in project.cached(sections.always_sent))
+    return texts + limits.ROUTE_CHARACTERS_PER_FILE * len(project.snapshot.tree.files) or 1
+
+
+def _new_finding(before: Project, after: Project) -> str:
+    """What would make `move` refuse, or a route leave a move out."""
+    warning = checks.worsening(before.cached(checks.guarded), after.cached(checks.guarded))
+    return warning or checks.new_finding(before, after)
 
 
 def _repeats(plan: Plan) -> str:

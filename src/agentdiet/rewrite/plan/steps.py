@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 
 from agentdiet.common import limits, paths, wording
 from agentdiet.common.errors import UserError
+from agentdiet.common.groups import group_by
 from agentdiet.documents import data
 from agentdiet.findings import Action, Move
 from agentdiet.project import Project
-from agentdiet.rewrite.move import requests
+from agentdiet.rewrite.move import destinations
 from agentdiet.rules import excerpts, sections
 from agentdiet.rules.excerpts import Excerpt
 
@@ -31,6 +32,11 @@ class PlanStep(NamedTuple):
     move: Move
     target: Excerpt | None = None  # what a merge joins
     reason: str = ""  # of a drop
+
+    @property
+    def removes(self) -> bool:
+        """Whether its text leaves no pointer behind."""
+        return self.move.action in (Action.MERGE, Action.DROP)
 
     def problem(self, cause: str) -> "Problem":
         return Problem(self.number, self.move.address, cause)
@@ -87,7 +93,7 @@ def _step(project: Project, number: int, table: dict[str, Any]) -> PlanStep | No
     action = _action(table)
     if action is Action.KEEP:
         return None
-    path, heading = excerpts.split(project, table["text"])
+    path, heading = _split(project, table["text"])
     excerpt = _found(project, path, heading)
     if not excerpt.loads(project):
         raise UserError(f"no agent in use is sent {path}; delete this step")
@@ -100,39 +106,56 @@ def _step(project: Project, number: int, table: dict[str, Any]) -> PlanStep | No
         return step._replace(target=_merge_target(project, to))
     if action is Action.DROP:
         return _drop(project, step, table.get("same_as", ""), table.get("why", ""))
-    if action is Action.SKILL and to != sections.slug(to):
-        raise UserError("`to` names the skill, in up to 48 lower-case letters, digits and hyphens")
-    if action is Action.SKILL:
-        return step._replace(move=step.move._replace(name=to))
-    if action is Action.LINK:
-        return step
-    move = requests.with_destination(project, step.move, to)
-    if move.action is not action:
-        wanted = "a Markdown file" if action is Action.DOC else "a folder or globs"
-        raise UserError(f'with "{action.value}", `to` must be {wanted}')
-    return step._replace(move=move)
+    return step._replace(move=_directed(project, step.move, to))
+
+
+def _directed(project: Project, move: Move, to: str) -> Move:
+    if move.action is Action.LINK:
+        return move
+    if move.action is Action.SKILL:
+        if to != sections.slug(to):
+            raise UserError(
+                "`to` names the skill, in up to 48 lower-case letters, digits and hyphens"
+            )
+        return move._replace(name=to)
+    directed = destinations.directed(project, move, to)
+    if directed.action is not move.action:
+        wanted = "a Markdown file" if move.action is Action.DOC else "a folder or globs"
+        raise UserError(f'with "{move.action.value}", `to` must be {wanted}')
+    return directed
 
 
 def _action(table: dict[str, Any]) -> Action:
     """Raises `UserError` unless the step has the keys that its action takes."""
     for key, value in table.items():
-        if key not in _ANY_KEY:
-            raise UserError(wording.unknown("key", key, _ANY_KEY))
-        is_lines = isinstance(value, list) and all(isinstance(line, str) for line in value)
-        if key != "tokens" and not (is_lines if key == "stays" else isinstance(value, str)):
-            raise UserError(
-                f"`{key}` must be {'a list of lines' if key == 'stays' else 'a string'}"
-            )
+        _check_key(key, value)
     names = [action.value for action in Action]
     if table.get("action") not in names:
         raise UserError(wording.unknown("action", table.get("action", ""), names))
     action = Action(table["action"])
-    if action is not Action.KEEP:
-        if not table.get("text"):
-            raise UserError("`text` must name a file, or a section as FILE#HEADING")
-        for key in (key for key in _ANY_KEY[3:] if table.get(key) and key not in _KEYS[action]):
+    if action is Action.KEEP:
+        return action
+    if not table.get("text"):
+        raise UserError("`text` must name a file, or a section as FILE#HEADING")
+    for key in _ANY_KEY[3:]:
+        if table.get(key) and key not in _KEYS[action]:
             raise UserError(f'"{action.value}" takes no `{key}`; remove that line')
     return action
+
+
+def _check_key(key: str, value: object) -> None:
+    if key not in _ANY_KEY:
+        raise UserError(wording.unknown("key", key, _ANY_KEY))
+    if key == "stays":
+        if not isinstance(value, list) or not all(isinstance(line, str) for line in value):
+            raise UserError("`stays` must be a list of lines")
+    elif key != "tokens" and not isinstance(value, str):
+        raise UserError(f"`{key}` must be a string")
+
+
+def _split(project: Project, address: str) -> tuple[str, str]:
+    path, heading = excerpts.split(address, lambda name: project.snapshot.is_file(paths.join(name)))
+    return paths.join(path), heading
 
 
 def _found(project: Project, path: str, heading: str) -> Excerpt:
@@ -146,7 +169,7 @@ def _found(project: Project, path: str, heading: str) -> Excerpt:
 def _merge_target(project: Project, to: str) -> Excerpt:
     if not to:
         raise UserError("`to` must name the instruction file or section that it joins")
-    target = _found(project, *excerpts.split(project, to))
+    target = _found(project, *_split(project, to))
     if not any(load.spans for load in project.readers.get(target.document.path, ())):
         raise UserError(f'no agent reads {target.document.path}; to add text to it, use "doc"')
     return target
@@ -157,28 +180,29 @@ def _drop(project: Project, step: PlanStep, same_as: str, why: str) -> PlanStep:
         raise UserError("say where the same is said with `same_as`, or give the reason with `why`")
     if not same_as:
         return step._replace(reason=why)
-    path, heading = excerpts.split(project, re.sub(r"(?::|#L)\d+(?:-L?\d+)?$", "", same_as))
+    path, heading = _split(project, re.sub(r"(?::|#L)\d+(?:-L?\d+)?$", "", same_as))
     is_text = paths.suffix(path) in (".md", ".mdc") or path in project.readers
     target = _found(project, path, heading * is_text)
     return step._replace(target=target, reason=f"the same is said in {same_as}")
 
 
 def _clashes(steps: list[PlanStep]) -> Iterator[Problem]:
-    by_file: dict[str, list[PlanStep]] = {}
+    by_file = group_by(steps, lambda step: step.move.path)
     for step in steps:
-        by_file.setdefault(step.move.path, []).append(step)
-    for step in steps:
-        for other in by_file[step.move.path]:
-            is_later = step.number > other.number or not step.holds(other.excerpt)
-            if other is not step and other.holds(step.excerpt) and is_later:
-                yield step.problem(
-                    f"step {other.number} covers this text too; delete one of the two"
-                )
-                break
-        target = step.target
-        for other in by_file.get(target.document.path, ()) if target else ():
-            if target and other.move.action in (Action.MERGE, Action.DROP) and other.holds(target):
-                is_chain = step.move.action is Action.DROP and other.move.action is Action.MERGE
-                if not is_chain:
+        if other := next((s for s in by_file[step.move.path] if _covers(s, step)), None):
+            yield step.problem(f"step {other.number} covers this text too; delete one of the two")
+        if target := step.target:
+            # What a dropped text stands for may be merged into a third place.
+            is_drop = step.move.action is Action.DROP
+            for other in by_file.get(target.document.path, ()):
+                is_gone = other.move.action is Action.DROP if is_drop else other.removes
+                if is_gone and other.holds(target):
                     gone = f"step {other.number} takes {target.address} away"
                     yield step.problem(f"{gone}; name a text that remains")
+
+
+def _covers(other: PlanStep, step: PlanStep) -> bool:
+    """Of two steps for the very same text, the first is the one that counts."""
+    if other is step or not other.holds(step.excerpt):
+        return False
+    return other.number < step.number or not step.holds(other.excerpt)

@@ -10,9 +10,10 @@ from agentdiet.engine.check import Result, check, variant
 from agentdiet.engine.compare import as_before, compare
 from agentdiet.findings import Finding, Severity
 from agentdiet.project import Project
-from agentdiet.rules import RULES
-from agentdiet.rules.misconfigured import generated_output
+from agentdiet.rules import RULES, is_called_for
 
+# An edit of a source always leaves the generator's outputs behind.
+_OF_OUTPUTS = ("misconfigured/leftover-output", "misconfigured/outdated-output")
 _PER_FILE = "non-english/prose"  # advice that moved text can draw again in its new file
 
 
@@ -22,15 +23,19 @@ def guarded(project: Project) -> Result:
     plain = config._replace(select=(), ignore=())
     # Whether a suppression is still used shows only if every rule runs.
     marked = config.suppressions or any(suppress.MARK in d.content for d in project.documents)
-    running = (rule for rule in RULES if config.runs(rule) or plain.runs(rule))
-    return _checked(project, [rule for rule in running if marked or not _is_advice(config, rule)])
+    running = [rule for rule in RULES if config.runs(rule) or plain.runs(rule)]
+    if marked:
+        return _checked(project, running)
+    every = _selecting(project, running)
+    return _checked(
+        project, [r for r in running if is_called_for(every, r) and not _is_advice(config, r)]
+    )
 
 
 def advised(project: Project) -> Result:
     """The advice that comes with a fix, which is always a move."""
-    config = project.config
-    fixing = (rule.id for rule in RULES.values() if rule.fix and config.runs(rule.id))
-    return _checked(project, [rule for rule in fixing if _is_advice(config, rule)])
+    fixing = (rule for rule in RULES if is_called_for(project, rule) and RULES[rule].fix)
+    return _checked(project, [rule for rule in fixing if _is_advice(project.config, rule)])
 
 
 def worsening(base: Result, result: Result, least: Severity = Severity.WARNING) -> str:
@@ -61,8 +66,7 @@ def new_finding(before: Project, after: Project) -> str:
 
 def _new(base: Result, result: Result, least: Severity) -> list[Finding]:
     found = compare(result, as_before("the edit", base)).findings
-    # An edit of a source always leaves the generator's outputs behind.
-    return [f for f in found if f.severity >= least and f.rule not in generated_output.IDS]
+    return [f for f in found if f.severity >= least and f.rule not in _OF_OUTPUTS]
 
 
 def _once_added(project: Project) -> Result:
@@ -87,12 +91,14 @@ def _is_advice(config: Config, rule: str) -> bool:
 
 
 def _checked(project: Project, rules: list[str]) -> Result:
-    if not rules:
-        return Result(project, [])
+    return check(_selecting(project, rules)) if rules else Result(project, [])
+
+
+def _selecting(project: Project, rules: list[str]) -> Project:
     project.cached(_loaded)
     narrowed = copy.copy(project)  # it shares all that the project has worked out, or will
     narrowed.config = project.config._replace(select=tuple(rules), ignore=())
-    return check(narrowed)
+    return narrowed
 
 
 def _loaded(project: Project) -> object:

@@ -2,13 +2,16 @@
 
 import bisect
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Collection, Hashable, Mapping
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from agentdiet.agents import registry
-from agentdiet.agents.model import Load, Role, Tier
+from agentdiet.agents.loader import Loader
+from agentdiet.agents.model import Load, ProblemKind, Role, Tier
 from agentdiet.common import paths, wording
+from agentdiet.common.caching import Memo
+from agentdiet.common.groups import group_by
 from agentdiet.common.text import Span, Text
 from agentdiet.documents import passages
 from agentdiet.documents.document import Document
@@ -36,9 +39,10 @@ class Context(NamedTuple):
     def matches(self, other: "Context") -> bool:
         return not (self.missing_from(other) or other.missing_from(self))
 
-    @property
-    def as_optional(self) -> "Context":
-        return Context((), self.optional.union(self.required))
+    def loosened(self, texts: Collection[str]) -> "Context":
+        """With these texts optional."""
+        required = tuple(text for text in self.required if text not in texts)
+        return Context(required, self.optional.union(texts))
 
     def around(self, inner: "Context") -> "Context":
         return Context((*self.required, *inner.required), self.optional | inner.optional)
@@ -86,22 +90,23 @@ class Delivery(NamedTuple):
 
 
 class Index:
-    def __init__(self, deliveries: Sequence[Delivery]) -> None:
-        self._by_text: dict[str, list[Delivery]] = {}
-        self._by_key: dict[object, list[Delivery]] = {}
-        for delivery in deliveries:
-            self._by_text.setdefault(delivery.text, []).append(delivery)
-            self._by_key.setdefault(delivery.key, []).append(delivery)
+    """Finds the deliveries that have a passage's words."""
+
+    def __init__(self, with_text: Callable[[str], list[Delivery]]) -> None:
+        self._with_text = cache(with_text)
+        self._by_key: dict[str, dict[object, list[Delivery]]] = {}
 
     def copies(self, old: Delivery) -> list[Delivery]:
-        """Those with its words. Of very many, those in the same context come first."""
-        same = self._by_text.get(old.text, [])
+        """Of very many, those in the same context come first."""
+        same = self._with_text(old.text)
         if len(same) <= _MAX_COPIES:
             return same
-        return [*self._by_key.get(old.key, [])[:_MAX_COPIES], *same[:_MAX_COPIES]]
+        if old.text not in self._by_key:
+            self._by_key[old.text] = group_by(same, lambda delivery: delivery.key)
+        return [*self._by_key[old.text].get(old.key, [])[:_MAX_COPIES], *same[:_MAX_COPIES]]
 
 
-class State:
+class State(Memo):
     """A repository before or after a change. Files are parsed only when a question needs them."""
 
     def __init__(
@@ -109,7 +114,6 @@ class State:
     ) -> None:
         self.project, self._other = project, other
         self.corrections = corrections or {}  # the text is read as if these were made
-        self._placed: dict[tuple[str, int], tuple[str, Context]] = {}
 
     def document(self, path: str) -> Document:
         return self.project.store[path].cached(_corrected, *self.corrections.get(path, ()))
@@ -126,56 +130,95 @@ class State:
     def neutral_titles(self, path: str) -> frozenset[str]:
         return self.project.cached(titles.neutral, self.document(path))
 
+    def passages_of(self, path: str, entry: str) -> list[Passage]:
+        """Those of a file, or else its entry in a listing."""
+        if entry:
+            return [Passage(" ".join(entry.split()), Span(0, 0))]
+        return passages.of(self.document(path))
+
+    def by_text(self, *sources: tuple[str, str]) -> dict[str, list[tuple[int, Passage]]]:
+        """The passages of these paths and entries, each with the number of its source."""
+        found: dict[str, list[tuple[int, Passage]]] = {}
+        for number, (path, entry) in enumerate(sources):
+            for passage in self.passages_of(path, entry):
+                text = passage.text if entry else self._text(path, passage)
+                found.setdefault(text, []).append((number, passage))
+        return found
+
     def placed(self, path: str, passage: Passage) -> tuple[str, Context]:
         """Its text and its context, in the form in which two files are compared."""
-        key = path, passage.span.start
-        if key not in self._placed:
-            neutral = self.neutral_titles(path)
-            required = tuple(self._rooted(t, path) for t in passage.context if t not in neutral)
-            text = passage.text if passage.is_code else self._rooted(passage.text, path)
-            self._placed[key] = text, Context(required, neutral.intersection(passage.context))
-        return self._placed[key]
+        return self._text(path, passage), self.cached(State._context, path, passage.context)
+
+    def _text(self, path: str, passage: Passage) -> str:
+        return passage.text if passage.is_code else self._rooted(passage.text, path)
+
+    def _context(self, path: str, over: tuple[str, ...]) -> Context:
+        neutral = self.neutral_titles(path)
+        required = tuple(self._rooted(text, path) for text in over if text not in neutral)
+        return Context(required, neutral.intersection(over))
 
     def _rooted(self, text: str, holder: str) -> str:
-        def from_root(found: re.Match[str]) -> str:
-            at, (written, mark, anchor) = "@" * (found[0][0] == "@"), found[0].partition("#")
-            path = paths.join(paths.parent(holder), paths.unquoted(written.removeprefix(at)))
-            choices = (path, paths.join(written)) if written else ()
-            states = (self.project.snapshot, self._other.snapshot)
-            path = next((p for p in choices if any(state.exists(p) for state in states)), written)
-            # A link may have followed its heading to another file.
-            is_heading = anchor and (not path or self.is_changed(path))
-            return mark + anchor if is_heading else at + path.removeprefix(at) + mark + anchor
-
         may_have_paths = "](" in text or "../" in text or "@" in text
-        return _RELATIVE.sub(from_root, text) if may_have_paths else text
+        if not may_have_paths:
+            return text
+        return _RELATIVE.sub(lambda found: self.cached(State._from_root, found[0], holder), text)
+
+    def _from_root(self, target: str, holder: str) -> str:
+        at, (written, mark, anchor) = "@" * (target[0] == "@"), target.partition("#")
+        path = paths.join(paths.parent(holder), paths.unquoted(written.removeprefix(at)))
+        choices = (path, paths.join(written)) if written else ()
+        states = (self.project.snapshot, self._other.snapshot)
+        path = next((p for p in choices if any(state.exists(p) for state in states)), written)
+        # A link may have followed its heading to another file.
+        is_heading = anchor and (not path or self.is_changed(path))
+        return mark + anchor if is_heading else at + path.removeprefix(at) + mark + anchor
 
 
-class AgentText:
+class AgentText(Memo):
     """What one agent, started in one folder, gets in one state."""
 
     def __init__(self, state: State, agent: str, start: str = "") -> None:
         self.state, self.project, self.agent = state, state.project, agent
-        every = loads(self.project, agent, start)
-        self.loads = [x for x in every if (x.spans or x.entry) and x.role is not Role.SETTINGS]
-        self.by_path: dict[str, list[Load]] = {}
-        for load in self.loads:
-            self.by_path.setdefault(load.path, []).append(load)
-        self._deliveries: dict[Load, list[Delivery]] = {}
-        self._indexes: dict[str | Tier, Index] = {}
+        loader = (
+            self.project.cached(_started_in, agent, start) if start else self.project.loaders[agent]
+        )
+        self.cuts = cuts(loader)
+        self.loads = [
+            x for x in loader.loads if (x.spans or x.entry) and x.role is not Role.SETTINGS
+        ]
+        self.by_path = group_by(self.loads, lambda load: load.path)
+
+    @property
+    def outline(self) -> Hashable:
+        """All that a proof rests on. Most agents get the same as some other."""
+        loads = (load._replace(agent="", why="", added="") for load in self.loads)
+        return *loads, *self.cuts.items()
 
     def deliveries(self, load: Load) -> list[Delivery]:
-        if load not in self._deliveries:
-            self._deliveries[load] = list(self._read(load))
-        return self._deliveries[load]
+        return self.cached(AgentText._deliveries, load)
+
+    def _deliveries(self, load: Load) -> list[Delivery]:
+        deliver = self.cached(AgentText._deliverer, load)
+        return list(filter(None, map(deliver, self.state.passages_of(load.path, load.entry))))
+
+    def delivery(self, load: Load, passage: Passage) -> Delivery | None:
+        """None if the load leaves the passage out, or if that says nothing."""
+        return self.cached(AgentText._deliverer, load)(passage)
 
     def index(self, which: str | Tier) -> Index:
         """Of one file, or of one tier."""
-        if which not in self._indexes:
-            in_tier = (load for load in self.loads if load.tier is which)
-            chosen = self.by_path.get(which, []) if isinstance(which, str) else in_tier
-            self._indexes[which] = Index([d for load in chosen for d in self.deliveries(load)])
-        return self._indexes[which]
+        return self.cached(AgentText._index, which)
+
+    def _index(self, which: str | Tier) -> Index:
+        in_tier = (load for load in self.loads if load.tier is which)
+        chosen = self.by_path.get(which, []) if isinstance(which, str) else list(in_tier)
+        by_text = self.state.cached(State.by_text, *((load.path, load.entry) for load in chosen))
+
+        def with_text(text: str) -> list[Delivery]:
+            found = (self.delivery(chosen[n], passage) for n, passage in by_text.get(text, ()))
+            return list(filter(None, found))
+
+        return Index(with_text)
 
     def why_idle(self, load: Load) -> str:
         """A clause on why the agent never gets a load by itself; "" if it does."""
@@ -203,8 +246,7 @@ class AgentText:
             if titles.is_neutral(self.project, text, load.via, names_agents=False)
             or (is_closing and not text.startswith("<"))
         ]
-        required = tuple(text for text in context.required if text not in inner)
-        own, outer = Context(required, context.optional.union(inner)), self.importer(load)
+        own, outer = context.loosened(inner), self.importer(load)
         return self.around(outer).around(own) if outer else own
 
     def importer(self, load: Load) -> Load | None:
@@ -219,32 +261,35 @@ class AgentText:
     def _offered(self) -> set[str]:
         return {load.path for load in self.loads if load.entry or load.role is Role.DOC}
 
-    def _read(self, load: Load) -> Iterator[Delivery]:
-        document = self.state.document(load.path)
+    def _deliverer(self, load: Load) -> Callable[[Passage], Delivery | None]:
+        state, document = self.state, self.state.document(load.path)
         if load.entry:
-            entry = Passage(" ".join(load.entry.split()), Span(0, 0))
-            yield Delivery(entry.text, Context(), entry, document, load)
-            return
-        outer, neutral = self.around(load), self.state.neutral_titles(load.path)
-        spans = [Span(*(self.state.offset(load.path, at) for at in span)) for span in load.spans]
-        for passage in passages.of(document):
+            return lambda entry: Delivery(entry.text, Context(), entry, document, load)
+        outer, neutral = self.around(load), state.neutral_titles(load.path)
+        starts, ends = (
+            [state.offset(load.path, at) for at in side] for side in zip(*load.spans, strict=True)
+        )
+
+        def deliver(passage: Passage) -> Delivery | None:
             start, end = passage.span
-            last = bisect.bisect_left(spans, end, key=lambda span: span.start) - 1
-            if last < 0 or spans[last].end <= start or not _says_something(passage, neutral):
-                continue
-            text, context = self.state.placed(load.path, passage)
-            unsent = len(document.content[spans[-1].end : end].rstrip())
+            last = bisect.bisect_left(starts, end) - 1
+            if last < 0 or ends[last] <= start or not _says_something(passage, neutral):
+                return None
+            text, context = state.placed(load.path, passage)
+            unsent = len(document.content[ends[-1] : end].rstrip())
             context = outer.around(context) if load.via_span else context
-            yield Delivery(text, context, passage, document, load, unsent)
+            return Delivery(text, context, passage, document, load, unsent)
+
+        return deliver
 
 
-def loads(project: Project, agent: str, start: str = "") -> list[Load]:
-    """What an agent loads when it is started in a folder, ignored files included."""
-    return project.cached(_loads_from, agent, start) if start else project.loaders[agent].loads
+def cuts(loader: Loader) -> dict[str, str]:
+    """By path, why the agent cuts a file off."""
+    return {p.path: p.reason for p in loader.problems if p.kind is ProblemKind.CUT}
 
 
-def _loads_from(project: Project, agent: str, start: str) -> list[Load]:
-    return registry.load(agent, project.store, start).loads
+def _started_in(project: Project, agent: str, folder: str) -> Loader:
+    return registry.load(agent, project.store, folder)
 
 
 def _says_something(passage: Passage, neutral: frozenset[str]) -> bool:

@@ -1,19 +1,19 @@
 """What an edit of ours would do to an agent, beyond what the edit declares."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from agentdiet.agents.model import Load, Tier
 from agentdiet.agents.registry import AGENTS, agent_titles
 from agentdiet.common import wording
+from agentdiet.common.groups import group_by
 from agentdiet.documents import passages
 from agentdiet.engine.check import variant
 from agentdiet.findings import Deferral, Edit, Finding, Fix
 from agentdiet.project import Project
 from agentdiet.rewrite import patch
-from agentdiet.rewrite.proof import delivery
-from agentdiet.rewrite.proof.delivery import AgentText, Context, Delivery, State
+from agentdiet.rewrite.proof.delivery import AgentText, Delivery, State
 from agentdiet.rewrite.proof.tracing import Trace, TraceKind, Tracer
 from agentdiet.rewrite.text import anchors
 
@@ -95,9 +95,9 @@ class Proof(NamedTuple):
         new = State(self.after, self.before)
         return [Tracer(AgentText(old, agent), AgentText(new, agent)) for agent in self.agents]
 
-    def losers(self) -> list[str]:
-        """The other supported agents that would lose text."""
-        others = [agent for agent in AGENTS if agent not in self.agents]
+    def losers(self, known: Collection[str] = ()) -> list[str]:
+        """The other supported agents that would lose text, besides those `known` to."""
+        others = [agent for agent in AGENTS if agent not in (*self.agents, *known)]
         found = _harms(self.before, self.after, self.claims, others)
         return list(dict.fromkeys(harm.agent for harm in found if harm.what != _TWICE))
 
@@ -118,31 +118,46 @@ def _harms(before: Project, after: Project, claims: Claims, agents: Iterable[str
     folders = {x.scope.folder for path in claims.touched for x in before.readers.get(path, ())}
     # The edit changes these, so they cannot be left out to see what another clone gets.
     personal = before.snapshot.tree.untracked & claims.touched
+    proven: dict[object, list[Harm]] = {}
+
+    def started_in(folder: str, agent: str) -> list[Harm]:
+        was = AgentText(old, agent, folder)
+        if folder and claims.touched.isdisjoint(was.by_path):
+            return []
+        now = AgentText(new, agent, folder)
+        misread = tuple(agent in misreaders for misreaders in claims.rescoped.values())
+        key = was.outline, now.outline, misread, folder
+        if key not in proven:
+            tracer = Tracer(was, now, claims.renames, personal)
+            proven[key] = list(_to_one(tracer, claims, folder))
+        return [harm._replace(agent=agent) for harm in proven[key]]
+
     found: dict[object, Harm] = {}
     for agent in agents:
-        for start in sorted({"", *folders}):
-            was = AgentText(old, agent, start)
-            if not start or not claims.touched.isdisjoint(was.by_path):
-                tracer = Tracer(was, AgentText(new, agent, start), claims.renames, personal)
-                for harm in _to_one(tracer, claims, f", when started in {start}," * bool(start)):
-                    found.setdefault((agent, harm.path, harm.cause), harm)
+        for folder in sorted({"", *folders}):
+            for harm in started_in(folder, agent):
+                found.setdefault((agent, harm.path, harm.cause), harm)
         if claims.removes_copies:
-            had, has = (_sent_twice(project, agent) for project in (before, after))
+            had, has = _sent_twice(before, agent), _sent_twice(after, agent)
             if has - had > max(_A_LINE, had // 10):
-                found.setdefault(agent, Harm(agent, _TWICE))
+                found[agent] = Harm(agent, _TWICE)
     return list(found.values())
 
 
-def _to_one(tracer: Tracer, claims: Claims, where: str) -> Iterator[Harm]:
+def _to_one(tracer: Tracer, claims: Claims, folder: str) -> Iterator[Harm]:
+    where = f", when started in {folder}," if folder else ""
+
+    def deferral_of(old: Delivery) -> Deferral | None:
+        return _allowance(tracer, claims.deferrals, old.load, old.passage.span.start)
+
     for load in tracer.changed_loads():
-        by_cause: dict[Deferral | None, list[Trace]] = {}
-        for trace in (t for t in tracer.traces(load) if not _is_harmless(tracer, claims, t)):
-            cause = _allowance(tracer, claims.deferrals, load, trace.old.passage.span.start)
-            by_cause.setdefault(cause, []).append(trace)
-        for cause, lost in by_cause.items():
+        traces = tracer.traces(load) if load.entry else tracer.traces(load, deferral_of)
+        harmful = (trace for trace in traces if not _is_harmless(tracer, claims, trace))
+        for cause, lost in group_by(harmful, lambda trace: deferral_of(trace.old)).items():
             first = max(lost[:3], key=lambda trace: len(trace.old.text))
             is_alone = not load.entry and not _is_in_other_edits(tracer, claims, lost[0])
-            yield Harm(load.agent, _what(first, len(lost) - 1, where), load.path * is_alone, cause)
+            what = _what(first, len(lost) - 1, where) + _limit(tracer, first.old)
+            yield Harm(load.agent, what, load.path * is_alone, cause)
 
 
 def _what(trace: Trace, others: int, where: str) -> str:
@@ -157,6 +172,16 @@ def _what(trace: Trace, others: int, where: str) -> str:
     return f"lose{where} {text}"
 
 
+def _limit(tracer: Tracer, old: Delivery) -> str:
+    """A clause on the size limit, if the passage is still in its file and lies past that."""
+    reason, now = tracer.new.cuts.get(old.load.path), tracer.new.project.store.get(old.load.path)
+    if not (reason and now):
+        return ""
+    end = max((x.spans[-1].end for x in tracer.new.by_path.get(now.path, ()) if x.spans), default=0)
+    is_past = any(p.span.end > end for p in now.cached(passages.by_text).get(old.passage.text, ()))
+    return f", which would lie past its size limit: {reason}" if is_past else ""
+
+
 def _is_harmless(tracer: Tracer, claims: Claims, trace: Trace) -> bool:
     kind, old, new = trace
     load = old.load
@@ -168,18 +193,21 @@ def _is_harmless(tracer: Tracer, claims: Claims, trace: Trace) -> bool:
     if kind is TraceKind.COVERED and new:
         # Any paragraph above the copy may limit it, in words that we cannot judge.
         return claims.joins_texts or new.passage.after in ("", old.passage.after)
-    if is_dropped(tracer, claims, old):
-        return True
+    return is_dropped(tracer, claims, old) or _is_deferred_on_purpose(tracer, claims, trace)
+
+
+def _is_deferred_on_purpose(tracer: Tracer, claims: Claims, trace: Trace) -> bool:
+    kind, old, new = trace
+    load = old.load
     deferral = _allowance(tracer, claims.deferrals, load, old.passage.span.start)
-    if kind is TraceKind.REGROUPED and new and deferral:
-        required = tuple(text for text in old.context.required if text not in deferral.headings)
-        loose = Context(required, old.context.optional.union(deferral.headings))
-        again = tracer.trace(old._replace(context=loose))
-        return again.kind not in (TraceKind.REGROUPED, TraceKind.MISSING)
+    if kind is TraceKind.REGROUPED and deferral:
+        again = tracer.trace(old._replace(context=old.context.loosened(deferral.headings)))
+        return not again.kind.is_loss
     if kind is not TraceKind.DEFERRED or new is None:
         return False
-    is_misread = load.agent in claims.rescoped.get(load.path, ())
-    return bool(deferral or is_misread or (load.path in claims.rescoped and new.load.scope.globs))
+    misreaders = claims.rescoped.get(load.path)
+    is_rescoped = misreaders is not None and (load.agent in misreaders or new.load.scope.globs)
+    return bool(deferral or is_rescoped)
 
 
 def is_dropped(tracer: Tracer, claims: Claims, old: Delivery) -> bool:
@@ -209,7 +237,7 @@ def _sent_twice(project: Project, agent: str) -> int:
     """The characters of every turn that are in passages which were already sent."""
     counts = Counter(
         passage.text
-        for load in delivery.loads(project, agent)
+        for load in project.loaders[agent].loads
         if load.tier is Tier.ALWAYS
         for span in load.spans
         for passage in passages.within(project.store[load.path], *span)

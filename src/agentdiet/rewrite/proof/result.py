@@ -1,10 +1,11 @@
 """What every editing command arrives at: the new files, with the proof of them."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 from agentdiet.agents.registry import AGENTS
 from agentdiet.engine.compare import Change
-from agentdiet.findings import Finding
+from agentdiet.findings import Finding, Place
 from agentdiet.project import Project
 from agentdiet.rewrite.patch import Patch
 from agentdiet.rewrite.proof.harms import Proof
@@ -14,6 +15,7 @@ class Skipped(NamedTuple):
     finding: Finding
     reason: str  # a clause without a full stop
     agents: tuple[str, ...] = ()  # those that it would harm, if that is the reason
+    first_place: Place | None = None  # before the other fixes; the finding's own is after them
 
 
 class Plan(NamedTuple):
@@ -21,7 +23,7 @@ class Plan(NamedTuple):
 
     before: Project
     after: Project
-    applied: list[Finding]  # one that waited for an earlier fix has its place in the changed text
+    applied: list[Finding]  # with their places in `before`
     skipped: list[Skipped]
     changes: dict[str, bytes | None]  # by real path; None for the old name of a renamed file
     renames: dict[str, str]  # old name -> new name, whose bytes are in `changes`
@@ -31,9 +33,11 @@ class Plan(NamedTuple):
     def empty(cls, project: Project) -> "Plan":
         return cls(project, project, [], [], {}, {})
 
-    def losers(self) -> list[str]:
-        """The supported agents that it was not proven for, and that would lose text."""
-        found = {agent for proof in self.proofs for agent in proof.losers()}
+    def losers(self, known: Collection[str] = ()) -> list[str]:
+        """The agents that it was not proven for and that would lose text, besides those `known`."""
+        found: list[str] = []
+        for proof in self.proofs:
+            found += proof.losers([*known, *found])
         return [agent for agent in AGENTS if agent in found]
 
     def totals(self) -> list[Change]:

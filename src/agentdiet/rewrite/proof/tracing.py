@@ -1,7 +1,7 @@
 """Follows each passage that an agent got to where it is now. Nothing here looks at similarity."""
 
 import enum
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,7 +9,10 @@ from agentdiet import mentions
 from agentdiet.agents import coverage
 from agentdiet.agents.model import Load, Role, Tier
 from agentdiet.common import limits, paths
+from agentdiet.common.groups import group_by
 from agentdiet.documents import passages
+from agentdiet.documents.document import Document
+from agentdiet.project import Project
 from agentdiet.rewrite.proof.delivery import AgentText, Delivery, Index
 
 _TEXT_SUFFIXES = (".md", ".mdc", ".mdx", ".markdown", ".txt")
@@ -22,6 +25,10 @@ class TraceKind(enum.Enum):
     DEFERRED = enum.auto()  # less often, for other work, or behind a pointer
     REGROUPED = enum.auto()  # the same words under something else, or in another order
     MISSING = enum.auto()
+
+    @property
+    def is_loss(self) -> bool:
+        return self in (TraceKind.REGROUPED, TraceKind.MISSING)
 
 
 class Trace(NamedTuple):
@@ -54,13 +61,24 @@ class Tracer:
 
         return [load for load in self.old.loads if not is_same(load)]
 
-    def traces(self, load: Load) -> Iterator[Trace]:
-        """Of each passage that a load brought, but for those that are where they were."""
+    def traces(
+        self, load: Load, may_defer: Callable[[Delivery], object] = lambda _: False
+    ) -> Iterator[Trace]:
+        """Of each passage that a load brought, but for those that are where they were.
+
+        One that the edit may defer, and has deferred, is left out too, whoever else has a copy.
+        """
         for old in self.old.deliveries(load):
-            if not self._is_covered_otherwise(old):
+            if not (self._is_covered_otherwise(old) or (may_defer(old) and self._is_deferred(old))):
                 trace = self.trace(old)
                 if trace.kind is not TraceKind.KEPT:
                     yield trace
+
+    def _is_deferred(self, old: Delivery) -> bool:
+        """Whether it is where a move puts it: in its file, or behind a pointer in a changed one."""
+        indexes = self.new.index(self._path_now(old)), self._pointed_to_by_changed
+        copies = (copy for index in indexes for copy in index.copies(old))
+        return any(self._kind(old, copy) is TraceKind.DEFERRED for copy in copies)
 
     def _is_covered_otherwise(self, old: Delivery) -> bool:
         """An import counts by what it brings, and a listed file may now be sent unasked."""
@@ -94,36 +112,39 @@ class Tracer:
         yield from (self.new.index(tier) for tier in _TIERS if tier > old.load.tier)
 
     def _kind(self, old: Delivery, copy: Delivery) -> TraceKind | None:
+        """None if the copy does not count at all."""
         was, now = old.load, copy.load
         is_own = now.path == self._path_now(old)
-        ways = {now.via, (copy.pointer or now).path, *([] if is_own else [now.path, now.name])}
-        if copy.unsent > old.unsent or any(w in self.personal for w in ways - {was.path, was.via}):
-            return None
-        if copy.pointer and not self._is_with(copy.pointer, old):
+        if not self._counts(old, copy, is_own):
             return None
         if is_own and _is_alike(now, was) and not (copy.pointer and was.tier < Tier.ON_DEMAND):
             kind = TraceKind.KEPT
         elif coverage.covers(now, was):
             kind = TraceKind.COVERED
-        elif self._is_within_reach(old, copy):
+        elif self._is_available(old, copy):
             kind = TraceKind.DEFERRED
         else:
             return TraceKind.MISSING
         is_same = copy.says(old) and not (is_own and self._is_another(old, copy))
         return kind if is_same else TraceKind.REGROUPED
 
+    def _counts(self, old: Delivery, copy: Delivery, is_own: bool) -> bool:
+        """Not if more of it is cut off, other clones lack it, or its pointer is for other work."""
+        was, now, pointer = old.load, copy.load, copy.pointer
+        ways = {now.via, (pointer or now).path, *([] if is_own else [now.path, now.name])}
+        if copy.unsent > old.unsent or not (ways - {was.path, was.via}).isdisjoint(self.personal):
+            return False
+        return not pointer or pointer.path == self._path_now(old) or coverage.covers(pointer, was)
+
     def _is_another(self, old: Delivery, copy: Delivery) -> bool:
         """Whether its section had the text twice, and what is left is below another paragraph."""
         above = copy.passage.after
         if above in ("", old.passage.after):
             return False
-        twins = self.old.index(old.load.path).copies(old)
-        return any(twin.passage.after == above and twin.says(old) for twin in twins)
+        repeats = self.old.index(old.load.path).copies(old)
+        return any(each.passage.after == above and each.says(old) for each in repeats)
 
-    def _is_with(self, pointer: Load, old: Delivery) -> bool:
-        return pointer.path == self._path_now(old) or coverage.covers(pointer, old.load)
-
-    def _is_within_reach(self, old: Delivery, copy: Delivery) -> bool:
+    def _is_available(self, old: Delivery, copy: Delivery) -> bool:
         """A copy that was there already has its own job, unless it does a part of this one's."""
         if copy.pointer:
             return True
@@ -137,50 +158,62 @@ class Tracer:
 
     @cached_property
     def _pointed_to(self) -> Index:
+        is_changed = self.new.state.is_changed
+        return self._behind(
+            x for x in self.new.loads if x.tier is Tier.ALWAYS or is_changed(x.path)
+        )
+
+    @cached_property
+    def _pointed_to_by_changed(self) -> Index:
+        return self._behind(x for x in self.new.loads if self.new.state.is_changed(x.path))
+
+    def _behind(self, holders: Iterable[Load]) -> Index:
         """The text of the files that a line tells the agent to open, as it applies at that line."""
-        found: list[Delivery] = []
-        state = self.new.state
-        for holder in self.new.loads:
-            if holder.spans and (holder.tier is Tier.ALWAYS or state.is_changed(holder.path)):
-                for line, path in self._pointers(holder):
-                    found += self._opened(line, path)
-        return Index(found)
+        pointers = (
+            pointer for holder in holders if holder.spans for pointer in self._pointers(holder)
+        )
+        found = (copy for line, path in pointers for copy in self._opened(line, path))
+        by_text = group_by(found, lambda delivery: delivery.text)
+        return Index(lambda text: by_text.get(text, []))
 
     def _pointers(self, holder: Load) -> Iterator[tuple[Delivery, str]]:
-        """A file's name in a line is no pointer if neither the line nor the file has changed."""
         document = self.new.project.store[holder.path]
-        lines = {line.passage.span: line for line in self.new.deliveries(holder)}
-        for target in mentions.targets(self.new.project, document):
-            path = self.new.project.snapshot.resolve(target.path) or ""
-            line = lines.get(passages.at(document, target.span.start).span)
-            is_import = document.content[target.span.start - 1 : target.span.start] == "@"
-            is_text = paths.suffix(path) in _TEXT_SUFFIXES or path in self.old.by_path
-            if line is None or line.unsent or is_import or not is_text:
-                continue
-            is_ours = (
-                line.text.startswith(passages.POINTER) or holder.path in self.old.state.corrections
-            )
-            is_new = is_ours or not self._was_there(line)
-            if self.new.project.store.get(path) and (is_new or self.new.state.is_changed(path)):
-                yield line, path
+        for start, path in self.new.project.cached(_named_files, document):
+            if paths.suffix(path) in _TEXT_SUFFIXES or path in self.old.by_path:
+                line = self.new.delivery(holder, passages.at(document, start))
+                if line and not line.unsent and self._is_pointer(line, path):
+                    yield line, path
+
+    def _is_pointer(self, line: Delivery, path: str) -> bool:
+        """A file's name in a line is no pointer if neither the line nor the file has changed."""
+        is_ours = (
+            line.text.startswith(passages.POINTER) or line.load.path in self.old.state.corrections
+        )
+        is_new = is_ours or not self._was_there(line) or self.new.state.is_changed(path)
+        return is_new and self.new.project.store.get(path) is not None
 
     def _opened(
         self, line: Delivery, path: str, opened: tuple[str, ...] = ()
     ) -> Iterator[Delivery]:
-        outer = line.context.as_optional
-        loads = [x for x in self.new.by_path.get(path, ()) if x.spans and not self.new.why_idle(x)]
-        # Naming an agent's own file in place of importing it is the slip that cuts the agent off.
-        is_main = any(x.role is Role.INSTRUCTIONS for x in self.old.project.readers.get(path, ()))
-        if not loads and not (is_main and path in self.old.by_path and "/" not in path):
-            why = f"the agent gets it only if it follows the pointer in {line.load.path}"
-            spans = (self.new.project.store[path].whole,)
-            loads = [Load(self.new.agent, path, path, Role.IMPORT, Tier.ON_DEMAND, why, spans)]
-        for copy in (copy for load in loads for copy in self.new.deliveries(load)):
+        outer = line.context.loosened(line.context.required)
+        for copy in (
+            copy for load in self._on_opening(line, path) for copy in self.new.deliveries(load)
+        ):
             # Text that is newly sent unasked is read without the pointer.
             if copy.load.tier is Tier.ON_DEMAND or self._was_there(copy):
                 copy = copy._replace(context=outer.around(copy.context), pointer=line.load)
                 yield copy
                 yield from self._imported(copy, (*opened, path))
+
+    def _on_opening(self, line: Delivery, path: str) -> list[Load]:
+        loads = [x for x in self.new.by_path.get(path, ()) if x.spans and not self.new.why_idle(x)]
+        # Naming an agent's own file in place of importing it is the slip that cuts the agent off.
+        is_main = any(x.role is Role.INSTRUCTIONS for x in self.old.project.readers.get(path, ()))
+        if loads or (is_main and path in self.old.by_path and "/" not in path):
+            return loads
+        why = f"the agent gets it only if it follows the pointer in {line.load.path}"
+        spans = (self.new.project.store[path].whole,)
+        return [Load(self.new.agent, path, path, Role.IMPORT, Tier.ON_DEMAND, why, spans)]
 
     def _imported(self, line: Delivery, opened: tuple[str, ...]) -> Iterator[Delivery]:
         """In a file that the agent opens, what used to be an import is one more pointer."""
@@ -189,6 +222,15 @@ class Tracer:
             is_new = path not in opened and len(opened) < limits.IMPORT_HOPS
             if is_new and path in self.old.by_path and self.new.project.store.get(path):
                 yield from self._opened(line._replace(load=line.pointer or line.load), path, opened)
+
+
+def _named_files(project: Project, document: Document) -> list[tuple[int, str]]:
+    """Where it names a file without importing it, and the real file."""
+    return [
+        (start, project.snapshot.resolve(path) or "")
+        for (start, _), _, path in mentions.targets(project, document)
+        if document.content[start - 1 : start] != "@"
+    ]
 
 
 def _rank(kind: TraceKind, old: Delivery, copy: Delivery | None) -> tuple[int, bool, bool, int]:

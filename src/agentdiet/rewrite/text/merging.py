@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
+from agentdiet.common.groups import group_by
 from agentdiet.common.text import Span
 from agentdiet.documents import passages, pieces
 from agentdiet.documents.document import Document, parsed
@@ -83,9 +84,7 @@ def _partners(
     ours: Document, homes: Sequence[Section], theirs: Document, sections: Sequence[Section]
 ) -> dict[Section, Section]:
     """Of several sections with one heading, each has the one of the same rank."""
-    free: dict[str, list[Section]] = {}
-    for home in homes:
-        free.setdefault(_name(ours, home), []).append(home)
+    free = group_by(homes, lambda home: _name(ours, home))
     return {s: same.pop(0) for s in sections if (same := free.get(_name(theirs, s)))}
 
 
@@ -111,18 +110,30 @@ def _merged_body(ours: str, theirs: str) -> str:
     if not (ours and theirs):
         return ours or theirs
     mine, others = _pieces(ours), _pieces(theirs)
-    keys = set(map(_key, mine)), set(map(_key, others))
-    own = [piece for piece in mine if _key(piece) not in keys[1]]
-    new = [piece for piece in others if _key(piece) not in keys[0]]
-    texts = ([(" ".join(piece.texts), "") for _, piece in side] for side in (new, own))
-    versions = {_key(new[at]): _key(own[n]) for at, n in similarity.pairs(*texts).items()}
+    own, new = _only_in(mine, others), _only_in(others, mine)
+    versions = _versions(own, new)
     order = _interleaved(mine, others, versions)
     text = _joined(order) if new else ours
-    has_two_lists = all(any(piece.passages[0].step for _, piece in side) for side in (own, new))
-    is_intact = set(map(_key, _pieces(text))) == keys[0] | keys[1] and not has_two_lists
-    if is_intact and all(_gains_no_paragraph(order, side, versions) for side in (mine, others)):
+    is_intact = set(map(_key, _pieces(text))) == set(map(_key, mine + others))
+    is_in_order = all(_gains_no_paragraph(order, side, versions) for side in (mine, others))
+    if is_intact and is_in_order and not (_has_steps(own) and _has_steps(new)):
         return text
     return f"{ours}\n{_BREAK}{theirs}"
+
+
+def _only_in(side: list[_Sourced], other: list[_Sourced]) -> list[_Sourced]:
+    shared = set(map(_key, other))
+    return [piece for piece in side if _key(piece) not in shared]
+
+
+def _versions(own: list[_Sourced], new: list[_Sourced]) -> dict[object, object]:
+    """For each new piece that resembles one of ours, that one."""
+    texts = ([(" ".join(piece.texts), "") for _, piece in side] for side in (new, own))
+    return {_key(new[at]): _key(own[n]) for at, n in similarity.pairs(*texts).items()}
+
+
+def _has_steps(side: list[_Sourced]) -> bool:
+    return any(piece.passages[0].step for _, piece in side)
 
 
 def _pieces(body: str) -> list[_Sourced]:

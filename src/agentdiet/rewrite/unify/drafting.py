@@ -20,13 +20,17 @@ from agentdiet.rules.duplicate.root_files import SHARED, RootFile
 class Remainder(NamedTuple):
     """What becomes of one file's text, counted in passages."""
 
-    own_file: RootFile
+    root: RootFile
     text: str  # what stays, without the front matter
     merged: int
     repeated: int  # AGENTS.md had them already
     reasons: dict[str, int]  # why the others stay
     dropped_titles: tuple[str, ...] = ()
     retitled: int = 0  # of those merged, the ones that AGENTS.md had under another title
+
+    @property
+    def has_changed(self) -> bool:
+        return bool(self.merged or self.repeated)
 
 
 class Draft(NamedTuple):
@@ -37,7 +41,7 @@ class Draft(NamedTuple):
 
 def draft(
     project: Project,
-    own_files: list[RootFile],
+    roots: list[RootFile],
     kept: Mapping[str, Collection[str]],
     appended: Collection[str],
     shares_all: bool,
@@ -46,11 +50,9 @@ def draft(
     drafter = _Drafter(project)
     remainders = []
     # A title of its own goes late, or the others' text would come under it.
-    for own_file in sorted(
-        own_files, key=lambda t: t.name in appended or drafter.is_limited(t.document)
-    ):
-        staying = own_text.staying(project, own_file, kept.get(own_file.name, ()), shares_all)
-        remainders.append(drafter.add(own_file, staying, own_file.name in appended))
+    for root in sorted(roots, key=lambda t: t.name in appended or drafter.is_limited(t.document)):
+        staying = own_text.staying(project, root, kept.get(root.name, ()), shares_all)
+        remainders.append(drafter.add(root, staying, root.name in appended))
     return Draft(drafter.text, remainders, drafter.disagreements)
 
 
@@ -65,9 +67,9 @@ class _Drafter:
         title = document.cached(passages.title_of)
         return bool(title) and not self.project.cached(titles.neutral, document)
 
-    def add(self, own_file: RootFile, staying: dict[int, str], appends: bool) -> Remainder:
+    def add(self, root: RootFile, staying: dict[int, str], appends: bool) -> Remainder:
         """`staying` has the reason for each piece that stays, by where it starts."""
-        document, shared = own_file.document, parsed(self.text, SHARED)
+        document, shared = root.document, parsed(self.text, SHARED)
         neutral = self.project.cached(titles.neutral, document)
         free = neutral | titles.neutral(self.project, shared)
         left, leaving = _divided(document, staying)
@@ -75,8 +77,8 @@ class _Drafter:
         texts = [p for p in passages.of(going) if not p.is_heading and p.text not in neutral]
         new = _missing(shared, texts, free)
         retitled = len(new) - len(_missing(shared, new, free | _title(shared) | _title(going)))
-        self._note_disagreements(own_file, shared, going, free)
-        self.origins.update((passage.text, own_file.name) for passage in new)
+        self._note_disagreements(root, shared, going, free)
+        self.origins.update((passage.text, root.name) for passage in new)
         if not self.text.strip():
             self.text = _retitled(self.project, going, neutral)
         elif leaving:
@@ -84,9 +86,7 @@ class _Drafter:
         rest = pieces.joined(document, left)
         remaining = {p.text for text in (self.text, rest) for p in passages.of(parsed(text))}
         dropped, reasons = tuple(sorted(neutral - remaining)), _reasons(left, staying)
-        return Remainder(
-            own_file, rest, len(new), len(texts) - len(new), reasons, dropped, retitled
-        )
+        return Remainder(root, rest, len(new), len(texts) - len(new), reasons, dropped, retitled)
 
     def _as_shared(self, document: Document, leaving: list[Piece], shared: Document) -> Document:
         """The text that goes, with links that work from AGENTS.md, and without a bare title."""
@@ -97,12 +97,12 @@ class _Drafter:
         return parsed(links.relabelled(parsed(links.from_root(self.project, going)), shared))
 
     def _note_disagreements(
-        self, own_file: RootFile, shared: Document, going: Document, free: frozenset[str]
+        self, root: RootFile, shared: Document, going: Document, free: frozenset[str]
     ) -> None:
         for other, own in disagreements.versions(shared, going, free):
             written = passages.as_written(shared, other), passages.as_written(going, own)
             if lines := disagreements.side_by_side(*written):
-                paths = self.origins.get(other.text, SHARED), own_file.name
+                paths = self.origins.get(other.text, SHARED), root.name
                 self.disagreements.append(Disagreement(paths, lines, own.text))
 
 

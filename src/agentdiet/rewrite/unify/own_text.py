@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 
 from agentdiet.documents import generated, passages, pieces, sentences
+from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import BlockKind
 from agentdiet.documents.pieces import Piece
 from agentdiet.project import Project
@@ -16,36 +17,50 @@ _OPENING_CHARACTERS = 120
 
 
 def staying(
-    project: Project, own_file: RootFile, kept: Collection[str], shares_all: bool
+    project: Project, root: RootFile, kept: Collection[str], shares_all: bool
 ) -> dict[int, str]:
     """By where it starts, each piece that must not go to AGENTS.md, with the reason.
 
     `kept` are heading titles. With `shares_all`, naming the agent is no reason.
     """
-    document, agent = own_file.document, "" if shares_all else own_file.agent
-    loads = (load for loader in project.loaders.values() for load in loader.loads)
-    imports = {load.via_span.start for load in loads if load.via == document.path and load.via_span}
-    files, neutral = _root_file_names(project), project.cached(titles.neutral, document)
+    document, agent = root.document, "" if shares_all else root.agent
+    neutral = project.cached(titles.neutral, document)
     found: dict[int, str] = {}
     over: dict[int, str] = {}  # by where it starts, each passage that keeps those below it too
-    for piece in document.cached(pieces.of):
+    for piece in (piece for piece in document.cached(pieces.of) if piece.texts[0] not in neutral):
         first = piece.passages[0]
-        if first.text in neutral:
-            continue
         why = next((over[at] for at in first.needs if at in over), "")
-        if own_file.imports_shared:
-            why = f"the file already imports {SHARED}"
-        elif generated.is_managed(document, *piece.span):
-            why = "a tool writes it"
-        elif any(piece.span.start <= at < piece.span.end for at in imports):
-            found[piece.span.start] = "it has an import, which not every agent follows"
+        if fixed := _why_fixed(root, piece):
+            why = fixed
+        elif alone := _why_alone(project, document, piece):
+            found[piece.span.start] = alone
         elif first.is_heading and first.block:
             why = why or _by_its_heading(document.markdown.title(first.block), agent, kept)
         else:
-            why = why or _by_its_words(piece, document.content[slice(*piece.span)], agent, files)
+            why = why or _by_its_words(project, piece, document.content[slice(*piece.span)], agent)
         if why:
             found[piece.span.start] = over[first.span.start] = why
     return found
+
+
+def _why_fixed(root: RootFile, piece: Piece) -> str:
+    if root.imports_shared:
+        return f"the file already imports {SHARED}"
+    return "a tool writes it" if generated.is_managed(root.document, *piece.span) else ""
+
+
+def _why_alone(project: Project, document: Document, piece: Piece) -> str:
+    """A reason that does not extend to the text below it."""
+    start, end = piece.span
+    if any(start <= at < end for at in project.cached(_imports, document.path)):
+        return "it has an import, which not every agent follows"
+    has_password = any(start <= each.start < end for each in document.text.credentials)
+    return "it may hold a password, which is never copied" if has_password else ""
+
+
+def _imports(project: Project, path: str) -> set[int]:
+    loads = (load for loader in project.loaders.values() for load in loader.loads)
+    return {load.via_span.start for load in loads if load.via == path and load.via_span}
 
 
 def _by_its_heading(title: str, agent: str, kept: Collection[str]) -> str:
@@ -54,7 +69,7 @@ def _by_its_heading(title: str, agent: str, kept: Collection[str]) -> str:
     return "its heading names the agent" * (root_files.agents_named(title) == {agent})
 
 
-def _by_its_words(piece: Piece, source: str, agent: str, files: re.Pattern[str]) -> str:
+def _by_its_words(project: Project, piece: Piece, source: str, agent: str) -> str:
     """By how it opens. A name further on is more often a subject than the reader."""
     first = piece.passages[0]
     if passages.is_pointer(first.text):
@@ -66,13 +81,14 @@ def _by_its_words(piece: Piece, source: str, agent: str, files: re.Pattern[str])
     opening = next(iter(sentences.split(source)), "")
     if root_files.agents_named(opening[:_OPENING_CHARACTERS]) == {agent}:
         return "it names the agent"
+    files = project.cached(_root_file_names)
     is_pointer = files.search(source if len(source) <= _MAX_CHARACTERS_OF_A_POINTER else opening)
     return "it points to another instruction file" if is_pointer else ""
 
 
 def _root_file_names(project: Project) -> re.Pattern[str]:
     """In AGENTS.md, "read AGENTS.md first" would point to itself."""
-    names = {SHARED, project.snapshot.resolve(SHARED) or SHARED}
-    names.update(own_file.name for own_file in root_files.find(project))
+    names = {SHARED, root_files.shared_path(project)}
+    names.update(root.name for root in root_files.find(project))
     choices = "|".join(map(re.escape, sorted(names)))
     return re.compile(rf"(?:(?<![\w/.-])|(?<=\./))(?:{choices})(?![\w/])")

@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from agentdiet import config
-from agentdiet.common.errors import Unreadable
+from agentdiet.common import wording
+from agentdiet.common.errors import Unreadable, UserError
 from agentdiet.project import Project
 from agentdiet.rewrite import patch
 from agentdiet.rewrite.patch import Obstacle, Texts
@@ -18,9 +19,8 @@ from agentdiet.rewrite.unify.drafting import Draft, Remainder
 from agentdiet.rules.duplicate import root_files
 from agentdiet.rules.duplicate.root_files import SHARED, RootFile
 
-Kept = Mapping[
-    str, Collection[str]
-]  # by root file, the headings that stay; none for the whole file
+# By root file, the headings that stay; none for the whole file.
+Kept = Mapping[str, Collection[str]]
 
 
 class Unification(NamedTuple):
@@ -30,6 +30,16 @@ class Unification(NamedTuple):
     refusal: str = ""  # whole sentences: why, and what would allow it
     remainders: Sequence[Remainder] = ()
     disagreements: Sequence[Disagreement] = ()
+
+    @property
+    def benefit(self) -> str:
+        """Whole sentences, for a step of a route."""
+        files = wording.listed(left.root.name for left in self.remainders if left.has_changed)
+        said = f"Agents are sent text twice. With {files} merged into {SHARED}, all get it once."
+        if not self.disagreements:
+            return said
+        places = wording.counted(len(self.disagreements), "place")
+        return f"{said} The files differ in {places}, and both versions are kept."
 
 
 def plan(
@@ -51,6 +61,8 @@ def plan(
             after = Project(store, project.config._replace(agents=project.in_use))
     except Unreadable as error:
         return nothing._replace(refusal=f"One of the files {error}. Save them all as UTF-8.")
+    except UserError as error:
+        return nothing._replace(refusal=f"{error}. Merge that part by hand.")
     against = refusals.against_writing(project, texts, obstacle)
     if refusal := next(against, "") or next(refusals.undelivered(project, after), harm):
         return nothing._replace(refusal=refusal)
@@ -62,13 +74,13 @@ def plan(
 def _to_merge(project: Project, kept: Kept) -> list[RootFile]:
     """A symlink to another root file follows that file."""
     every = root_files.find(project)
-    names = {own_file.name for own_file in every}
+    names = {root.name for root in every}
     return [
-        own_file
-        for own_file in every
-        if kept.get(own_file.name, True) and not own_file.document.is_empty
-        if own_file.name == own_file.document.path
-        or not (own_file.document.path in names or own_file.imports_shared)
+        root
+        for root in every
+        if kept.get(root.name, True) and not root.document.is_empty
+        if root.name == root.document.path
+        or not (root.document.path in names or root.imports_shared)
     ]
 
 
@@ -87,8 +99,8 @@ def _best_draft(project: Project, found: list[RootFile], kept: Kept) -> tuple[Dr
 
 
 def _claims(project: Project, draft: Draft) -> Claims:
-    files = (left.own_file.document.path for left in draft.remainders)
-    claims = Claims([project.snapshot.resolve(SHARED) or SHARED, *files])
+    files = (left.root.document.path for left in draft.remainders)
+    claims = Claims([root_files.shared_path(project), *files])
     claims.corrections = wiring.following(project, draft.remainders)
     claims.joins_texts = True
     claims.touched.update(claims.corrections)
@@ -100,7 +112,7 @@ def _drafts(project: Project, found: list[RootFile], kept: Kept) -> Iterator[Dra
 
     An agent that reads another's file only while there is no AGENTS.md needs all of it merged.
     """
-    names = tuple(own_file.name for own_file in found)
+    names = tuple(root.name for root in found)
     for shares_all in (False, True):
         for appended in dict.fromkeys([(), *((name,) for name in names), names]):
             yield drafting.draft(project, found, kept, appended, shares_all)

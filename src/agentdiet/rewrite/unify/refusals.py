@@ -20,44 +20,45 @@ def against_merging(project: Project, found: list[RootFile]) -> Iterator[str]:
         is_file = project.snapshot.is_file(name) or name in project.snapshot.tree.links
         if is_file and project.store.get(name) is None and name in project.store.unreadable:
             yield f"{name} {project.store.unreadable[name]}, so its text cannot be merged."
-    documents = filter(
-        None, [project.store.get(SHARED), *(own_file.document for own_file in found)]
-    )
-    if found and sum(len(document.content) for document in documents) > limits.MERGED_CHARACTERS:
+    if found:
+        yield from _against_size_or_name(project, found)
+    for root in found:
+        if not root.imports_shared:  # the others give no text
+            yield from _against_taking(project, root)
+
+
+def _against_size_or_name(project: Project, found: list[RootFile]) -> Iterator[str]:
+    documents = filter(None, [project.store.get(SHARED), *(root.document for root in found)])
+    if sum(len(document.content) for document in documents) > limits.MERGED_CHARACTERS:
         yield (
             f"They have more than {limits.MERGED_CHARACTERS:,} characters in all. "
             "Shorten them first, or leave a file out with `--keep FILE`."
         )
-    if found and not project.snapshot.exists(SHARED):
-        for name in project.snapshot.named(SHARED):
-            if name.lower() == SHARED.lower():
-                yield f"{name} is {SHARED} in other letter case. Rename it first, with `git mv`."
-    for own_file in (
-        own_file for own_file in found if not own_file.imports_shared
-    ):  # the others give no text
-        yield from _against_taking(project, own_file)
+    for name in () if project.snapshot.exists(SHARED) else project.snapshot.named(SHARED):
+        if name.lower() == SHARED.lower():
+            yield f"{name} is {SHARED} in other letter case. Rename it first, with `git mv`."
 
 
-def _against_taking(project: Project, own_file: RootFile) -> Iterator[str]:
-    leave = f"or leave it out with `--keep {own_file.name}`"
-    if own_file.name != own_file.document.path:
+def _against_taking(project: Project, root: RootFile) -> Iterator[str]:
+    leave = f"or leave it out with `--keep {root.name}`"
+    if root.name != root.document.path:
         yield (
-            f"{own_file.name} is a symlink to {own_file.document.path}, which has other uses. "
+            f"{root.name} is a symlink to {root.document.path}, which has other uses. "
             f"Replace the symlink with a file, {leave}."
         )
-    elif generated.is_generated(project.store, own_file.document):
+    elif generated.is_generated(project.store, root.document):
         yield (
-            f"{own_file.name} is marked as generated, so its tool would undo the merge. "
+            f"{root.name} is marked as generated, so its tool would undo the merge. "
             f"Have that tool write {SHARED} alone, {leave}."
         )
-    elif own_file.name in project.snapshot.tree.untracked:
-        yield f"{own_file.name} is untracked, so it may be personal. `git add` it, {leave}."
-    elif own_file.document.text.credentials:
-        yield f"{own_file.name} holds a credential, which a diff would show. Remove it, {leave}."
+    elif root.name in project.snapshot.tree.untracked:
+        yield f"{root.name} is untracked, so it may be personal. `git add` it, {leave}."
+    elif patch.would_show_credential(root.document):
+        yield f"{root.name} holds a credential, which a diff would show. Remove it, {leave}."
 
 
 def against_writing(project: Project, texts: Texts, obstacle: Obstacle | None) -> Iterator[str]:
-    shared = project.snapshot.resolve(SHARED) or SHARED
+    shared = root_files.shared_path(project)
     old = [path for path in texts if project.snapshot.exists(path)]
     edits = tuple(patch.touch(project, path) for path in old)
     new = tuple((path, "") for path in texts if path not in old)

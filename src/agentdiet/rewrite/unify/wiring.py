@@ -16,6 +16,7 @@ from agentdiet.rewrite.patch import Patch, Texts
 from agentdiet.rewrite.text import anchors, splice
 from agentdiet.rewrite.unify.drafting import Remainder
 from agentdiet.rules import titles
+from agentdiet.rules.duplicate import root_files
 from agentdiet.rules.duplicate.root_files import OWNERS, SHARED, RootFile
 from agentdiet.rules.excerpts import letters
 
@@ -23,37 +24,30 @@ _FOR_PEOPLE = ("README.md", "CONTRIBUTING.md")
 
 
 def wired(project: Project, shared: str, remainders: list[Remainder]) -> Texts:
-    texts: Texts = {project.snapshot.resolve(SHARED) or SHARED: shared}
-    changed = [left for left in remainders if left.merged or left.repeated]
+    changed = [left for left in remainders if left.has_changed]
+    texts: Texts = {root_files.shared_path(project): shared}
     for left in changed:
-        pointer = f"{passages.POINTER} `{SHARED}`." * (SHARED not in left.text)
-        texts[left.own_file.document.path] = _text(project, left, pointer)
+        pointer = "" if SHARED in left.text else f"{passages.POINTER} `{SHARED}`."
+        texts[left.root.document.path] = _text(project, left, pointer)
     for path, edits in following(project, remainders).items():
         texts[path] = splice.edited(project.store[path], edits)
-    for left in changed:
-        if not (
-            left.text
-            or left.own_file.document.front.end
-            or _is_needed(project, left.own_file, texts)
-        ):
-            texts[left.own_file.document.path] = None
-    by_name = {left.own_file.name: left for left in remainders}
-    owners = (left.own_file.agent for left in changed if left.own_file.agent == "claude-code")
+    for root in (left.root for left in changed if not left.text):
+        if not _is_needed(project, root, texts):
+            texts[root.document.path] = None
+    owners = (left.root.agent for left in changed if left.root.agent == "claude-code")
     for agent in dict.fromkeys([*project.in_use, *owners]):
         if not _is_sure_of_shared(applied(project, texts), agent, bool(changed)):
-            for option in _ways_in(project, agent, by_name):
-                if gets_shared(applied(project, texts | option), agent):
-                    texts |= option
-                    break
+            ways = _ways_in(project, agent, remainders)
+            texts |= next((w for w in ways if gets_shared(applied(project, texts | w), agent)), {})
     return {path: text for path, text in texts.items() if text != _content(project, path)}
 
 
 def following(project: Project, remainders: list[Remainder]) -> dict[str, list[Edit]]:
     """In other files, the links and the pointers of `fix` that follow text to AGENTS.md."""
     found: dict[str, list[Edit]] = {}
-    own = {project.snapshot.resolve(SHARED), *(left.own_file.document.path for left in remainders)}
-    for left in (left for left in remainders if left.merged or left.repeated):
-        document, staying = left.own_file.document, anchors.of(parsed(left.text))
+    own = {project.snapshot.resolve(SHARED), *(left.root.document.path for left in remainders)}
+    for left in (left for left in remainders if left.has_changed):
+        document, staying = left.root.document, anchors.of(parsed(left.text))
         gone = [s for s in document.markdown.sections if letters(s.title) not in staying]
         spans = [Span(section.start, section.body.start) for section in gone]
         edits = list(anchors.following(project, document, spans, SHARED))
@@ -79,7 +73,9 @@ def _is_sure_of_shared(project: Project, agent: str, is_merged: bool) -> bool:
 
 
 def applied(project: Project, texts: Texts) -> Project:
-    return patch.applied(project, Patch(patch.encoded(project, texts), {}))
+    """The last state is kept, since most agents need no further change."""
+    changes = Patch(patch.encoded(project, texts), {})
+    return project.latest(applied, changes, lambda: patch.applied(project, changes))
 
 
 def gets_shared(project: Project, agent: str) -> bool:
@@ -96,21 +92,21 @@ def _content(project: Project, path: str) -> str | None:
 
 def _text(project: Project, left: Remainder, opening: str) -> str:
     """What stays of a file, with a line on top. That is below the title only if it is neutral."""
-    document, rest = left.own_file.document, parsed(left.text, left.own_file.document.path)
+    document, rest = left.root.document, parsed(left.text, left.root.document.path)
     title = rest.cached(passages.sole_title)
     at = title.end if title and titles.neutral(project, rest) else 0
     parts = (document.content[: document.front.end], left.text[:at], opening, left.text[at:])
     return "\n\n".join(part.strip("\n") for part in parts if part.strip()) + "\n"
 
 
-def _is_needed(project: Project, own_file: RootFile, texts: Texts) -> bool:
+def _is_needed(project: Project, root: RootFile, texts: Texts) -> bool:
     """Whether something would break if a root file with no text of its own were deleted."""
-    snapshot, path = project.snapshot, own_file.document.path
+    snapshot, path = project.snapshot, root.document.path
     if any(snapshot.resolve(link) == path for link in snapshot.tree.links):
         return True
-    if own_file.agent == "claude-code":
+    if root.agent == "claude-code" or root.document.front.end:
         return True
-    if own_file.agent == "gemini-cli" and not gets_shared(applied(project, texts), own_file.agent):
+    if root.agent == "gemini-cli" and not gets_shared(applied(project, texts), root.agent):
         return True
     holders = {*(d.path for d in (*project.documents, *project.settings_documents)), *_FOR_PEOPLE}
     name = paths.name(path)
@@ -120,7 +116,8 @@ def _is_needed(project: Project, own_file: RootFile, texts: Texts) -> bool:
     )
 
 
-def _ways_in(project: Project, agent: str, remainders: dict[str, Remainder]) -> Iterator[Texts]:
+def _ways_in(project: Project, agent: str, remainders: list[Remainder]) -> Iterator[Texts]:
+    by_name = {left.root.name: left for left in remainders}
     if agent == "aider":
         yield {aider.CONFIG: _with_read(project.store.get(aider.CONFIG))}
     names = [name for name, owner in OWNERS.items() if owner == agent]
@@ -129,8 +126,8 @@ def _ways_in(project: Project, agent: str, remainders: dict[str, Remainder]) -> 
             continue
         line = f"@{paths.relative(SHARED, paths.parent(name))}"
         document = project.store.get(name)
-        if left := remainders.get(document.path if document else ""):
-            yield {left.own_file.document.path: _text(project, left, line)}
+        if left := by_name.get(document.path if document else ""):
+            yield {left.root.document.path: _text(project, left, line)}
         elif document is None:
             yield {name: f"{line}\n"}
         elif document.path == name:

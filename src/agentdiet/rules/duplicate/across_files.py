@@ -117,14 +117,6 @@ def _cost(project: Project, found: list[Pair], lines: list[Line]) -> Finding:
     payers = tuple(dict.fromkeys(agent for pair in paying for agent in pair.payers))
     tokens, size = matching.tokens_of(document, lines), matching.weight(lines)
     sources = wording.listed((pair.source.path for pair in paying), 3)
-    fix = trimming.fix(project, found)
-    # A file that imports what it copies was meant to lose the copy, however short that is.
-    is_left_over = first.overlap.is_copy and any(x.via == document.path for x in first.source.used)
-    # A tool would write its own block, or its own file, again.
-    own = [line for line in lines if not generated.is_managed(document, line.start, line.end)]
-    least = MIN_MIRRORED_TOKENS if all(map(_is_mirror, paying)) else matching.MIN_WARNING_TOKENS
-    is_large = matching.tokens_of(document, own) >= least
-    is_warning = (is_large and not trimming.is_generated(project, first)) or is_left_over
     return Finding(
         _place(document, lines),
         f"{wording.counted(tokens, 'token')} here{_share(first)} also appear in {sources}, so "
@@ -133,13 +125,24 @@ def _cost(project: Project, found: list[Pair], lines: list[Line]) -> Finding:
         _advice(project, first),
         "copy",
         payers,
-        Severity.WARNING if is_warning else Severity.INFO,
+        Severity.WARNING if _is_warning(project, paying, lines) else Severity.INFO,
         (*(_original(pair) for pair in paying), *_differing_lines(first)),
         saving=tokens,
         size=size,
-        fix=fix,
+        fix=trimming.fix(project, found),
         ranges=_ranges(document, lines),
     )
+
+
+def _is_warning(project: Project, paying: list[Pair], lines: list[Line]) -> bool:
+    first, document = paying[0], paying[0].copy.document
+    # A file that imports what it copies was meant to lose the copy, however short that is.
+    if first.overlap.is_copy and any(load.via == document.path for load in first.source.used):
+        return True
+    # A tool would write its own block, or its own file, again.
+    own = [line for line in lines if not generated.is_managed(document, line.start, line.end)]
+    least = MIN_MIRRORED_TOKENS if all(map(_is_mirror, paying)) else matching.MIN_WARNING_TOKENS
+    return matching.tokens_of(document, own) >= least and not trimming.is_generated(project, first)
 
 
 def _grouped(findings: list[Finding]) -> Finding:

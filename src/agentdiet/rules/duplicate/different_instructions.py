@@ -35,22 +35,18 @@ MIN_BYTES = 600
 
 
 def check(project: Project) -> Iterator[Finding]:
-    found = [own_file for own_file in root_files.find(project) if own_file.agent in project.in_use]
-    roots = {own_file.document.path for own_file in found} | {
-        project.snapshot.resolve(SHARED) or SHARED
-    }
-    uneven = [
-        (own_file, agents) for own_file in found if (agents := _lacking(project, own_file, roots))
-    ]
+    found = [root for root in root_files.find(project) if root.agent in project.in_use]
+    roots = {root.document.path for root in found} | {root_files.shared_path(project)}
+    uneven = [(root, agents) for root in found if (agents := _lacking(project, root, roots))]
     if uneven:
         yield _finding(uneven)
 
 
 def _finding(uneven: list[tuple[RootFile, tuple[str, ...]]]) -> Finding:
-    (own_file, agents), *others = uneven
+    (root, agents), *others = uneven
     return Finding(
-        own_file.document.place(),
-        f"{AGENTS[own_file.agent].title} is told this on every turn, but {agent_titles(agents)} "
+        root.document.place(),
+        f"{AGENTS[root.agent].title} is told this on every turn, but {agent_titles(agents)} "
         f"{'get' if agents[1:] else 'gets'} less than half of it."
         + f" Some agents also lack {wording.listed(t.name for t, _ in others)}."
         * bool(others),
@@ -63,9 +59,9 @@ def _finding(uneven: list[tuple[RootFile, tuple[str, ...]]]) -> Finding:
     )
 
 
-def _lacking(project: Project, own_file: RootFile, roots: set[str]) -> tuple[str, ...]:
+def _lacking(project: Project, root: RootFile, roots: set[str]) -> tuple[str, ...]:
     """The agents in use that have a root file, and get little of this one."""
-    if own_file.imports_shared or generated.is_generated(project.store, own_file.document):
+    if root.imports_shared or generated.is_generated(project.store, root.document):
         return ()
     sent = (
         (agent, {load.path for load in project.always(agent) if load.spans})
@@ -74,14 +70,14 @@ def _lacking(project: Project, own_file: RootFile, roots: set[str]) -> tuple[str
     return tuple(
         agent
         for agent, own in sent
-        if own & roots and _lacks(own_file, [project.store[path] for path in own])
+        if own & roots and _lacks(root, [project.store[path] for path in own])
     )
 
 
-def _lacks(own_file: RootFile, documents: list[Document]) -> bool:
-    if any(d is own_file.document or paths.name(own_file.name) in d.content for d in documents):
+def _lacks(root: RootFile, documents: list[Document]) -> bool:
+    if any(d is root.document or paths.name(root.name) in d.content for d in documents):
         return False
-    lines = own_file.document.cached(matching.lines)
+    lines = root.document.cached(matching.lines)
     known = set().union(*(document.cached(matching.keys) for document in documents))
     missing = matching.weight(line for line in lines if not matching.is_among(line, known))
     return missing >= MIN_BYTES and missing > matching.weight(lines) / 2

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from agentdiet.agents.model import Load
 from agentdiet.agents.registry import agent_titles
 from agentdiet.common import wording
+from agentdiet.common.groups import group_by
 from agentdiet.findings import Finding, Severity
 from agentdiet.generators import generation
 from agentdiet.project import Project
@@ -16,21 +17,24 @@ def _repeats(project: Project) -> dict[tuple[str, ...], dict[str, list[Load]]]:
     made = generation.of(project.store)
     groups: dict[tuple[str, ...], dict[str, list[Load]]] = {}
     for agent in project.counted_agents if made.sources else ():
-        by_source: dict[str, list[Load]] = {}
-        for load in project.always(agent):
-            if load.spans and load.path in made.sources:
-                by_source.setdefault(load.path, []).append(load)
-        for loads in by_source.values():
-            outputs = [made.outputs.get(load.name) for load in loads]
-            # Outputs with text of their own are compared as any two files are.
-            is_compared = all(output and output.keeps(0) for output in outputs)
-            # Each person generates ignored outputs, and only for the agents that they use.
-            is_personal = all(project.snapshot.is_ignored(load.name) for load in loads)
-            if loads[1:] and any(outputs) and not (is_compared or is_personal):
-                places = ((o and o.group) or x.name for o, x in zip(outputs, loads, strict=True))
+        sent = (load for load in project.always(agent) if load.spans and load.path in made.sources)
+        for loads in group_by(sent, lambda load: load.path).values():
+            if names := _repeating_outputs(project, loads):
                 repeats = sorted(loads, key=project.tokens)[:-1]
-                groups.setdefault(tuple(sorted(places)), {}).setdefault(agent, []).extend(repeats)
+                groups.setdefault(names, {}).setdefault(agent, []).extend(repeats)
     return groups
+
+
+def _repeating_outputs(project: Project, loads: list[Load]) -> tuple[str, ...]:
+    """Those that bring one source several times; none if that is no finding."""
+    outputs = [generation.of(project.store).outputs.get(load.name) for load in loads]
+    # Outputs with text of their own are compared as any two files are.
+    is_compared = all(output and output.keeps(0) for output in outputs)
+    # Each person generates ignored outputs, and only for the agents that they use.
+    is_personal = all(project.snapshot.is_ignored(load.name) for load in loads)
+    if len(loads) < 2 or not any(outputs) or is_compared or is_personal:
+        return ()
+    return tuple(sorted((o and o.group) or x.name for o, x in zip(outputs, loads, strict=True)))
 
 
 def findings(project: Project) -> Iterator[Finding]:

@@ -50,11 +50,11 @@ def wrapped_keys(document: Document) -> set[str]:
 
 def may_be_significant(document: Document, shared: list[str]) -> bool:
     """Whether these keys could make up a significant run. Most pairs need no full comparison."""
-    if _bytes("".join(shared)) >= _PART_OF_BLOCK_BYTES:
+    if size("".join(shared)) >= _PART_OF_BLOCK_BYTES:
         return True
     code = document.cached(_code)
     prose = [key for key in shared if key not in code]
-    return any(map(is_long, prose)) or _bytes("".join(prose)) >= _RUN_BYTES // 2
+    return any(map(is_long, prose)) or size("".join(prose)) >= _RUN_BYTES // 2
 
 
 def _code(document: Document) -> set[str]:
@@ -103,10 +103,10 @@ def is_aside(source: str) -> bool:
 
 def weight(found: Iterable[Line]) -> int:
     """In bytes, which follow tokens across scripts better than characters do."""
-    return _bytes("".join([line.key.lstrip(_MARKS) for line in found]))
+    return size("".join([line.key.lstrip(_MARKS) for line in found]))
 
 
-def _bytes(text: str) -> int:
+def size(text: str) -> int:
     return len(text.encode(errors="replace"))
 
 
@@ -147,6 +147,6 @@ def is_long(text: str) -> bool:
     """Whether prose is a statement of its own, and too long to recur by chance."""
     if text.rstrip("*_").endswith((":", "：")):
         return False
-    size = _bytes(text)
-    has_no_spaces = size > len(text) * 2  # as in Chinese
-    return size >= _SENTENCE_BYTES and (has_no_spaces or text.count(" ") >= _SENTENCE_WORDS - 1)
+    weighed = size(text)
+    has_no_spaces = weighed > len(text) * 2  # as in Chinese
+    return weighed >= _SENTENCE_BYTES and (has_no_spaces or text.count(" ") >= _SENTENCE_WORDS - 1)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -160,7 +161,9 @@ def _worthwhile_overlap(copy: File, source: File, shared: list[str], least: int)
         roughly_shared < least / 2 or not matching.may_be_significant(copy.document, shared)
     ):
         return None
-    found = overlap(copy.document, source.document)
+    # An edit of a third file does not change it.
+    compare = partial(_overlap, copy.document, source.document)
+    found = copy.document.latest((_overlap, source.path), source.document.content, compare)
     if found.of_copy <= _REMINDER and _is_opened_from(copy, source):
         return None
     is_enough = found.is_copy or (found.lines and matching.weight(found.lines) >= least)
@@ -191,18 +194,6 @@ def is_editable(file: File) -> bool:
 
 def can_be_trimmed(document: Document, loads: list[Load]) -> bool:
     return pieces.is_markdown(document) and not sections.is_run_alone(document, loads)
-
-
-def overlap(copy: Document, source: Document) -> Overlap:
-    known = copy.cached(_overlaps)
-    if source.path not in known or known[source.path][0] is not source.content:
-        known[source.path] = source.content, _overlap(copy, source)
-    return known[source.path][1]
-
-
-def _overlaps(document: Document) -> dict[str, tuple[str, Overlap]]:
-    """The last comparison with each file, which an edit of a third does not change."""
-    return {}
 
 
 def _overlap(copy: Document, source: Document) -> Overlap:

@@ -5,6 +5,7 @@ or whether the rest of a list would look complete.
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import dropwhile, groupby
 from typing import NamedTuple
 
@@ -57,7 +58,7 @@ class CopyFinder(NamedTuple):
         text = document.content[start:end]
         if not own or "agentdiet-ignore" in text or generated.is_managed(document, start, end):
             return None
-        source = next((s for s in self.sources if all(self._has(s, p, start) for p in own)), None)
+        source = next((s for s in self.sources if self._has_all(s, own)), None)
         if source is None or self.is_local(text) or self._is_needed(own):
             return None
         return Copy(document.path, document.text.line_at(start).start, end, source.document.path)
@@ -66,24 +67,28 @@ class CopyFinder(NamedTuple):
         closing = self.document.cached(passages.closing_import)
         return min(end, closing.start) if closing else end
 
-    def _has(self, source: SourceText, passage: Passage, start: int) -> bool:
-        """Any paragraph above the other text may limit it, in words that we cannot judge."""
+    def _has_all(self, source: SourceText, own: list[Passage]) -> bool:
+        neutral = partial(self.project.cached, titles.neutral)
+        free = neutral(self.document) | neutral(source.document)
         is_here = source.document is self.document
-        free = {
-            text
-            for document in (self.document, source.document)
-            for text in self.project.cached(titles.neutral, document)
-        }
+        end = own[0].span.start if is_here else source.end
         # The line that takes the text's place stands under this file's title.
         title = None if is_here else self.document.cached(passages.sole_title)
         spare = {passages.at(self.document, title.start).text} if title else set()
-        own = set(passage.context) - free
-        return any(
-            other.span.end <= (start if is_here else source.end)
-            and own - spare <= set(other.context) - free <= own
-            and other.after in ("", passage.after)
-            and passage.keeps_order(other)
-            for other in source.document.cached(_by_text).get(passage.text, ())[:_MAX_COPIES]
+
+        def says(other: Passage, passage: Passage) -> bool:
+            """Any paragraph above the other text may limit it, in words that we cannot judge."""
+            over = set(passage.context) - free
+            return (
+                other.span.end <= end
+                and over - spare <= set(other.context) - free <= over
+                and other.after in ("", passage.after)
+                and passage.keeps_order(other)
+            )
+
+        by_text = source.document.cached(passages.by_text)
+        return all(
+            any(says(other, p) for other in by_text.get(p.text, ())[:_MAX_COPIES]) for p in own
         )
 
     def _is_needed(self, own: list[Passage]) -> bool:
@@ -130,10 +135,3 @@ def _is_spare(
     is_loose = not following or is_among_bullets or previous is run[-1][1]
     is_managed = generated.is_managed(document, own[0].span.start, own[-1].span.end)
     return is_alike and is_loose and not is_managed
-
-
-def _by_text(document: Document) -> dict[str, list[Passage]]:
-    found: dict[str, list[Passage]] = {}
-    for passage in passages.of(document):
-        found.setdefault(passage.text, []).append(passage)
-    return found

@@ -76,3 +76,8 @@ def agents_named(text: str) -> set[str]:
         for agent, name in _NAMES.items()
         if re.search(rf"(?a)(?<![\w/.-])(?:{name})(?![\w/]|\.\w){_NOT_THE_AGENT}", prose)
     }
+
+
+def shared_path(project: Project) -> str:
+    """The real file, if AGENTS.md is a symlink."""
+    return project.snapshot.resolve(SHARED) or SHARED

@@ -30,11 +30,12 @@ def fix(project: Project, found: list[Pair]) -> Fix | None:
     if usable and can_import(usable[0]):
         return _import(project, usable[0])
     # Where only some readers have the source, the proof will say who would lose text.
-    chosen = [pair for pair in usable if pair.is_redundant] or [
-        pair for pair in usable if pair.payers
-    ]
-    if not chosen:
-        return None
+    redundant = [pair for pair in usable if pair.is_redundant]
+    chosen = redundant or [pair for pair in usable if pair.payers]
+    return _removal(project, copy, chosen) if chosen else None
+
+
+def _removal(project: Project, copy: File, chosen: list[Pair]) -> Fix | None:
     sources = [_source(copy, pair.source) for pair in chosen]
     finder = CopyFinder(project, copy.document, sources, _is_local(project, copy, chosen))
     least = len(passages.POINTER) + MIN_GAIN

@@ -1,10 +1,11 @@
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from agentdiet import tokens
-from agentdiet.agents.model import Tier
+from agentdiet.agents.model import Load, Tier
 from agentdiet.agents.registry import agent_titles
 from agentdiet.common import wording
 from agentdiet.common.text import Span
@@ -56,25 +57,23 @@ def check(project: Project) -> Iterator[Finding]:
     for document in project.documents:
         loads = [load for load in project.readers[document.path] if load.spans]
         sent = [load for load in loads if load.tier <= Tier.SCOPED]
-        if not sent or not pairs.can_be_trimmed(document, loads):
-            continue
-        always = [
-            load
-            for load in sent
-            if load.tier is Tier.ALWAYS and load.agent in project.counted_agents
-        ]
-        end = max(load.spans[-1].end for load in always or sent)
-        repeats = [repeat for repeat in document.cached(_repeats) if repeat.span.end <= end]
-        if repeats:
-            payers = tuple(dict.fromkeys(load.agent for load in always))
-            alone = (_finding(project, document, [repeat], payers) for repeat in repeats)
-            whole = _finding(project, document, repeats, payers)
-            whole = whole._replace(fix=_fix(project, document))
-            yield whole._replace(parts=tuple(alone)) if repeats[1:] else whole
+        if sent and pairs.can_be_trimmed(document, loads) and document.cached(_repeats):
+            yield from _findings(project, document, sent)
+
+
+def _findings(project: Project, document: Document, sent: list[Load]) -> Iterator[Finding]:
+    always = [x for x in sent if x.tier is Tier.ALWAYS and x.agent in project.counted_agents]
+    end = max(load.spans[-1].end for load in always or sent)
+    if repeats := [repeat for repeat in document.cached(_repeats) if repeat.span.end <= end]:
+        finding = partial(
+            _finding, project, document, tuple(dict.fromkeys(x.agent for x in always))
+        )
+        parts = tuple(finding([repeat]) for repeat in repeats if repeats[1:])
+        yield finding(repeats)._replace(fix=_fix(project, document), parts=parts)
 
 
 def _finding(
-    project: Project, document: Document, repeats: list[Repeat], payers: tuple[str, ...]
+    project: Project, document: Document, payers: tuple[str, ...], repeats: list[Repeat]
 ) -> Finding:
     def related(span: Span, note: str) -> Related:
         return Related(document.place(span), note)
@@ -101,7 +100,7 @@ def _finding(
             ),
         ),
         saving=count if payers else 0,
-        size=_size(plain),
+        size=matching.size(plain),
         ranges=document.ranges(repeat.span for repeat in repeats),
     )
 
@@ -118,25 +117,32 @@ def _fix(project: Project, document: Document) -> Fix | None:
 
 
 def _repeats(document: Document) -> list[Repeat]:
-    if not _has_a_repeated_block(document):
-        return []
-    found = []
-    for run in _runs(document):
-        (start, _), own, first = run[0]
-        span = Span(start, run[-1][0].end)
-        size = _size(document.content[slice(*span)])
-        is_prose = any(_is_statement(passage) for _, passage, _ in run)
-        mine, theirs = set(own.context), set(first.context)
-        is_plain = mine <= theirs or theirs <= mine or size >= _LONG_PASSAGE_BYTES
-        if is_prose or (is_plain and size >= matching.MIN_PASSAGE_BYTES):
-            found.append(Repeat(span, first.span.start, is_plain))
+    return [Repeat(Span(*span), *rest) for span, *rest in document.remembered(_find_repeats)]
+
+
+def _find_repeats(document: Document) -> list[Any]:
+    """As plain values, which are kept between runs."""
+    runs = _runs(document) if _has_a_repeated_block(document) else ()
+    found = list(filter(None, (_repeat(document, run) for run in runs)))
     # What recurs under several subjects is the pattern of a reference, not an oversight.
     counts = Counter(repeat.first for repeat in found if not repeat.is_plain)
     return [
-        r._replace(is_plain=r.is_plain or r.span.end - r.span.start >= matching.MIN_PASSAGE_BYTES)
-        for r in found
-        if r.is_plain or counts[r.first] == 1
+        ((start, end), first, is_plain or end - start >= matching.MIN_PASSAGE_BYTES)
+        for (start, end), first, is_plain in found
+        if is_plain or counts[first] == 1
     ]
+
+
+def _repeat(document: Document, run: list[tuple[Span, Passage, Passage]]) -> Repeat | None:
+    """None if the run is too slight to count."""
+    (start, _), own, first = run[0]
+    span = Span(start, run[-1][0].end)
+    size = matching.size(document.content[slice(*span)])
+    is_prose = any(_is_statement(passage) for _, passage, _ in run)
+    mine, theirs = set(own.context), set(first.context)
+    is_plain = mine <= theirs or theirs <= mine or size >= _LONG_PASSAGE_BYTES
+    counts = is_prose or (is_plain and size >= matching.MIN_PASSAGE_BYTES)
+    return Repeat(span, first.span.start, is_plain) if counts else None
 
 
 def _runs(document: Document) -> Iterator[list[tuple[Span, Passage, Passage]]]:
@@ -194,10 +200,6 @@ def _has_a_repeated_block(document: Document) -> bool:
 def _is_statement(passage: Passage) -> bool:
     is_text = passage.block and passage.block.kind in (BlockKind.PARAGRAPH, BlockKind.ITEM)
     return bool(is_text) and matching.is_long(passage.text)
-
-
-def _size(text: str) -> int:
-    return len(text.encode(errors="replace"))
 
 
 RULE = Rule(

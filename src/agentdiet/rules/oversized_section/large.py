@@ -18,29 +18,30 @@ class Large(NamedTuple):
 def find(project: Project) -> list[Large]:
     """Procedures whole, and otherwise the innermost sections that reach the threshold."""
     least = project.config.section_tokens
-    chosen: list[Large] = []
-    topics: list[AlwaysLoadedSection] = []
+    procedures, topics = _candidates(project)
+    chosen = [
+        Large(one, size, True) for one in procedures if (size := one.tokens(project)) >= least
+    ]
+    large_procedures = [one.found for one in chosen]
+    for found in reversed(topics):
+        inner = [*large_procedures, *(one.found for one in chosen[-1:])]
+        if not any(map(found.holds, inner)) and (size := found.tokens(project)) >= least:
+            chosen.append(Large(found, size, False))
+    return sorted(chosen, key=lambda one: (one.found.document.path, one.found.section.start))
+
+
+def _candidates(project: Project) -> tuple[list[AlwaysLoadedSection], list[AlwaysLoadedSection]]:
+    """The procedures and the topics that may be large, without what every task needs."""
+    procedures, topics = [], []
     taken: AlwaysLoadedSection | None = None  # with all of its subsections
-    for found in sections.always_loaded(project, least):
+    for found in sections.always_loaded(project, project.config.section_tokens):
         if taken and taken.holds(found):
-            continue
-        if found.is_whole_file and not found.is_rule:
             continue
         excerpt = excerpts.of(found.document, found.section)
         if movable.is_standing(excerpt):
             taken = found
         elif movable.is_procedure(excerpt):
-            taken = found
-            if (tokens := found.tokens(project)) >= least:
-                chosen.append(Large(found, tokens, True))
+            procedures.append(taken := found)
         elif not found.is_title:
             topics.append(found)
-    inner: AlwaysLoadedSection | None = None
-    procedures = [one.found for one in chosen]
-    for found in reversed(topics):
-        if (inner and found.holds(inner)) or any(map(found.holds, procedures)):
-            continue
-        if (tokens := found.tokens(project)) >= least:
-            inner = found
-            chosen.append(Large(found, tokens, False))
-    return sorted(chosen, key=lambda one: (one.found.document.path, one.found.section.start))
+    return procedures, topics

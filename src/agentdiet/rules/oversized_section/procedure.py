@@ -2,9 +2,9 @@ from collections.abc import Iterator
 
 from agentdiet.agents.registry import agent_titles
 from agentdiet.common import wording
-from agentdiet.findings import Action, Finding, Fix, Severity
+from agentdiet.findings import Finding, Fix, Severity
 from agentdiet.project import Project
-from agentdiet.rules import excerpts, homes, movable
+from agentdiet.rules import excerpts, movable
 from agentdiet.rules.oversized_section import large
 from agentdiet.rules.rule import Example, Rule
 
@@ -44,9 +44,8 @@ def check(project: Project) -> Iterator[Finding]:
         if not is_procedure:
             continue
         excerpt = excerpts.of(found.document, found.section)
-        doc = homes.default_doc(project, excerpt)
-        move = excerpt.move(Action.DOC, doc=doc, keeps_essentials=True)
-        fix = Fix(f"Move {excerpt.label} to {doc}", move=move, command=move.command)
+        move = movable.to_doc(project, excerpt)
+        fix = Fix(f"Move {excerpt.label} to {move.doc}", move=move, command=move.command)
         yield Finding(
             found.place,
             f'The procedure "{wording.shortened(found.title, 60)}" adds '

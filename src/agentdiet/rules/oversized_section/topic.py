@@ -2,6 +2,7 @@ from collections.abc import Iterator
 
 from agentdiet.agents.registry import agent_titles
 from agentdiet.common import wording
+from agentdiet.common.groups import group_by
 from agentdiet.findings import Finding, Related, Severity
 from agentdiet.project import Project
 from agentdiet.rules.oversized_section import large
@@ -37,9 +38,7 @@ def check(project: Project) -> Iterator[Finding]:
     if len(topics) <= MAX_FINDINGS:
         groups = [[one] for one in topics]
     else:
-        by_file: dict[str, list[Large]] = {}
-        for one in topics:
-            by_file.setdefault(one.found.document.path, []).append(one)
+        by_file = group_by(topics, lambda one: one.found.document.path)
         groups = sorted(by_file.values(), key=lambda group: -sum(one.tokens for one in group))
         groups[MAX_FINDINGS - 1 :] = [
             [one for group in groups[MAX_FINDINGS - 1 :] for one in group]

@@ -68,7 +68,7 @@ def check(project: Project) -> Iterator[Finding]:
 def scopable(project: Project) -> list[tuple[AlwaysLoadedSection, Move]]:
     chosen: list[tuple[AlwaysLoadedSection, Move]] = []
     for found in sections.always_loaded(project, MIN_TOKENS):
-        if (chosen and chosen[-1][0].holds(found)) or (found.is_whole_file and not found.is_rule):
+        if chosen and chosen[-1][0].holds(found):
             continue
         excerpt = excerpts.of(found.document, found.section)
         move = movable.to_folder(project, excerpt)
