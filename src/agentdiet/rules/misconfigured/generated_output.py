@@ -140,4 +140,3 @@ names. It is a warning once the file differs from its source, and `info` until t
     ),
     left_over,
 )
-IDS = (OUTDATED.id, LEFT_OVER.id)
