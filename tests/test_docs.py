@@ -40,7 +40,8 @@ def test_links_lead_somewhere(page):
 
 @pytest.mark.parametrize("page", ["architecture.md", "contributing.md"])
 def test_the_files_named_for_contributors_exist(page):
-    named = set(re.findall(r"`(\w+/[\w/.]*)`", (DOCS / page).read_text("utf-8")))
+    prose = re.sub(r"(?s)```.*?```", "", (DOCS / page).read_text("utf-8"))
+    named = set(re.findall(r"`(\w+/[\w/.]*)`", prose))
     named.discard("rules/misconfigured/placeholder.py")  # the reader writes it
     folders = (ROOT, ROOT / "src/agentdiet")
     assert [path for path in named if not any((top / path).exists() for top in folders)] == []
