@@ -153,7 +153,8 @@ async def test_nothing_waits_for_history(repo, start, tmp_path, monkeypatch):
     gate, slow_git = tmp_path / "gate", tmp_path / "bin/git"
     slow_git.parent.mkdir()
     slow_git.write_text(
-        f'#!/bin/sh\ncase " $* " in *" log "*) until [ -e "{gate}" ]; do sleep 0.05; done;; esac\n'
+        '#!/bin/sh\ncase " $* " in *" rev-list "*)\n'
+        f'until [ -e "{gate}" ]; do sleep 0.05; done;; esac\n'
         f'exec "{shutil.which("git")}" "$@"\n'
     )
     slow_git.chmod(0o755)
