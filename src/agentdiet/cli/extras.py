@@ -10,7 +10,7 @@ from agentdiet.output.html.page import MAX_FILES
 from agentdiet.output.report.report_data import ReportData
 from agentdiet.usage.home import user_report, user_usage
 from agentdiet.usage.home.user_files import UserFiles
-from agentdiet.usage.mcp_tools import tool_usage, tools_report
+from agentdiet.usage.mcp_tools import tool_usage
 from agentdiet.usage.mcp_tools.launch import Launch, ServerTarget
 from agentdiet.usage.prices import costs, price_table, vendor_counts
 
@@ -41,7 +41,7 @@ def added_to(report: ReportData, args: argparse.Namespace, root: str) -> ReportD
     elif args.include_user:
         console.notice(f"--include-user is left out of the {args.format} format, which is shared")
     if args.mcp:
-        sections.insert(0, tools_report.section(project, tool_usage.measure(servers, root, ask)))
+        sections.insert(0, tool_usage.section(project, tool_usage.measure(servers, root, ask)))
     if models:
         for warning in (warning for model in models for warning in model.warnings(today)):
             console.notice(warning)

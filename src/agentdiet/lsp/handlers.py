@@ -47,7 +47,7 @@ def _initialized(params: types.InitializedParams) -> None:
     folders = [folder.uri for folder in server.workspace.folders.values()]
     if not folders and server.workspace.root_uri:
         folders = [server.workspace.root_uri]
-    server.change(lambda: server.space.change_folders(folders, []))
+    server.change(server.space.change_folders, folders, [])
     if server.can("workspace.did_change_watched_files.dynamic_registration"):
         registration = types.Registration(
             id="files",
@@ -65,28 +65,25 @@ def _shutdown(params: None) -> None:
 @server.feature(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)
 def _folders_changed(params: types.DidChangeWorkspaceFoldersParams) -> None:
     added, removed = [f.uri for f in params.event.added], [f.uri for f in params.event.removed]
-    server.change(lambda: server.space.change_folders(added, removed))
+    server.change(server.space.change_folders, added, removed)
 
 
 @server.feature(types.TEXT_DOCUMENT_DID_OPEN)
 def _opened(params: types.DidOpenTextDocumentParams) -> None:
     document = params.text_document
-    server.edits += 1
-    server.change(lambda: server.space.write(document.uri, document.version, document.text))
+    server.change(server.space.write, document.uri, document.version, document.text)
 
 
 @server.feature(types.TEXT_DOCUMENT_DID_CHANGE)
 def _changed(params: types.DidChangeTextDocumentParams) -> None:
     document = params.text_document
     text = server.workspace.get_text_document(document.uri).source
-    server.edits += 1
-    server.change(lambda: server.space.write(document.uri, document.version, text), is_typing=True)
+    server.change(server.space.write, document.uri, document.version, text, is_typing=True)
 
 
 @server.feature(types.TEXT_DOCUMENT_DID_CLOSE)
 def _closed(params: types.DidCloseTextDocumentParams) -> None:
-    server.edits += 1
-    server.change(lambda: server.space.close(params.text_document.uri))
+    server.change(server.space.close, params.text_document.uri)
 
 
 @server.feature(types.TEXT_DOCUMENT_DID_SAVE)
@@ -111,9 +108,8 @@ def _renamed(params: types.RenameFilesParams) -> None:
 async def _will_rename(params: types.RenameFilesParams) -> types.WorkspaceEdit | None:
     def follow() -> list[tuple[str, types.TextDocumentEdit]]:
         found: list[tuple[str, types.TextDocumentEdit]] = []
-        for root, moves in server.space.renames(
-            (f.old_uri, f.new_uri) for f in params.files
-        ).items():
+        pairs = ((file.old_uri, file.new_uri) for file in params.files)
+        for root, moves in server.space.renames(pairs).items():
             root.disk.refresh()
             found += links.follow_renames(server.view(root), moves).items()
         return found
@@ -203,10 +199,9 @@ def _request(data: Any) -> ActionRequest:
 
 @server.feature("agentdiet/status")
 async def _status(params: Any) -> dict[str, Any] | None:
+    uri = getattr(params, "uri", None)
     try:
-        return await server.ask(
-            lambda: summary.status(server.view_of(getattr(params, "uri", None)))
-        )
+        return await server.ask(lambda: summary.status(server.view_of(uri)))
     except UserError:
         return None
 

@@ -41,7 +41,7 @@ class AgentdietServer(LanguageServer):
             "agentdiet", __version__, text_document_sync_kind=types.TextDocumentSyncKind.Full
         )
         self.space = Workspace(cache.Cache(cache.default_folder()), self._changed_elsewhere)
-        self.edits = 0  # how many changes of buffers the loop has seen
+        self.edits = 0  # how many changes of the workspace the loop has seen
         self._worker = ThreadPoolExecutor(1)
         self._publisher = Publisher()
         self._timer: asyncio.TimerHandle | None = None
@@ -86,9 +86,12 @@ class AgentdietServer(LanguageServer):
     def submit(self, step: Callable[..., None], *arguments: object) -> None:
         self._worker.submit(self._guarded, lambda: step(*arguments))
 
-    def change(self, step: Callable[[], None], is_typing: bool = False) -> None:
+    def change(
+        self, step: Callable[..., None], *arguments: object, is_typing: bool = False
+    ) -> None:
         """Alter the workspace, and publish what follows from that."""
-        self.submit(step)
+        self.edits += 1
+        self.submit(step, *arguments)
         if self._timer:
             self._timer.cancel()
         self._timer = self._loop.call_later(self._debounce * is_typing, self._refresh)

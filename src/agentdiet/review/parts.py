@@ -39,9 +39,8 @@ def of(
     parts: list[Part] = []
     for piece in (piece for reading in readings for piece in _pieces(reading)):
         # Skills would fill up any part, and make the first review many times as costly.
-        is_alike = parts and (parts[-1][-1].tier is Tier.ON_DEMAND) == (
-            piece.tier is Tier.ON_DEMAND
-        )
+        is_on_demand = piece.tier is Tier.ON_DEMAND
+        is_alike = parts and (parts[-1][-1].tier is Tier.ON_DEMAND) == is_on_demand
         if is_alike and _fits([*parts[-1], piece]):
             parts[-1].append(piece)
         else:
@@ -87,11 +86,8 @@ def _readings(
         tier, loaded = _loaded(project, document)
         lines = sorted(loaded if only is None else loaded & only[path])
         reading = _reading(document, tier, [n for n in lines if document.text.line(n).strip()])
-        first = found.setdefault((document.content, tier, reading.lines), reading)
-        if first is not reading:
-            found[document.content, tier, reading.lines] = first._replace(
-                copies=(*first.copies, path)
-            )
+        first = found.get(key := (document.content, tier, reading.lines))
+        found[key] = first._replace(copies=(*first.copies, path)) if first else reading
     return [reading for reading in found.values() if reading.lines]
 
 

@@ -26,9 +26,8 @@ def answers(project: Project) -> list[Answer]:
 def dumps(accepted: Iterable[Answer]) -> bytes:
     ordered = sorted(accepted, key=lambda a: (a.path, a.line, a.verdict, a.words, a.anchor))
     stored = {"version": VERSION, "answers": [answer.to_json() for answer in ordered]}
-    return (json.dumps(stored, indent=2, ensure_ascii=False) + "\n").encode(
-        errors="backslashreplace"
-    )
+    text = json.dumps(stored, indent=2, ensure_ascii=False)
+    return f"{text}\n".encode(errors="backslashreplace")
 
 
 def _loads(file: Document) -> list[Answer]:
@@ -60,9 +59,7 @@ def _answer(entry: Any) -> Answer:
         anchor = anchor._replace(also_in=tuple(anchor.also_in))
     except TypeError:
         raise Rejected("`anchor` is damaged") from None
-    is_typed = all(
-        type(value) is type(usual) for value, usual in zip(anchor, Anchor(), strict=True)
-    )
+    is_typed = [*map(type, anchor)] == [*map(type, Anchor())]
     is_typed = is_typed and all(type(path) is str for path in anchor.also_in)
     if not (is_typed and 0 < anchor.rank <= anchor.occurrences and anchor.alike > 0):
         raise Rejected("`anchor` is damaged")

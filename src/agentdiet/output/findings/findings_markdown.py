@@ -60,9 +60,8 @@ def section(
 def _tally(outcome: Outcome) -> str:
     counts = severity_counts(outcome)
     info = counts.pop(Severity.INFO, "")
-    tally = (", ".join(counts.values()) or "No errors or warnings") + (
-        f", {info}." if info else "."
-    )
+    tally = ", ".join(counts.values()) or "No errors or warnings"
+    tally += f", {info}." if info else "."
     if outcome.before and outcome.known:
         known = counted(len(outcome.known), "other finding")
         tally += f" {known} already in {markup.code(outcome.before.name)}."

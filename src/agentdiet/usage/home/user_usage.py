@@ -90,14 +90,20 @@ def usage_of_user(project: Project, home: UserFiles, root: str, agents: Sequence
             documents |= loader.store.documents
             problems |= _problems(loader)
     both = _together(project, documents, loads)
+    findings, crashes = _findings(both, set(documents))
+    messages = [*(f"{path} {cause}" for path, cause in sorted(problems.items())), *crashes]
+    return UserUsage(both, *_sent(both, loads), findings, first, last, messages)
+
+
+def _sent(
+    both: Project, loads: dict[str, list[Load]]
+) -> tuple[dict[str, dict[str, int]], frozenset[str]]:
     always = [load for sent in loads.values() for load in sent if load.tier is Tier.ALWAYS]
-    files: dict[str, dict[str, int]] = {agent: {} for agent in agents}
+    files: dict[str, dict[str, int]] = {agent: {} for agent in loads}
     for load in always:
         files[load.agent][load.path] = files[load.agent].get(load.path, 0) + both.tokens(load)
     entries = {load.path for load in always} - {load.path for load in always if not load.entry}
-    findings, crashes = _findings(both, set(documents))
-    messages = [*(f"{path} {cause}" for path, cause in sorted(problems.items())), *crashes]
-    return UserUsage(both, files, frozenset(entries), findings, first, last, messages)
+    return files, frozenset(entries)
 
 
 def _load_mapped(
