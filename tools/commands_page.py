@@ -3,6 +3,7 @@
 import argparse
 import importlib
 from collections import Counter
+from types import ModuleType
 
 from agentdiet.cli.main import COMMANDS
 
@@ -25,12 +26,13 @@ def page() -> str:
     counts = Counter(each for found in arguments.values() for each in found)
     shared = [each for each, count in counts.items() if count >= _SHARED_BY and "--" in each[0]]
     sections = [
-        _section(name, module.__doc__, arguments[name], shared) for name, module in modules.items()
+        _section(name, module.__doc__ or "", arguments[name], shared)
+        for name, module in modules.items()
     ]
     return "\n".join([_INTRODUCTION, *sections, "## Shared flags\n", _table(shared)])
 
 
-def _arguments(module) -> list[tuple[str, str]]:
+def _arguments(module: ModuleType) -> list[tuple[str, str]]:
     """Each argument as it is typed, with its help."""
     parser = argparse.ArgumentParser(add_help=False)
     if hasattr(module, "add_arguments"):
@@ -46,12 +48,14 @@ def _meaning(action: argparse.Action) -> str:
 
 
 def _typed(action: argparse.Action) -> str:
-    value = action.metavar or action.dest.upper()
+    value = str(action.metavar or action.dest.upper())
     forms = [flag if action.nargs == 0 else f"{flag} {value}" for flag in action.option_strings]
     return ", ".join(f"`{form}`" for form in forms or [value])
 
 
-def _section(name, doc, arguments, shared) -> str:
+def _section(
+    name: str, doc: str, arguments: list[tuple[str, str]], shared: list[tuple[str, str]]
+) -> str:
     text, _, example = doc.strip().partition("Example: ")
     parts = [f"## {name}\n", f"{text.strip()}\n", f"```sh\n{example}\n```\n"]
     if own := [each for each in arguments if each not in shared]:
