@@ -1,10 +1,10 @@
 """All that a rule may see: a snapshot, its config, and what every agent loads from it."""
 
-from collections.abc import Iterable, Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cache, cached_property
 
 from agentdiet import tokens
-from agentdiet.agents import pointed_docs, registry, unread_names
+from agentdiet.agents import registry, unread_names
 from agentdiet.agents.loader import Loader
 from agentdiet.agents.model import Load, McpServer, Role, Tier
 from agentdiet.agents.registry import AGENTS
@@ -22,14 +22,9 @@ class Project(Memo):
         self.store = store
         self.snapshot = store.snapshot
         self.config = config
-        self._ignored: dict[str, bool] = {}
-
-    @cached_property
-    def loaders(self) -> dict[str, Loader]:
-        """What each agent does when started at the root, ignored files included."""
-        loaders = {agent: registry.load(agent, self.store) for agent in AGENTS}
-        pointed_docs.add(loaders.values())
-        return loaders
+        self.loaders: Mapping[str, Loader] = registry.Loaders(store)  # ignored files included
+        # Whether .agentdietignore covers a file.
+        self.is_ignored = cache(lambda path: bool(config.ignored.verdict(path, maybe_folder=False)))
 
     @cached_property
     def in_use(self) -> tuple[str, ...]:
@@ -57,17 +52,9 @@ class Project(Memo):
         """The agents that the headline and budgets are about."""
         return self.in_use or self.checked_agents
 
-    def is_ignored(self, path: str) -> bool:
-        """Whether .agentdietignore covers a file."""
-        if path not in self._ignored:
-            self._ignored[path] = bool(self.config.ignored.verdict(path, maybe_folder=False))
-        return self._ignored[path]
-
     def loads(self, agent: str) -> list[Load]:
         """What an agent loads, without ignored files."""
-        outputs = generation.of(self.store).outputs
-        loads = (load for load in self.loaders[agent].loads if not self.is_ignored(load.path))
-        return [load for load in loads if not (load.name in outputs and self.is_ignored(load.name))]
+        return list(self.cached(_loads, agent))
 
     @cached_property
     def readers(self) -> dict[str, list[Load]]:
@@ -91,19 +78,14 @@ class Project(Memo):
     @cached_property
     def documents(self) -> list[Document]:
         """The instruction files: text that reaches some agent. An imported source file is not."""
-        return [
-            self.store[path]
-            for path, loads in self.readers.items()
-            if any(_is_prose(load) for load in loads)
-        ]
+        return self._with_any(_is_prose)
 
     @cached_property
     def settings_documents(self) -> list[Document]:
-        return [
-            self.store[path]
-            for path, loads in self.readers.items()
-            if any(load.role is Role.SETTINGS for load in loads)
-        ]
+        return self._with_any(lambda load: load.role is Role.SETTINGS)
+
+    def _with_any(self, test: Callable[[Load], bool]) -> list[Document]:
+        return [self.store[path] for path, loads in self.readers.items() if any(map(test, loads))]
 
     @cached_property
     def unread(self) -> list[str]:
@@ -144,6 +126,12 @@ class Project(Memo):
 
     def total(self, agent: str) -> int:
         return sum(map(self.tokens, self.always(agent)))
+
+
+def _loads(project: Project, agent: str) -> list[Load]:
+    outputs, is_ignored = generation.of(project.store).outputs, project.is_ignored
+    loads = (load for load in project.loaders[agent].loads if not is_ignored(load.path))
+    return [load for load in loads if not (load.name in outputs and is_ignored(load.name))]
 
 
 def _tokens(document: Document, spans: tuple[Span, ...]) -> int:

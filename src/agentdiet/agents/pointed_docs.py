@@ -5,7 +5,7 @@ other docs are written for people, and are not checked.
 """
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable
 
 from agentdiet.agents.loader import Loader
 from agentdiet.agents.model import Load, Role, Tier
@@ -19,20 +19,16 @@ MARK = "<!-- agentdiet: coding agents read this on demand -->"
 _NAME = r"(?<![\w./@-])[\w./-]++(?<=\.md)|(?<=`)[^`\n]{1,300}\.md(?=`)"
 
 
-def add(loaders: Collection[Loader]) -> None:
-    """Each agent gets the docs that are named in what it is sent, and in those docs in turn."""
-    known = {path for loader in loaders for path in loader.passed_over}
-    known.update(load.path for loader in loaders for load in loader.loads)
-    for loader in loaders:
-        _follow(loader, known)
+def add(loader: Loader, is_known: Callable[[str], bool]) -> None:
+    """An agent gets the docs that are named in what it is sent, and in those docs in turn.
 
-
-def _follow(loader: Loader, known: set[str]) -> None:
+    A file that any agent loads or passes over by itself is known, and is no doc.
+    """
     seen: set[str] = set()
     holders = [load for load in loader.loads if load.spans and load.tier < Tier.ON_DEMAND]
     for holder in holders:
         for path, span in loader.store.cached(_docs, holder.path, holder.spans[-1].end):
-            if path not in known and path not in seen:
+            if path not in seen and not is_known(path):
                 seen.add(path)
                 why = f"when it follows the pointer in {holder.path}"
                 holders.append(

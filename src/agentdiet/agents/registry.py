@@ -1,10 +1,13 @@
 """Every supported agent. An agent is one module in `builtin/` and one line in `_MODULES`."""
 
 import importlib
+from collections.abc import Iterator, Mapping
 
+from agentdiet.agents import pointed_docs
 from agentdiet.agents.agent import Agent
 from agentdiet.agents.loader import Loader
 from agentdiet.common import paths, wording
+from agentdiet.common.caching import Memo
 from agentdiet.documents.store import DocumentStore, is_sample
 from agentdiet.generators import generation
 
@@ -51,6 +54,34 @@ def load(agent: str, store: DocumentStore, start: str = "") -> Loader:
 
         sources.credit(loader, made, store)
     return loader
+
+
+class Loaders(Mapping[str, Loader], Memo):
+    """What each agent does when started at the root. It is run only if something asks."""
+
+    def __init__(self, store: DocumentStore) -> None:
+        self._store = store
+
+    def __getitem__(self, agent: str) -> Loader:
+        return self.cached(Loaders._with_docs, agent)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(AGENTS)
+
+    def __len__(self) -> int:
+        return len(AGENTS)
+
+    def _alone(self, agent: str) -> tuple[Loader, set[str]]:
+        loader = load(agent, self._store)
+        return loader, {*loader.passed_over, *(each.path for each in loader.loads)}
+
+    def _with_docs(self, agent: str) -> Loader:
+        loader, _ = self.cached(Loaders._alone, agent)
+        pointed_docs.add(loader, self._is_known)
+        return loader
+
+    def _is_known(self, path: str) -> bool:
+        return any(path in self.cached(Loaders._alone, agent)[1] for agent in AGENTS)
 
 
 def is_marked(agent: Agent, store: DocumentStore) -> bool:

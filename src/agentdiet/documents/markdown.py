@@ -299,7 +299,8 @@ class _Builder:
         self.previous = self.blocks[-1] if name == "Paragraph" else None
 
     def _add(self, block: Block, name: str, outer: Block | None, detail: str) -> None:
-        block.nested = any(kind in ("Item", "BlockQuote") for kind, _ in self.containers[:2])
+        inside = self.containers  # a list or a table alone does not nest its own parts
+        block.nested = len(inside) > 1 or (len(inside) == 1 and inside[0][0] == "BlockQuote")
         block.heading, block.lead = self.heading, outer
         self.blocks.append(block)
         if name == "Heading":

@@ -8,7 +8,7 @@ _STEM_LETTERS = 6
 _UNSPACED = r"\u3040-\u30ff\u3400-\u9fff"
 # In scripts that put no spaces between words, each character counts as one.
 _WORD = rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+(?:'[a-z]+)?"
-_ASCII_WORD = "[a-z0-9]+(?:'[a-z]+)?"  # the same for most texts, and far quicker to compile
+_SPACED_WORD = r"[^\W_]+(?:'[a-z]+)?"  # the same for most texts, and far quicker to compile
 _ENDING = re.compile(r"(?<=\w{3})(?:'s|ies|ied|ing|ed|es|(?<![su])s|[ey])$")
 # What may hold a full stop without ending a sentence comes first, so that it is stepped over.
 _PIECE = r"""(?xsm)
@@ -46,7 +46,8 @@ def around(before: str, after: str) -> tuple[str, str]:
 def words(text: str) -> list[str]:
     """In lower case and in order, without markup or punctuation."""
     lower = text.lower().replace("’", "'")
-    return re.findall(_ASCII_WORD if lower.isascii() else _WORD, lower)
+    is_spaced = lower.isascii() or not any("\u3040" <= c <= "\u9fff" for c in set(lower))
+    return re.findall(_SPACED_WORD if is_spaced else _WORD, lower)
 
 
 def stem(word: str) -> str:

@@ -84,13 +84,17 @@ def _in_use(snapshot: Snapshot) -> Iterator[Generator]:
 
 def _chosen(store: DocumentStore, candidates: list[Output]) -> list[Output]:
     """The outputs that are there, and those that a run of the generator is sure to add."""
-    snapshot, best = store.snapshot, _closest_at_each_path(store, candidates)
+    best = _closest_at_each_path(store, candidates)
     present = [output for output in best if output.existing and _is_recognised(output)]
-    absent = [o for o in best if not o.existing and o.target is not TargetStatus.REMOVED]
-    absent = [o for o in absent if snapshot.tree.files.isdisjoint(paths.lineage(o.path))]
-    groups = {output.group for output in present if output.group}
-    expected = [o for o in absent if snapshot.is_ignored(o.path) or o.group in groups]
-    return [*present, *expected] if present or expected else absent
+    absent = [output for output in best if _could_be_added(store.snapshot, output)]
+    groups = {output.group for output in present} - {""}
+    expected = [o for o in absent if store.snapshot.is_ignored(o.path) or o.group in groups]
+    return [*present, *expected] or absent
+
+
+def _could_be_added(snapshot: Snapshot, output: Output) -> bool:
+    is_wanted = not output.existing and output.target is not TargetStatus.REMOVED
+    return is_wanted and snapshot.tree.files.isdisjoint(paths.lineage(output.path))
 
 
 def _closest_at_each_path(store: DocumentStore, candidates: list[Output]) -> list[Output]:

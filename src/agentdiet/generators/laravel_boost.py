@@ -40,17 +40,9 @@ _AGENTS = {
 def outputs(store: DocumentStore) -> Iterator[Output]:
     if not _is_used(store):
         return
-    sources = {
-        _SUFFIX.sub("", name.removeprefix(f"{FOLDER}/")): source
-        for name in store.snapshot.walk(FOLDER)
-        if _SUFFIX.search(name) and (source := store.get(name)) and not source.is_empty
-    }
-    named = _named(store)
+    sources, named = _sources(store), _named(store)
     for path in dict.fromkeys(path for _, *files in _AGENTS.values() for path in files):
-        found = store.plain_file(path)
-        target = TargetStatus.REMOVED if named else TargetStatus.UNSTATED
-        if any(path in _AGENTS[name][1:] for name in named):
-            target = TargetStatus.CONFIGURED
+        found, target = store.plain_file(path), _target(path, named)
         if found and _CLOSE in found.content.partition(_OPEN)[2]:
             yield Output(path, _updated(found, sources), target, found)
         elif not found and sources and _is_written_today(path, named):
@@ -74,6 +66,20 @@ def _named(store: DocumentStore) -> list[str]:
     document = store.get(CONFIG)
     names = strings(document.settings.get("agents")) if document else []
     return [name for name in names if name in _AGENTS]
+
+
+def _sources(store: DocumentStore) -> dict[str, Document]:
+    return {
+        _SUFFIX.sub("", name.removeprefix(f"{FOLDER}/")): source
+        for name in store.snapshot.walk(FOLDER)
+        if _SUFFIX.search(name) and (source := store.get(name)) and not source.is_empty
+    }
+
+
+def _target(path: str, named: list[str]) -> TargetStatus:
+    if any(path in _AGENTS[name][1:] for name in named):
+        return TargetStatus.CONFIGURED
+    return TargetStatus.REMOVED if named else TargetStatus.UNSTATED
 
 
 def _is_written_today(path: str, named: list[str]) -> bool:
@@ -102,15 +108,16 @@ def _updated(found: Document, sources: dict[str, Document]) -> Iterator[TextPiec
     # A source in a subfolder may replace one of Boost's own guidelines, under that one's title.
     by_title = {key if key in titles else _title(key): source for key, source in sources.items()}
     plain = {t: s for t, s in by_title.items() if not _is_template(s)}
-    yield copy_of(found, 0, marks[0].start() if marks else end)
+    edges = [*(mark.start() for mark in marks), end]
+    yield copy_of(found, 0, edges[0])
     for title, source in plain.items():
         if title not in titles and paths.parent(source.path) == FOLDER:
             yield from _section(title, source)
-    for mark, following in zip(marks, [*marks[1:], None], strict=False):
+    for mark, following in zip(marks, edges[1:], strict=True):
         if mark[1] in plain:
             yield from _section(mark[1], plain[mark[1]])
         elif mark[1] in by_title or not mark[1].startswith(".ai/") or not sources:
-            yield copy_of(found, mark.start(), following.start() if following else end)
+            yield copy_of(found, mark.start(), following)
     yield copy_of(found, end)
 
 

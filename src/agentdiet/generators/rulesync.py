@@ -6,7 +6,7 @@ an output that exists keeps its own place and header, and only an absent one is 
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from agentdiet.common import paths
@@ -30,6 +30,10 @@ class ToolLayout(NamedTuple):
     skills: str = ""
     commands: str = ""
     subagents: str = ""
+
+    @property
+    def joins(self) -> bool:
+        return self.rules.startswith("+")
 
 
 _TOOLS = {
@@ -119,14 +123,7 @@ def outputs(store: DocumentStore) -> Iterator[Output]:
     if settings.get("global") or all(paths.join(root) for root in roots):
         return
     for tool, layout in _TOOLS.items():
-        rules = _sources(store, "rules", tool)
-        target = _target(settings, tool, "rules")
-        local = [rules.pop(name) for name, rule in list(rules.items()) if _is_local(rule)][:1]
-        if dig(_features(settings, tool), "rules", "includeLocalRoot") is False:
-            local = []
-        if local and tool in _LOCAL_FILES:
-            yield _output(store, _LOCAL_FILES[tool], [local.pop()], target)
-        yield from _rule_outputs(store, tool, rules, local, target)
+        yield from _rule_outputs(store, tool, _target(settings, tool, "rules"))
         skills = " ".join(f"{folder}/*/SKILL.md" for folder in layout.skills.split())
         kinds = {"skills": skills, "commands": layout.commands, "subagents": layout.subagents}
         for feature, places in kinds.items():
@@ -167,6 +164,10 @@ def _features(settings: dict[str, Any], tool: str) -> Any:
     return features.get(tool) if isinstance(features, dict) and tool in strings(tools) else features
 
 
+def _is_root(rule: Document) -> bool:
+    return rule.front.values.get("root") is True
+
+
 def _is_local(rule: Document) -> bool:
     return bool(rule.front.values.get("localRoot"))
 
@@ -193,10 +194,6 @@ def _all_sources(store: DocumentStore, feature: str) -> dict[str, Document]:
     return {name: source for name, source in found.items() if source}
 
 
-def _root_paths(store: DocumentStore, names: list[str]) -> list[str]:
-    return [name for name in names if store.plain_file(name)] or names[:1]
-
-
 def _flattened(
     store: DocumentStore, pattern: str, rules: dict[str, Document], wanted: dict[str, Document]
 ) -> dict[str, Document]:
@@ -206,32 +203,50 @@ def _flattened(
     return {name: flat[name] for name in [*kept, *(n.replace("/", "-") for n in wanted)]}
 
 
-def _rule_outputs(
-    store: DocumentStore,
-    tool: str,
-    rules: dict[str, Document],
-    local: list[Document],
-    target: TargetStatus,
-) -> Iterator[Output]:
-    layout = _TOOLS[tool]
-    roots = [rule for rule in rules.values() if rule.front.values.get("root") is True]
-    others = {name: rule for name, rule in rules.items() if rule not in roots or not layout.root}
-    local = local if roots and tool != "zed" else []
-    joins = layout.rules.startswith("+")
-    for name, rule in list(others.items()) if layout.root == "AGENTS.md" else ():
-        for folder in strings(dig(rule.front.values, "agentsmd", "subprojectPath"))[:1]:
-            path = paths.join(folder, "AGENTS.md")
-            if not joins or store.plain_file(path):
-                del others[name]
-                yield _output(store, path, [rule], target)
-    for path in _root_paths(store, layout.root.split()):
-        if joins and rules:
-            yield _output(store, path, [*roots, *others.values(), *local], target)
-        if roots and (not joins or store.plain_file(path)):
-            yield _output(store, path, [*roots, *local], target)
+def _rule_outputs(store: DocumentStore, tool: str, target: TargetStatus) -> Iterator[Output]:
+    layout, rules = _TOOLS[tool], _sources(store, "rules", tool)
+    local = [rules.pop(name) for name, rule in list(rules.items()) if _is_local(rule)][:1]
+    if (
+        dig(_features(_settings(store), tool), "rules", "includeLocalRoot") is False
+        or tool == "zed"
+    ):
+        local = []
+    if local and tool in _LOCAL_FILES:
+        yield _output(store, _LOCAL_FILES[tool], [local.pop()], target)
+    others = {name: rule for name, rule in rules.items() if not (_is_root(rule) and layout.root)}
+    for name, path in _subprojects(store, layout, others).items():
+        yield _output(store, path, [others.pop(name)], target)
+    roots = list(filter(_is_root, rules.values()))
+    for path, sources in _root_files(store, layout, roots, list(others.values())):
+        yield _output(store, path, [*sources, *local] if roots else sources, target)
     if tool in _FLAT:
         others = _flattened(store, layout.rules, rules, others)
     yield from _each(store, tool, others, layout.rules, target)
+
+
+def _subprojects(
+    store: DocumentStore, layout: ToolLayout, rules: dict[str, Document]
+) -> dict[str, str]:
+    """The rules that become an AGENTS.md in a subfolder, each with its path."""
+    found = {}
+    for name, rule in rules.items() if layout.root == "AGENTS.md" else ():
+        for folder in strings(dig(rule.front.values, "agentsmd", "subprojectPath"))[:1]:
+            path = paths.join(folder, "AGENTS.md")
+            if not layout.joins or store.plain_file(path):
+                found[name] = path
+    return found
+
+
+def _root_files(
+    store: DocumentStore, layout: ToolLayout, roots: list[Document], others: list[Document]
+) -> Iterator[tuple[str, list[Document]]]:
+    """Each with its sources, as today's release joins them and as earlier ones did."""
+    names = layout.root.split()
+    for path in list(filter(store.plain_file, names)) or names[:1]:
+        if layout.joins and (roots or others):
+            yield path, [*roots, *others]
+        if roots and (not layout.joins or store.plain_file(path)):
+            yield path, roots
 
 
 def _each(
@@ -294,31 +309,29 @@ def _header(tool: str, rule: Document) -> str:
     globs, description = strings(values.get("globs")), rule.front.text("description")
     scoped = globs if set(globs) - {"**/*", "*"} else []
     own = table(values, tool)
-    fields: dict[str, object] = {}
     if tool == "cursor":
-        always = "alwaysApply: true" if own.get("alwaysApply") is True else ""
-        patterns = ",".join(strings(own.get("globs")) or globs)
-        described = description and f"description: {' '.join(description.split())}"
-        lines = filter(None, ("---", always, described, patterns and f"globs: {patterns}", "---"))
-        return "\n".join(lines) + "\n\n"
-    if tool == "claudecode":
-        fields = {"paths": strings(own.get("paths")) or globs}
-    elif tool in ("copilot", "copilotcli"):
-        fields = {"description": description, "applyTo": ",".join(globs)}
-    elif tool == "cline":
-        fields = {"paths": scoped, "alwaysApply": globs != scoped, "description": description}
-    elif tool == "qwencode":
-        fields = {"paths": scoped, "description": description}
-    elif tool in ("devin", "windsurf", "antigravity-ide"):
-        fields = {"trigger": "glob" if scoped else "always_on", "globs": ",".join(scoped)}
-    elif tool == "kiro" and scoped:
-        fields = {"inclusion": "fileMatch", "fileMatchPattern": scoped}
-    text = "".join(
-        f"{key}: {json.dumps(value, ensure_ascii=False)}\n"
-        for key, value in fields.items()
-        if value
-    )
+        return _cursor_header(own, globs, description)
+    copilot = {"description": description, "applyTo": ",".join(globs)}
+    triggered = {"trigger": "glob" if scoped else "always_on", "globs": ",".join(scoped)}
+    fields: Mapping[str, Mapping[str, object]] = {
+        "claudecode": {"paths": strings(own.get("paths")) or globs},
+        "cline": {"paths": scoped, "alwaysApply": globs != scoped, "description": description},
+        "kiro": {"inclusion": scoped and "fileMatch", "fileMatchPattern": scoped},
+        "qwencode": {"paths": scoped, "description": description},
+        **dict.fromkeys(("copilot", "copilotcli"), copilot),
+        **dict.fromkeys(("devin", "windsurf", "antigravity-ide"), triggered),
+    }
+    given = ((key, value) for key, value in fields.get(tool, {}).items() if value)
+    text = "".join(f"{key}: {json.dumps(value, ensure_ascii=False)}\n" for key, value in given)
     return text and f"---\n{text}---\n"
+
+
+def _cursor_header(own: dict[str, Any], globs: list[str], description: str) -> str:
+    always = "alwaysApply: true" if own.get("alwaysApply") is True else ""
+    patterns = ",".join(strings(own.get("globs")) or globs)
+    described = description and f"description: {' '.join(description.split())}"
+    lines = filter(None, ("---", always, described, patterns and f"globs: {patterns}", "---"))
+    return "\n".join(lines) + "\n\n"
 
 
 _SCOPED_RULE = (f"{FOLDER}/rules/{{name}}.md", 'targets: ["*"]\nglobs: ["{glob}"]')

@@ -21,7 +21,7 @@ class RuleModule(NamedTuple):
 
 _MODULES = (
     RuleModule("budget.max_increase", "max-increase", needs.call_by_engine),
-    RuleModule("budget.max_tokens", "max-tokens"),
+    RuleModule("budget.max_tokens", "max-tokens", needs.budget),
     RuleModule("contradiction.edited_copy", "edited-copy", needs.call_by_engine),
     RuleModule("contradiction.formatter", "formatter"),
     RuleModule("contradiction.library", "library"),
@@ -48,8 +48,7 @@ _MODULES = (
     RuleModule("review.verdicts", "conflicts false incomplete repeats", needs.stored_review),
     RuleModule("scopable_section.folder", "folder"),
     RuleModule("size_limit.large_file", "large-file"),
-    RuleModule("size_limit.listing", "listing"),
-    RuleModule("size_limit.loading", "cut description import-depth long-file"),
+    RuleModule("size_limit.loading", "cut description import-depth listing long-file"),
     RuleModule("size_limit.unchecked", "unchecked"),
     RuleModule("stale_reference.anchor", "anchor"),
     RuleModule("stale_reference.command", "command"),

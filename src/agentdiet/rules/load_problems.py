@@ -1,8 +1,9 @@
 """Turns the agents' load problems into findings, each once however many agents have it."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
+from agentdiet.agents.lost_imports import NOT_EXPANDED
 from agentdiet.agents.model import LoadProblem, ProblemKind
 from agentdiet.agents.registry import agent_titles
 from agentdiet.common import paths
@@ -13,9 +14,7 @@ from agentdiet.findings import Finding, Place, Related, Severity
 from agentdiet.project import Project
 from agentdiet.rules import recurring
 
-_POINTS_AHEAD = re.compile(
-    r"(?is)\b(?:read|open|load|consult|follow|see)\b.*(?::\W*$|below|following)"
-)
+_POINTS_AHEAD = r"(?is)\b(?:read|open|load|consult|follow|see)\b.*(?::\W*$|below|following)"
 
 
 def place(project: Project, path: str, span: Span | None = None) -> Place:
@@ -37,28 +36,29 @@ def findings(
     unless: Callable[[Project, str], bool] | None = None,
 ) -> Iterator[Finding]:
     """With `unused_too`, also the warnings and errors that affect only agents not in use."""
+    alike: dict[tuple[object, ...], list[Finding]] = {}
+    for group in _groups(project, kind, unless):
+        used = {agent: group[agent] for agent in group if agent in project.counted_agents}
+        harms = any(problem.severity > Severity.INFO for problem in group.values())
+        if used and not any(problem.recurs for problem in used.values()):
+            yield _finding(project, used)
+        elif used or (unused_too and harms):
+            found = _finding(project, used or group)
+            alike.setdefault((found.subject, found.severity, found.agents), []).append(found)
+    yield from map(merged, alike.values())
+
+
+def _groups(
+    project: Project, kind: ProblemKind, unless: Callable[[Project, str], bool] | None
+) -> Iterable[dict[str, LoadProblem]]:
+    """Each problem as every agent has it."""
     groups: dict[tuple[str, Span | None, str], dict[str, LoadProblem]] = {}
     for agent, problem in project.cached(_by_kind).get(kind, ()):
         is_left_out = project.is_ignored(problem.path) or (unless and unless(project, problem.path))
         if not is_left_out and not _loads_anyway(project, agent, problem):
             key = (problem.path, problem.span, problem.subject or problem.reason)
             groups.setdefault(key, {}).setdefault(agent, problem)
-    alike: dict[tuple[object, ...], list[Finding]] = {}
-    for group in groups.values():
-        used = {
-            agent: problem for agent, problem in group.items() if agent in project.counted_agents
-        }
-        harms = any(problem.severity > Severity.INFO for problem in group.values())
-        if not used and not (unused_too and harms):
-            continue
-        finding = _finding(project, used or group)
-        if not used or any(problem.recurs for problem in used.values()):
-            alike.setdefault((finding.subject, finding.severity, finding.agents), []).append(
-                finding
-            )
-        else:
-            yield finding
-    yield from map(merged, alike.values())
+    return groups.values()
 
 
 def merged(alike: list[Finding]) -> Finding:
@@ -105,7 +105,7 @@ def _loads_anyway(project: Project, agent: str, problem: LoadProblem) -> bool:
         return not set(readers).isdisjoint(project.counted_agents)
     if problem.kind is ProblemKind.TOO_DEEP:  # a shorter chain may bring it
         return any(agent in project.agents_of(path) for path, _ in problem.others)
-    if problem.subject == "not expanded":
+    if problem.subject == NOT_EXPANDED:
         return _is_said_in_words(project.store[problem.path], problem)
     return problem.kind is ProblemKind.IGNORED and agent in readers
 
@@ -116,7 +116,7 @@ def _is_said_in_words(document: Document, problem: LoadProblem) -> bool:
     before = re.sub(r"(?m)^\W*(?:@\S+\s*)?$|^#.*", "", document.content[:start][-1000:])
     last = "".join(sentences.split(before)[-1:])
     is_named = any(paths.name(path) in last for path, _ in problem.others)
-    return is_named or bool(_POINTS_AHEAD.search(last))
+    return is_named or bool(re.search(_POINTS_AHEAD, last))
 
 
 def _finding(project: Project, group: dict[str, LoadProblem]) -> Finding:

@@ -10,6 +10,10 @@ def call_by_engine(project: Project) -> bool:
     return False
 
 
+def budget(project: Project) -> bool:
+    return project.config.max_tokens is not None or bool(project.config.agent_budgets)
+
+
 def outputs(project: Project) -> bool:
     return bool(generation.of(project.store).files)
 

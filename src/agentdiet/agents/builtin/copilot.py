@@ -106,7 +106,7 @@ def _apply_to(loader: Loader, document: Document) -> list[str]:
     cause = headers.why_unreadable(document, YamlError.INVALID)
     written = None if cause else front.values.get("applyTo")
     if isinstance(written, str):
-        return globs.split_commas(written)
+        return document.cached(_split)
     if isinstance(written, list) and (meant := headers.patterns(document, "applyTo")):
         span, line = front.fields["applyTo"].span, _apply_to_line(meant)
         edit = headers.rewritten(document, "applyTo", line)
@@ -125,6 +125,10 @@ def _apply_to(loader: Loader, document: Document) -> list[str]:
         cause = Cause(reason, advice, doubtful=True, recurs=True, suggestion=add)
         loader.note(ProblemKind.SCOPE, document, effect, cause)
     return []
+
+
+def _split(document: Document) -> list[str]:
+    return globs.split_commas(document.front.values["applyTo"])
 
 
 def _only_points(loader: Loader, document: Document) -> bool:

@@ -18,7 +18,7 @@ EXAMPLE = Example(
     {"AGENTS.md": "<<<<<<< HEAD\nBe brief.\n=======\nBe thorough.\n>>>>>>> topic\n"},
     corrected={"AGENTS.md": "Be brief.\n"},
 )
-_MARKER = re.compile(r"^(?:<{7}|>{7}) \S.*+", re.MULTILINE)
+_MARKER = r"(?m)^(?:<{7}|>{7}) \S.*+"
 
 
 def check(project: Project) -> Iterator[Finding]:
@@ -41,7 +41,7 @@ def _conflicts(document: Document) -> list[Span]:
     if "<<<<<<< " not in document.content and ">>>>>>> " not in document.content:
         return []
     found, is_reported = [], False
-    for marker in _MARKER.finditer(document.content):
+    for marker in re.finditer(_MARKER, document.content):
         block = document.markdown.block_at(marker.start())
         opens = marker[0].startswith("<")
         is_real = not (block and block.kind in (BlockKind.FENCE, BlockKind.HTML))

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from agentdiet.common import wording
+from agentdiet.common import caching, wording
 from agentdiet.documents.document import Document
 
 NAMES = {
@@ -68,10 +68,11 @@ _WORDS = {
     "ro": "și în cu pentru este sunt nu să din pe la de un sau mereu niciodată trebuie fiecare "
     "înainte toate fără",
 }
-_ENGLISH = (
+_ENGLISH_WORDS = (
     "the and of to is are be for with that this it not from or when use must should always never "
     "all each before after you your on by as at if only in can will have has they which into"
 )
+_ENGLISH = frozenset(_ENGLISH_WORDS.split())
 MIN_WORDS = 3
 
 
@@ -107,15 +108,20 @@ def may_be_foreign(document: Document) -> bool:
     return max(votes.values(), default=0) >= MIN_WORDS
 
 
+@caching.recent
 def weigh(prose: str) -> Weight:
     words = re.findall(r"[a-zß-öø-ɏḀ-ỿ]+", prose.lower())
-    english = [word for word in words if word in _english()]
+    english = [word for word in words if word in _ENGLISH]
     if letters := _letters(prose):
         count, language = max((n / _SCRIPTS[name][2], name) for name, n in letters.items())
         # Latin words without English grammar between them are names and terms.
         weight = Weight(language, count, min(len(words), len(words) / 3 + 3 * len(english)))
         if count >= MIN_WORDS or count > weight.english:
             return weight
+    return _by_words(words, len(english))
+
+
+def _by_words(words: list[str], english: int) -> Weight:
     votes: Counter[str] = Counter()
     kinds: Counter[str] = Counter()
     for word, times in Counter(words).items():
@@ -127,7 +133,7 @@ def weigh(prose: str) -> Weight:
     has_longer = any(len(word) > 2 and language in _speakers().get(word, ()) for word in words)
     is_told = has_longer and kinds[language] >= MIN_WORDS and votes[language] * 12 >= len(words)
     # Such words make up about a third of running text, in any of these languages.
-    return Weight(language if is_told else "", 3 * votes[language] * is_told, 3 * len(english))
+    return Weight(language if is_told else "", 3 * votes[language] * is_told, 3 * english)
 
 
 def refined(language: str, prose: str) -> str:
@@ -151,11 +157,6 @@ def _letters(prose: str) -> Counter[str]:
 @functools.cache
 def _script(letter: str) -> str | None:
     return next((name for name, (low, high, _) in _SCRIPTS.items() if low <= letter <= high), None)
-
-
-@functools.cache
-def _english() -> frozenset[str]:
-    return frozenset(_ENGLISH.split())
 
 
 @functools.cache

@@ -58,7 +58,7 @@ def check(project: Project) -> Iterator[Finding]:
 def _finding(project: Project, document: Document, passage: Stretch) -> Finding:
     name = languages.NAMES[passage.language]
     size = wording.counted(project.tokens_in(document, [passage.span]), "token")
-    first, *others = passage.openings
+    first, *others = (document.markdown.blocks_in(at, at + 1)[0] for at in passage.openings)
     title = document.markdown.title(first) if first.kind is BlockKind.HEADING else ""
     if passage.is_whole_file:
         what, title = "This file is", ""

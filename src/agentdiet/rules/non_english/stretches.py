@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from agentdiet.common.text import Span
 from agentdiet.documents.document import Document
@@ -23,7 +23,7 @@ class Stretch(NamedTuple):
 
     language: str
     span: Span
-    openings: list[Block]  # the first block of each section
+    openings: list[int]  # where the first block of each section starts
     is_whole_file: bool = False
 
 
@@ -38,6 +38,15 @@ class _Section(NamedTuple):
 
 
 def find(document: Document) -> list[Stretch]:
+    found = document.remembered(_plain)
+    return [Stretch(language, Span(*span), *rest) for language, span, *rest in found]
+
+
+def _plain(document: Document) -> list[tuple[Any, ...]]:
+    return [(language, tuple(span), *rest) for language, span, *rest in _find(document)]
+
+
+def _find(document: Document) -> list[Stretch]:
     if not languages.may_be_foreign(document):
         return []
     sections = _sections(document)
@@ -51,7 +60,9 @@ def find(document: Document) -> list[Stretch]:
     is_one = len({section.weight.language for section in foreign if _is_long([section])}) <= 1
     if is_one and overall.foreign >= max(MIN_WORDS, _THROUGHOUT * (overall.foreign + english)):
         language = languages.refined(overall.language, all_prose)
-        return [Stretch(language, document.whole, [sections[0].blocks[0]], is_whole_file=True)]
+        return [
+            Stretch(language, document.whole, [sections[0].blocks[0].start], is_whole_file=True)
+        ]
     return _runs(sections)
 
 
@@ -64,7 +75,7 @@ def _runs(sections: list[_Section]) -> list[Stretch]:
         if main and _is_long(run):
             language = languages.refined(main, "\n".join(section.prose for section in run))
             span = Span(run[0].blocks[0].start, run[-1].blocks[-1].end)
-            found.append(Stretch(language, span, [section.blocks[0] for section in run]))
+            found.append(Stretch(language, span, [section.blocks[0].start for section in run]))
     return found
 
 

@@ -1,6 +1,5 @@
 from collections.abc import Iterator
 
-from agentdiet.agents.model import Tier
 from agentdiet.agents.registry import agent_titles
 from agentdiet.documents.document import Document
 from agentdiet.findings import Finding, Severity
@@ -24,7 +23,7 @@ EXAMPLE = Example(
 
 def check(project: Project) -> Iterator[Finding]:
     for document in project.documents:
-        if costs := _costs(project, document):
+        if costs := project.cached(_costs).get(document.path):
             agents = tuple(agent for group in costs.values() for agent in group)
             (most, first), *others = ((n, agent_titles(costs[n])) for n in sorted(costs)[::-1])
             less = "".join(f", and {tokens:,} for {titles}" for tokens, titles in others)
@@ -44,7 +43,9 @@ def check(project: Project) -> Iterator[Finding]:
 
 def is_reported(project: Project, path: str) -> bool:
     document = project.store.get(path)
-    return bool(project.config.runs(RULE.id) and document and _costs(project, document))
+    return bool(
+        project.config.runs(RULE.id) and document and document.path in project.cached(_costs)
+    )
 
 
 def _importer(project: Project, document: Document) -> str:
@@ -53,15 +54,16 @@ def _importer(project: Project, document: Document) -> str:
     return "" if sections.is_main(project, document) else next(importers, "")
 
 
-def _costs(project: Project, document: Document) -> dict[int, list[str]]:
-    """The agents that pay more than the threshold, by their tokens as the report counts them."""
-    most, costs = project.config.file_tokens, dict[int, list[str]]()
-    if len(document.text.stored) > most:  # a token takes at least a byte
-        loads = [one for one in project.readers.get(document.path, ()) if one.tier is Tier.ALWAYS]
-        for agent in project.counted_agents:
-            own = [load for load in loads if load.agent == agent]
-            if any(load.spans for load in own) and (tokens := sum(map(project.tokens, own))) > most:
-                costs.setdefault(tokens, []).append(agent)
+def _costs(project: Project) -> dict[str, dict[int, list[str]]]:
+    """For each large file, the agents that pay for it, by their tokens as the report has them."""
+    most, costs = project.config.file_tokens, dict[str, dict[int, list[str]]]()
+    for agent in project.counted_agents:
+        loads = list(project.always(agent))
+        for path in dict.fromkeys(load.path for load in loads if load.spans):
+            if len(project.store[path].text.stored) <= most:  # a token takes at least a byte
+                continue
+            if (tokens := sum(project.tokens(load) for load in loads if load.path == path)) > most:
+                costs.setdefault(path, {}).setdefault(tokens, []).append(agent)
     return costs
 
 

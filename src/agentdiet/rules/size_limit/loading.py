@@ -1,12 +1,28 @@
-"""The rules that only report one kind of limit that agents meet while loading."""
+"""The rules that each report one kind of limit that agents meet while loading."""
+
+from collections.abc import Iterator
 
 from agentdiet.agents.model import ProblemKind
-from agentdiet.findings import Severity
+from agentdiet.agents.registry import AGENTS
+from agentdiet.findings import Finding, Severity
+from agentdiet.project import Project
 from agentdiet.rules.load_problems import check_for, findings
 from agentdiet.rules.rule import Example, Rule
 from agentdiet.rules.size_limit import large_file
 
 _SKILL = ".claude/skills/ship/SKILL.md"
+_SKILLS = {
+    f".claude/skills/s{n}/SKILL.md": f"---\nname: s{n}\ndescription: %s\n---\n" for n in range(30)
+}
+_MARGIN = 5  # skills
+
+
+def _overflowing(project: Project) -> Iterator[Finding]:
+    for finding in findings(project, ProblemKind.LISTING_FULL):
+        is_measured = any(AGENTS[agent].observed for agent in finding.agents)
+        is_sure = is_measured or finding.size > _MARGIN
+        yield finding if is_sure else finding._replace(severity=Severity.INFO)
+
 
 CUT = Rule(
     "size-limit/cut",
@@ -73,4 +89,25 @@ LONG_FILE = Rule(
         corrected={"CLAUDE.md": "".join(f"- Rule {n}.\n" for n in range(150))},
     ),
     lambda project: findings(project, ProblemKind.LONG, unless=large_file.is_reported),
+)
+
+
+LISTING = Rule(
+    "size-limit/listing",
+    Severity.WARNING,
+    "The skills do not all fit in an agent's listing.",
+    """
+    Reports when the skills and commands overflow the space that an agent gives to their listing.
+    For an agent that was not observed, the size of an entry is an estimate, so up to five too many
+    is `info`.
+    """,
+    """
+    Those that do not fit are listed by name alone or not at all, so the model cannot tell when to
+    use them.
+    """,
+    Example(
+        {path: text % ("Does it. " * 100) for path, text in _SKILLS.items()},
+        corrected={path: text % "Does it." for path, text in _SKILLS.items()},
+    ),
+    _overflowing,
 )

@@ -1,6 +1,5 @@
 """Finds the invisible characters that hide something, and reads what they hide."""
 
-import functools
 import itertools
 import re
 from collections.abc import Iterator
@@ -16,6 +15,8 @@ _INVISIBLE = (
     ("\ufe00", "\ufe0f"), ("\ufeff", "\ufeff"), ("\uffa0", "\uffa0"),
     ("\U000e0000", "\U000e007f"), ("\U000e0100", "\U000e01ef"),
 )  # fmt: skip
+_ONE = "[" + "".join(map("-".join, _INVISIBLE)) + "]"
+_RUN = f"{_ONE}{_ONE}*"  # a leading set is what `re` scans fastest
 _TAGS = range(0xE0000, 0xE0080)
 _TAG_CHARACTERS = frozenset(map(chr, _TAGS))
 _SELECTORS = (range(0xFE00, 0xFE10), range(0xE0100, 0xE01F0))
@@ -45,15 +46,9 @@ def find(document: Document) -> list[Hidden]:
     unusual = set(document.beyond_ascii) - {_EMOJI_STYLE}
     if not any(low <= c <= high for c in unusual for low, high in _INVISIBLE):
         return []
-    runs = (Span(*match.span()) for match in _runs().finditer(content))
+    runs = (Span(*match.span()) for match in re.finditer(_RUN, content))
     lines = itertools.groupby(runs, lambda run: document.text.line_at(run.start))
     return [hidden for line, group in lines for hidden in _on_line(content, line, list(group))]
-
-
-@functools.cache
-def _runs() -> re.Pattern[str]:
-    one = "[" + "".join(map("-".join, _INVISIBLE)) + "]"
-    return re.compile(f"{one}{one}*")  # a leading set is what `re` scans fastest
 
 
 def _on_line(content: str, line: Span, runs: list[Span]) -> Iterator[Hidden]:
@@ -68,7 +63,7 @@ def _on_line(content: str, line: Span, runs: list[Span]) -> Iterator[Hidden]:
     if _reorders(present, written):
         turns, runs = _divided(content, runs, _DIRECTIONS)
         if turns:
-            yield Hidden("bidirectional control", turns, _runs().sub("", written), reorders=True)
+            yield Hidden("bidirectional control", turns, re.sub(_RUN, "", written), reorders=True)
     if spans := _spelling(content, runs):
         yield Hidden("zero-width character", spans, _spelled(_characters(content, spans)))
 
@@ -117,15 +112,14 @@ def _spelled(run: str) -> str:
     if all(ord(c) in low or ord(c) in high for c in run):
         values = (low.index(n) if n in low else len(low) + high.index(n) for n in map(ord, run))
         return _readable(bytes(values))
-    symbols = sorted(set(run))
-    if len(symbols) > 4:
-        return ""
-    for zero, one in itertools.permutations(symbols, 2):  # any others only part the bytes
-        bits = "".join("1" if c == one else "0" for c in run if c in (zero, one))
-        is_whole = len(bits) >= 16 and len(bits) % 8 == 0
-        if is_whole and (text := _readable(int(bits, 2).to_bytes(len(bits) // 8))):
-            return text
-    return ""
+    pairs = itertools.permutations(sorted(set(run)), 2) if len(set(run)) <= 4 else ()
+    return next(filter(None, (_as_bits(run, *pair) for pair in pairs)), "")
+
+
+def _as_bits(run: str, zero: str, one: str) -> str:
+    bits = "".join(str(int(c == one)) for c in run if c in (zero, one))  # others part the bytes
+    is_whole = len(bits) >= 16 and len(bits) % 8 == 0
+    return _readable(int(bits, 2).to_bytes(len(bits) // 8)) if is_whole else ""
 
 
 def _readable(data: bytes) -> str:
