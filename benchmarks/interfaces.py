@@ -143,6 +143,9 @@ def language_server(trial):
     def actions(where, trigger):
         return file | {"range": where, "context": {"diagnostics": [], "triggerKind": trigger}}
 
+    move = {"job": "move", "uri": uri, "line": at["line"]}
+    offered = server.request("textDocument/codeAction", actions({"start": at, "end": at}, 2))
+    move["title"] = next((a["title"] for a in offered if a["kind"] == "refactor.move"), "")
     for title, method, params in (
         ("hover", "textDocument/hover", file | {"position": end}),
         ("completion", "textDocument/completion", file | {"position": end}),
@@ -151,6 +154,7 @@ def language_server(trial):
         ("lenses", "textDocument/codeLens", file),
         ("the light bulb", "textDocument/codeAction", actions({"start": at, "end": at}, 2)),
         ("a file's code actions", "textDocument/codeAction", actions(whole, 1)),
+        ("proving a move", "codeAction/resolve", {"title": move["title"], "data": move}),
         ("status", "agentdiet/status", {"uri": uri}),
         ("context", "agentdiet/context", {"uri": uri, "agent": "claude-code"}),
         ("explain", "agentdiet/explain", {"uri": uri}),
@@ -169,6 +173,7 @@ def mcp_server(trial):
     here = {"path": str(trial.root)}
     plan = Path(trial.home, "plan.toml").read_text()
     for title, tool, arguments in (
+        ("first `check`, with nothing in memory", "check", here),
         *((f"`{name}`", name, here) for name in ("check", "audit", "fix_preview", "plan")),
         ("`plan`, given one", "plan", here | {"toml": plan}),
         ("`diff`", "diff", here),
