@@ -25,7 +25,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     session = open_session(args, args.path)
-    result = check(session.project())
+    with session.remembering():
+        result = check(session.project())
     if exit_status(session, compare(result, None)):
         return 2
     target = args.out or os.path.join(session.repository.root, baseline.FILE)

@@ -56,4 +56,5 @@ def _line_page(args: argparse.Namespace, file: str, line: int) -> str:
         raise UserError(f"{file} is not checked; `agentdiet explain {file}` says why")
     if not 1 <= line <= document.text.line_count:
         raise UserError(f"{file} has no line {line}")
-    return mention_page.page(project, document.path, line, parts.of(check(project).findings))
+    with session.remembering():
+        return mention_page.page(project, document.path, line, parts.of(check(project).findings))

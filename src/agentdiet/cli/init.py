@@ -50,11 +50,12 @@ def run(args: argparse.Namespace) -> int:
         gitlab_job.add(plan, source)
     else:
         github_workflow.add(plan, source, refs.default_branch(git))
-    own_files.add_config(plan)
-    agent_settings.renew(plan)
-    if args.agent_hooks:
-        agent_settings.add(plan, own_files.agents_in_use(plan))
-    result = own_files.add_baseline(plan)
+    with session.remembering():
+        own_files.add_config(plan)
+        agent_settings.renew(plan)
+        if args.agent_hooks:
+            agent_settings.add(plan, own_files.agents_in_use(plan))
+        result = own_files.add_baseline(plan)
     if exit_status(session, compare(result, None)):
         return 2
     written = plan.planned()
