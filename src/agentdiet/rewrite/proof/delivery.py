@@ -19,6 +19,7 @@ from agentdiet.documents.passages import Passage
 from agentdiet.findings import Edit
 from agentdiet.project import Project
 from agentdiet.rules import titles
+from agentdiet.snapshot.view import Snapshot
 
 _RELATIVE = re.compile(
     r"(?<=\]\()[^)\s:]{1,500}(?=[)\s])|(?:(?<!\S)@|(?<![\w./-])(?=\.\./))[^\s)]{0,500}[\w/]"
@@ -123,6 +124,11 @@ class State(Memo):
         above = (edit for edit in self.corrections.get(path, ()) if edit.start < offset)
         return offset + sum(len(e.text) - (min(e.end, offset) - e.start) for e in above)
 
+    def shifted(self, load: Load) -> Load:
+        """With its spans in `document`."""
+        spans = (Span(*(self.offset(load.path, at) for at in span)) for span in load.spans)
+        return load._replace(spans=tuple(spans))
+
     def is_changed(self, path: str) -> bool:
         one, other = (project.store.get(path) for project in (self.project, self._other))
         return (one and one.content) != (other and other.content)
@@ -223,7 +229,7 @@ class AgentText(Memo):
     def why_idle(self, load: Load) -> str:
         """A clause on why the agent never gets a load by itself; "" if it does."""
         globs = load.scope.globs
-        if globs and not any(any(self.project.snapshot.glob(glob)) for glob in globs):
+        if globs and not self.project.snapshot.cached(_matches_a_file, globs):
             return "whose globs match no file"
         if load.scope.needs_start:
             return "which is read only from that folder"
@@ -266,9 +272,7 @@ class AgentText(Memo):
         if load.entry:
             return lambda entry: Delivery(entry.text, Context(), entry, document, load)
         outer, neutral = self.around(load), state.neutral_titles(load.path)
-        starts, ends = (
-            [state.offset(load.path, at) for at in side] for side in zip(*load.spans, strict=True)
-        )
+        starts, ends = zip(*state.shifted(load).spans, strict=True)
 
         def deliver(passage: Passage) -> Delivery | None:
             start, end = passage.span
@@ -290,6 +294,10 @@ def cuts(loader: Loader) -> dict[str, str]:
 
 def _started_in(project: Project, agent: str, folder: str) -> Loader:
     return registry.load(agent, project.store, folder)
+
+
+def _matches_a_file(snapshot: Snapshot, globs: tuple[str, ...]) -> bool:
+    return any(any(snapshot.glob(glob)) for glob in globs)
 
 
 def _says_something(passage: Passage, neutral: frozenset[str]) -> bool:

@@ -150,8 +150,12 @@ def _to_one(tracer: Tracer, claims: Claims, folder: str) -> Iterator[Harm]:
     def deferral_of(old: Delivery) -> Deferral | None:
         return _allowance(tracer, claims.deferrals, old.load, old.passage.span.start)
 
+    def may_defer(old: Delivery) -> bool:
+        is_misread = old.load.agent in claims.rescoped.get(old.load.path, ())
+        return not old.load.entry and (is_misread or deferral_of(old) is not None)
+
     for load in tracer.changed_loads():
-        traces = tracer.traces(load) if load.entry else tracer.traces(load, deferral_of)
+        traces = tracer.traces(load, may_defer)
         harmful = (trace for trace in traces if not _is_harmless(tracer, claims, trace))
         for cause, lost in group_by(harmful, lambda trace: deferral_of(trace.old)).items():
             first = max(lost[:3], key=lambda trace: len(trace.old.text))

@@ -50,16 +50,16 @@ class Tracer:
         self.renames, self.personal = renames or {}, personal
 
     def changed_loads(self) -> list[Load]:
-        """The old loads that are gone, or that bring other text."""
+        """The old loads that are gone, or that bring other text than the corrections make."""
+        return [load for load in self.old.loads if not self._is_same(load)]
 
-        def is_same(load: Load) -> bool:
-            return (
-                load in self.new.by_path.get(load.path, ())
-                and not self.old.state.is_changed(load.path)
-                and self.old.around(load) == self.new.around(load)
-            )
-
-        return [load for load in self.old.loads if not is_same(load)]
+    def _is_same(self, load: Load) -> bool:
+        old, new, now = self.old, self.new, self.old.state.shifted(load)
+        return (
+            now in new.by_path.get(load.path, ())
+            and old.state.document(load.path).content == new.state.document(load.path).content
+            and old.around(load) == new.around(now)
+        )
 
     def traces(
         self, load: Load, may_defer: Callable[[Delivery], object] = lambda _: False
@@ -76,9 +76,11 @@ class Tracer:
 
     def _is_deferred(self, old: Delivery) -> bool:
         """Whether it is where a move puts it: in its file, or behind a pointer in a changed one."""
-        indexes = self.new.index(self._path_now(old)), self._pointed_to_by_changed
-        copies = (copy for index in indexes for copy in index.copies(old))
-        return any(self._kind(old, copy) is TraceKind.DEFERRED for copy in copies)
+
+        def is_in(index: Index) -> bool:
+            return any(self._kind(old, copy) is TraceKind.DEFERRED for copy in index.copies(old))
+
+        return is_in(self.new.index(self._path_now(old))) or is_in(self._pointed_to_by_changed)
 
     def _is_covered_otherwise(self, old: Delivery) -> bool:
         """An import counts by what it brings, and a listed file may now be sent unasked."""

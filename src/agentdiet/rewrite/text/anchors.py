@@ -1,6 +1,7 @@
 """Links to headings, from any Markdown file of the repository."""
 
-from collections.abc import Iterable, Iterator
+import contextlib
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from agentdiet import mentions
@@ -12,6 +13,7 @@ from agentdiet.documents.markdown import Link
 from agentdiet.findings import Edit
 from agentdiet.project import Project
 from agentdiet.rules.excerpts import letters
+from agentdiet.snapshot.view import Snapshot
 
 
 class HeadingLink(NamedTuple):
@@ -70,14 +72,13 @@ def _links(project: Project, holders: Iterable[str], path: str) -> Iterator[Head
 
 def _holders(project: Project) -> list[str]:
     """The Markdown files that may link to a heading of another."""
-    snapshot = project.snapshot
+    found = contents(project.snapshot, lambda path: path.endswith((".md", ".mdc", ".mdx")))
+    return [path for path, data in found if b".md#" in data or b".mdc#" in data]
 
-    def has_link(path: str) -> bool:
-        try:
-            data = snapshot.read(path)
-        except Unreadable:
-            return False
-        return b".md#" in data or b".mdc#" in data
 
-    found = (path for path in snapshot.tree.ordered if path.endswith((".md", ".mdc", ".mdx")))
-    return [path for path in found if path not in snapshot.tree.links and has_link(path)]
+def contents(snapshot: Snapshot, wanted: Callable[[str], bool]) -> Iterator[tuple[str, bytes]]:
+    """Of those of the wanted files that are no symlinks and can be read."""
+    for path in filter(wanted, snapshot.tree.ordered):
+        if path not in snapshot.tree.links:
+            with contextlib.suppress(Unreadable):
+                yield path, snapshot.read(path)
