@@ -20,3 +20,12 @@ def outputs(project: Project) -> bool:
 
 def stored_review(project: Project) -> bool:
     return review.FILE in project.snapshot.tree.files
+
+
+def several_texts(project: Project) -> bool:
+    """A generator makes several of one source."""
+    return len(project.documents) > 1 or bool(generation.of(project.store).sources)
+
+
+def imported_file(project: Project) -> bool:
+    return any(load.via_span for loads in project.readers.values() for load in loads)

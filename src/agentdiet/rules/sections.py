@@ -116,6 +116,10 @@ def is_run_alone(document: Document, loads: list[Load]) -> bool:
     return is_named or not {"SKILL.md", "skills", "commands"}.isdisjoint(document.path.split("/"))
 
 
+def can_be_trimmed(document: Document, loads: list[Load]) -> bool:
+    return pieces.is_markdown(document) and not is_run_alone(document, loads)
+
+
 def slug(text: str) -> str:
     """A name for a file or a skill; "" if the text has no Latin letters."""
     plain = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode().lower()

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from agentdiet.agents import coverage
 from agentdiet.agents.model import Load, Role, Tier
-from agentdiet.documents import pieces
 from agentdiet.documents.document import Document
 from agentdiet.project import Project
 from agentdiet.rules import sections
@@ -189,11 +188,7 @@ def _is_opened_from(copy: File, source: File) -> bool:
 
 
 def is_editable(file: File) -> bool:
-    return bool(file.used) and can_be_trimmed(file.document, file.loads)
-
-
-def can_be_trimmed(document: Document, loads: list[Load]) -> bool:
-    return pieces.is_markdown(document) and not sections.is_run_alone(document, loads)
+    return bool(file.used) and sections.can_be_trimmed(file.document, file.loads)
 
 
 def _overlap(copy: Document, source: Document) -> Overlap:

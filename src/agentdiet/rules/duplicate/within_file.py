@@ -16,8 +16,7 @@ from agentdiet.documents.passages import Passage
 from agentdiet.findings import Finding, Fix, Related, Severity
 from agentdiet.project import Project
 from agentdiet.rules import sections
-from agentdiet.rules.duplicate import matching, pairs, removable
-from agentdiet.rules.duplicate.removable import CopyFinder, SourceText
+from agentdiet.rules.duplicate import matching
 from agentdiet.rules.rule import Example, Rule
 
 WHAT = """
@@ -57,7 +56,7 @@ def check(project: Project) -> Iterator[Finding]:
     for document in project.documents:
         loads = [load for load in project.readers[document.path] if load.spans]
         sent = [load for load in loads if load.tier <= Tier.SCOPED]
-        if sent and pairs.can_be_trimmed(document, loads) and document.cached(_repeats):
+        if sent and sections.can_be_trimmed(document, loads) and document.cached(_repeats):
             yield from _findings(project, document, sent)
 
 
@@ -106,9 +105,13 @@ def _finding(
 
 
 def _fix(project: Project, document: Document) -> Fix | None:
+    from agentdiet.rules.duplicate import removable  # few files repeat themselves
+
     if generated.is_generated(project.store, document) or sections.is_for_people(document.path):
         return None
-    whole = list(CopyFinder(project, document, [SourceText(document, 0)]).copies())
+    whole = list(
+        removable.CopyFinder(project, document, [removable.SourceText(document, 0)]).copies()
+    )
     parts = document.cached(removable.in_own_section)
     rest = [part for part in parts if not any(c.start <= part.start < c.end for c in whole)]
     spans = [repeat.span for repeat in document.cached(_repeats)]
