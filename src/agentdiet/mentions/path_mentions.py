@@ -232,30 +232,30 @@ def _in_imports(document: Document) -> Iterator[Mention]:
             yield Mention(module, span, Form.ALIAS, block, module.replace(".", "/"))
 
 
-def _lines_with(sign: re.Pattern[str], content: str, block: Block) -> Iterator[tuple[int, int]]:
-    """Most lines have no sign of a path, and are spared the slow search for words."""
-    at = block.start
-    while found := sign.search(content, at, block.end):
-        start = max(at, content.rfind("\n", at, found.start()))
-        at = content.find("\n", found.end(), block.end) + 1 or block.end
-        yield start, at
-
-
 def _words(document: Document) -> Iterator[Mention]:
-    content = document.content
     # A file's title often is its own former name.
     for block in (block for block in document.markdown.blocks if block.level != 1):
         is_plain = block.language in _PLAIN
-        lines = _lines_with(re.compile(r"/|\.[\w-]" if is_plain else "/"), content, block)
-        for match in (
-            match for line in lines for match in re.compile(_WORD).finditer(content, *line)
-        ):
-            text, at = match[0].rstrip("."), match.start()
-            found = _mention(text, at, Form.WORD, block)
-            is_shaped = found and (found.has_suffix or (found.is_folder and is_plain))
-            before = content[max(0, at - 200) : at].rpartition("\n")[2]
-            if found and is_shaped and _may_be_path(text, before, is_plain):
+        for word, at in _dotted_words(document.markdown.source(block), is_plain):
+            found = _mention(word, block.start + at, Form.WORD, block)
+            if found and (found.has_suffix or (found.is_folder and is_plain)):
                 yield found
+
+
+@caching.recent
+def _dotted_words(text: str, is_plain: bool) -> list[tuple[str, int]]:
+    found, start = [], 0
+    for line in text.split("\n"):
+        # Most lines have no sign of a path, and are spared the slow search for words.
+        if "/" in line or (is_plain and re.search(r"\.[\w-]", line)):
+            words = ((match[0].rstrip("."), match.start()) for match in re.finditer(_WORD, line))
+            found += [
+                (w, start + at)
+                for w, at in words
+                if _may_be_path(w, line[max(0, at - 200) : at], is_plain)
+            ]
+        start += len(line) + 1
+    return found
 
 
 def _may_be_path(word: str, before: str, is_plain: bool) -> bool:

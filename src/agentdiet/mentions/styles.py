@@ -121,19 +121,25 @@ def _value(setting: str, given: str, phrase: Phrase) -> str:
         return ""
     if phrase.qualifiers & ~Qualifier.NEGATED or phrase.is_a_choice:
         return ""
-    said, last = words(phrase.sentence), words(phrase.before)[-1:]
-    is_negated = bool(phrase.qualifiers) or last == ["over"]
-    if setting == WIDTH:  # "do not exceed 100 characters a line" sets the limit all the same
-        is_of_lines = {"line", "lines", "wrap", "width"}.intersection(said)
-        return given if is_of_lines and 60 <= int(given) <= 200 else ""
-    if setting == SEMICOLONS:
-        if is_negated and "," in phrase.before and not phrase.opening:
-            return ""  # in "no `any`, semicolons", the "no" may or may not reach this far
-        omits = last == ["omit"] or words(phrase.after)[:1] in (["no"], ["never"])
-        return "semicolons" if is_negated == omits else "no semicolons"
-    if setting == QUOTES:
-        return "" if is_negated else f"{given} quotes"
-    return _indentation(given, phrase, is_negated)
+    is_negated = bool(phrase.qualifiers) or words(phrase.before)[-1:] == ["over"]
+    return _VALUES[setting](given, phrase, is_negated)
+
+
+def _width(given: str, phrase: Phrase, is_negated: bool) -> str:
+    """ "Do not exceed 100 characters a line" sets the limit all the same."""
+    is_of_lines = {"line", "lines", "wrap", "width"}.intersection(words(phrase.sentence))
+    return given if is_of_lines and 60 <= int(given) <= 200 else ""
+
+
+def _quotes(given: str, phrase: Phrase, is_negated: bool) -> str:
+    return "" if is_negated else f"{given} quotes"
+
+
+def _semicolons(given: str, phrase: Phrase, is_negated: bool) -> str:
+    if is_negated and "," in phrase.before and not phrase.opening:
+        return ""  # in "no `any`, semicolons", the "no" may or may not reach this far
+    omits = words(phrase.before)[-1:] == ["omit"] or words(phrase.after)[:1] in (["no"], ["never"])
+    return "semicolons" if is_negated == omits else "no semicolons"
 
 
 def _indentation(given: str, phrase: Phrase, is_negated: bool) -> str:
@@ -144,3 +150,6 @@ def _indentation(given: str, phrase: Phrase, is_negated: bool) -> str:
     if is_negated or not (given or "tabs" in said or "indent" in phrase.sentence.lower()):
         return ""
     return f"{given.replace('two', '2').replace('four', '4')} spaces".lstrip()
+
+
+_VALUES = {INDENT: _indentation, QUOTES: _quotes, SEMICOLONS: _semicolons, WIDTH: _width}

@@ -101,46 +101,62 @@ def _read(
 ) -> StatedVersion | None:
     content = document.content
     name, gap, number = content[start:name_end], content[name_end:at], content[at:end]
-    version, is_marked = ranges.parse(number), "." in number or gap.endswith(("v", "^", "=", "@"))
-    key = "rustedition" if key == "rust" and version[0] > 2000 else key
-    version = version[1:] or version if key in ("java", "jdk") and version[0] == 1 else version
+    key, version = _as_meant(key, ranges.parse(number))
     newer = re.compile(_OR_NEWER).match(content, end)
     phrase = phrases.at(document, start, end)
-    rest = phrases.at(document, start, newer.end()) if newer else phrase
-    if not (phrase and rest and _is_a_version(key, version, is_marked, name, gap, rest)):
+    whole = phrases.at(document, start, newer.end()) if newer else phrase
+    if not (phrase and whole) or _is_a_count(key, version, name, gap, number, whole):
+        return None
+    if _is_part_of_more(name, gap, whole):
         return None
     said = words(f"{phrase.before}{name}{gap}")
     is_minimum = bool(newer or re.search("[>≥]", gap) or _MINIMUM.intersection(said))
-    sense = Sense.MINIMUM if is_minimum else Sense.EXACT
-    sense = Sense.FEATURES if _tells_of_release(rest, is_minimum) else sense
-    is_plain = _is_declaration(rest, is_minimum)
+    sense, is_plain = _sense(whole, is_minimum), _is_declaration(whole, is_minimum)
     return StatedVersion(key, names.title(key, name), version, sense, phrase, is_plain)
 
 
-def _is_a_version(
-    key: str, version: ranges.Version, is_marked: bool, name: str, gap: str, phrase: Phrase
+def _as_meant(key: str, version: ranges.Version) -> tuple[str, ranges.Version]:
+    """ "Rust 2021" is an edition, and "Java 1.8" is Java 8."""
+    if key in ("java", "jdk") and version[0] == 1:
+        return key, version[1:] or version
+    return "rustedition" if key == "rust" and version[0] > 2000 else key, version
+
+
+def _is_a_count(
+    key: str, version: ranges.Version, name: str, gap: str, number: str, phrase: Phrase
 ) -> bool:
-    """Not a count, one of several, a bound, part of a setting's name ("Node16") or in code."""
-    runtime, block, sequel = names.RUNTIMES.get(key), phrase.block, phrase.sequel
+    runtime, sequel = names.RUNTIMES.get(key), phrase.sequel
+    if runtime and version[0] not in runtime.majors:
+        return True
+    if "." in number or gap.endswith(("v", "^", "=", "@")):
+        return False
     is_a_word = name.islower() and key not in ("pnpm", "npm", "yarn", "java", "php", "python")
-    is_a_count = not runtime and "".join(sequel[:1]).endswith("s") and _FEATURES.isdisjoint(sequel)
-    return not (
-        (runtime and version[0] not in runtime.majors)
-        or (not is_marked and (is_a_word or is_a_count or re.search(r"[-)(]|\|.*\|", gap)))
-        or (not gap and (name.islower() or re.search(r"[a-z] $", phrase.before)))
-        or (block.is_code and (block.language not in ("", "text", "yaml") or "@" in gap))
+    is_plural = not runtime and "".join(sequel[:1]).endswith("s") and _FEATURES.isdisjoint(sequel)
+    return is_a_word or is_plural or bool(re.search(r"[-)(]|\|.*\|", gap))
+
+
+def _is_part_of_more(name: str, gap: str, phrase: Phrase) -> bool:
+    """Of a setting's name ("Node16"), of code, of a list of versions or of a bound."""
+    return bool(
+        (not gap and (name.islower() or re.search(r"[a-z] $", phrase.before)))
+        or (
+            phrase.block.is_code
+            and (phrase.block.language not in ("", "text", "yaml") or "@" in gap)
+        )
         or re.match(_ANOTHER, phrase.after)
         or _BOUNDS.intersection(phrase.opening[-1:])
     )
 
 
-def _tells_of_release(phrase: Phrase, is_minimum: bool) -> bool:
-    """As do "in React 19, refs are props" and "Go 1.22+: loop variables need no copy"."""
+def _sense(phrase: Phrase, is_minimum: bool) -> Sense:
+    """ "In React 19, refs are props" and "Go 1.22+: loops need no copy" tell of features."""
     opening = phrase.opening
     is_label = is_minimum and not opening and re.match(r"[*`]*:[*`]* \w+ \w+ ", phrase.after)
     is_setting = opening in (["in"], ["on"]) or (is_minimum and opening[-1:] in (["in"], ["on"]))
     described = [*phrase.sequel, *words(phrase.after)[:2]]
-    return bool(is_label or is_setting or opening[-1:] == ["for"] or _FEATURES & {*described})
+    if is_label or is_setting or opening[-1:] == ["for"] or _FEATURES & {*described}:
+        return Sense.FEATURES
+    return Sense.MINIMUM if is_minimum else Sense.EXACT
 
 
 def _is_declaration(phrase: Phrase, is_minimum: bool) -> bool:

@@ -10,6 +10,7 @@ from functools import cached_property
 
 from agentdiet.common import limits
 from agentdiet.repository import disk
+from agentdiet.repository.git import Git
 from agentdiet.repository.listing import Listing
 from agentdiet.repository.log import FileChange, Log, Timeline
 from agentdiet.repository.uncommitted import Uncommitted, UncommittedOnDisk
@@ -18,6 +19,7 @@ from agentdiet.snapshot.history import Loss
 
 MAX_MOVES_FOLLOWED = 6
 MAX_COMMITS_SEARCHED = 16
+MAX_VERSIONS_FOR_ONE_GIT = 500
 # A name that more files declare is a framework's convention, as a fixture of tests soon is.
 MAX_DECLARING_FILES, MAX_DECLARING_TESTS = 8, 2
 
@@ -47,12 +49,13 @@ class SourceCode:
         files = ((change.path, self._changed_content(change)) for change in self._changes)
         unsure -= _first_holders(unsure, files).keys()
         absent = {name for name in unsure if not holders[name]}
-        # A file that has grown too large to search may still hold its names.
-        held_in = {holders[name] for name in unsure}
-        kept = (change for change in self._changes if change.new_id and change.path in held_in)
-        unknown = {change.path for change in kept if self._changed_content(change) is None}
-        lost = {name for name in unsure - absent if holders[name] not in unknown}
+        lost = {name for name in unsure - absent if not self._is_too_large_now(holders[name])}
         return lost - _first_holders(lost, self._committed(changed)).keys(), absent
+
+    def _is_too_large_now(self, path: str) -> bool:
+        """Such a file is not searched, and may still hold its names."""
+        kept = (change for change in self._changes if change.path == path and change.new_id)
+        return any(self._changed_content(change) is None for change in kept)
 
     def removals(self, lost: set[str]) -> dict[str, Loss]:
         """Of the names that the uncommitted changes remove, those that the commit declared."""
@@ -212,21 +215,44 @@ def _declaring(
 ) -> Iterator[dict[str, list[FileChange]]]:
     """Undoes each diff in turn, and then gives the files changed so far that declare each name."""
     steps = [_searched([c for c in step if identifiers.may_declare(c.path)]) for step in steps]
-    blobs = {c.old_id: c.path for step in steps for c in step if c.old_id and names}
-    ids, finder = sorted(blobs, key=blobs.__getitem__), identifiers.Finder(names)
-    declared = {
-        object_id: found
-        for object_id, data in zip(ids, log.contents(ids), strict=True)
-        if (found := finder.declared_in(blobs[object_id], data or b""))
-    }
+    files = {change.old_id: change.path for step in steps for change in step if change.old_id}
+    declared = _declarations(log, names, files) if names else {}
     undone: dict[str, FileChange] = {}
     for step in steps:
         undone |= {c.path: c for c in step if c.old_id in declared or c.path in undone}
-        by_name: dict[str, list[FileChange]] = {}
-        for change in sorted(undone.values()):
-            for name in declared.get(change.old_id, ()):
-                by_name.setdefault(name, []).append(change)
-        yield {name: c for name, c in by_name.items() if name.isupper() or not _is_convention(c)}
+        yield _by_name(sorted(undone.values()), declared)
+
+
+def _by_name(
+    changes: list[FileChange], declared: dict[str, set[str]]
+) -> dict[str, list[FileChange]]:
+    found: dict[str, list[FileChange]] = {}
+    for change in changes:
+        for name in declared.get(change.old_id, ()):
+            found.setdefault(name, []).append(change)
+    return {
+        name: each for name, each in found.items() if name.isupper() or not _is_convention(each)
+    }
+
+
+def _declarations(log: Log, names: set[str], files: dict[str, str]) -> dict[str, set[str]]:
+    """By object id, the names that old versions of files declare."""
+
+    def search(reader: Log, ids: list[str]) -> dict[str, set[str]]:
+        finder, versions = identifiers.Finder(names), zip(ids, reader.contents(ids), strict=True)
+        found = ((each, finder.declared_in(files[each], data or b"")) for each, data in versions)
+        return {each: declared for each, declared in found if declared}
+
+    ids = sorted(files, key=files.__getitem__)  # git unpacks the versions of one file together
+    if len(ids) <= MAX_VERSIONS_FOR_ONE_GIT or log.is_partial:
+        return search(log, ids)
+    from concurrent.futures import ThreadPoolExecutor
+
+    # Unpacking takes most of the time, so a second git does half of it.
+    second, half = Log(Git(log.git.root), log.cache), len(ids) // 2
+    with ThreadPoolExecutor() as pool:
+        first = pool.submit(search, second, ids[:half])
+        return search(log, ids[half:]) | first.result()
 
 
 def _is_convention(declaring: list[FileChange]) -> bool:

@@ -1,9 +1,10 @@
 """Which manifests a statement is compared with, and which agents it reaches."""
 
 import posixpath
-from collections.abc import Collection, Iterable
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Iterable
+from typing import NamedTuple, TypeVar
 
+from agentdiet import manifests
 from agentdiet.agents.model import Load, Tier
 from agentdiet.common import globs, paths
 from agentdiet.documents.document import Document
@@ -12,6 +13,8 @@ from agentdiet.documents.store import is_sample
 from agentdiet.mentions.scope import scope_of
 from agentdiet.project import Project
 from agentdiet.snapshot.view import Snapshot
+
+T = TypeVar("T")
 
 
 class Folders(NamedTuple):
@@ -62,6 +65,13 @@ def folders(
 def _below(snapshot: Snapshot, base: str, holders: tuple[str, ...]) -> list[str]:
     below = (f for f in holders if f != base and paths.is_within(f, base))
     return [folder for folder in below if not is_sample(f"{folder[len(base) :]}/")]
+
+
+def kept(project: Project, document: Document, compute: Callable[[Document], T]) -> T:
+    """For what rests only on one file, its readers and the manifests: it outlasts other edits."""
+    given = document, project.readers[document.path], manifests.own(project)
+    key = compute.__qualname__, document.path
+    return project.snapshot.latest(key, given, lambda: compute(document))
 
 
 def by_folder(project: Project, names: Iterable[str]) -> dict[str, list[str]]:

@@ -35,11 +35,12 @@ class VersionComparison(NamedTuple):
 def comparisons(project: Project) -> list[tuple[StatedVersion, VersionComparison]]:
     own = manifests.own(project)
     index = project.snapshot.latest(_holders, own, lambda: _holders(own))
-    return [
-        (stated, _judge(project, stated, index.get(stated.key, {})))
-        for document in project.documents
-        for stated in versions.find(document, index)
-    ]
+
+    def compare(document: Document) -> list[tuple[StatedVersion, VersionComparison]]:
+        found = versions.find(document, index)
+        return [(stated, _judge(project, stated, index.get(stated.key, {}))) for stated in found]
+
+    return [each for d in project.documents for each in applicability.kept(project, d, compare)]
 
 
 def _holders(own: list[Manifest]) -> dict[str, dict[str, list[Manifest]]]:

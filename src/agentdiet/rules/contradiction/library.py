@@ -15,7 +15,6 @@ from agentdiet.mentions import phrases
 from agentdiet.mentions.names import libraries
 from agentdiet.mentions.phrases import Phrase
 from agentdiet.mentions.qualifiers import Qualifier, qualifiers_around
-from agentdiet.mentions.scope import scope_of
 from agentdiet.project import Project
 from agentdiet.rules.contradiction import applicability, conflicts
 from agentdiet.rules.contradiction.conflicts import Conflict
@@ -201,9 +200,8 @@ def _names_library(phrase: Phrase) -> bool:
 
 def _dropped(project: Project, holders: Holders) -> Iterator[Conflict]:
     history, store = project.snapshot.history, project.store
-    outermost = sorted(applicability.standing_documents(project), key=lambda d: d.path.count("/"))
-    unlisted = (claim for document in outermost for claim in _unlisted(project, document, holders))
-    losses = history.losses(list(filter(None, itertools.islice(unlisted, MAX_NAMES_ASKED))))
+    unlisted = itertools.islice(_unlisted(project, holders), MAX_NAMES_ASKED)
+    losses = history.losses(list(filter(None, unlisted)))
     said = [
         (phrase, loss, (Quote(claim.document, phrase.line), loss.commit))
         for claim, loss in losses.items()
@@ -224,25 +222,22 @@ def _dropped(project: Project, holders: Holders) -> Iterator[Conflict]:
         )
 
 
-def _unlisted(project: Project, document: Document, holders: Holders) -> list[Claim | None]:
+def _unlisted(project: Project, holders: Holders) -> Iterator[Claim | None]:
     """For each name that no manifest has, the claim that one in its scope does."""
 
-    def claims() -> Iterator[Claim | None]:
-        known = project.cached(_all_names)
+    def claims(document: Document) -> list[Claim | None]:
+        found, known = [], project.cached(_all_names)
         for name, (key, at) in document.remembered(_first_prescribed).items():
             if key not in known and (block := document.markdown.block_at(at)):
                 in_scope = _in_scope(project, document, block, holders)
                 near = tuple(m.path for m in itertools.islice(in_scope, MAX_MANIFESTS_ASKED))
-                yield (
-                    Claim(document.path, name, near[0], lists, key, False, near[1:])
-                    if near
-                    else None
-                )
+                claim = near and Claim(document.path, name, near[0], lists, key, False, near[1:])
+                found.append(claim or None)
+        return found
 
-    # An edit of one instruction file changes neither the manifests nor the other files' claims.
-    places = scope_of(project, document).bases, applicability.home(project, document)
-    given = document, places, manifests.own(project)
-    return project.snapshot.latest((_unlisted, document.path), given, lambda: list(claims()))
+    outermost = sorted(applicability.standing_documents(project), key=lambda d: d.path.count("/"))
+    for document in outermost:
+        yield from applicability.kept(project, document, claims)
 
 
 def _first_prescribed(document: Document) -> dict[str, tuple[str, int]]:

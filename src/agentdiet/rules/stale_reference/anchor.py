@@ -11,6 +11,7 @@ from agentdiet.mentions.path_mentions import Mention
 from agentdiet.mentions.qualifiers import is_quoted
 from agentdiet.mentions.resolver import Resolver, resolvers
 from agentdiet.project import Project
+from agentdiet.rules.excerpts import letters
 from agentdiet.rules.rule import Example, by_table
 from agentdiet.rules.stale_reference import replacement
 from agentdiet.rules.verdicts import Observation, Signals
@@ -63,7 +64,7 @@ def _has(document: Document, anchor: str) -> bool:
     if re.fullmatch(r"top|L\d+.*|\d+(?:-\d+)?", anchor):
         return True
     forms = (anchor, re.sub(r"-\d{1,2}$", "", anchor), anchor.removeprefix("user-content-"))
-    return any(_letters(form) in document.cached(_anchors) for form in forms)
+    return any(letters(form) in document.cached(_anchors) for form in forms)
 
 
 def _anchors(document: Document) -> dict[str, str]:
@@ -75,11 +76,7 @@ def _anchors(document: Document) -> dict[str, str]:
     ]
     if any(mark in document.content for mark in ("id=", "name=", "{#")):
         names += re.findall(r"""(?:\b(?:id|name)=["']?|\{#)([\w.:-]+)""", document.content)
-    return {_letters(n): re.sub(r"[^\w -]", "", n.lower()).replace(" ", "-") for n in names}
-
-
-def _letters(text: str) -> str:
-    return "".join(filter(str.isalnum, text.lower()))
+    return {letters(n): re.sub(r"[^\w -]", "", n.lower()).replace(" ", "-") for n in names}
 
 
 RULE = by_table(

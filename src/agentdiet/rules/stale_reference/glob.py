@@ -3,8 +3,8 @@ from functools import partial
 from typing import NamedTuple
 
 from agentdiet.agents import headers
-from agentdiet.agents.model import Tier
-from agentdiet.common import globs
+from agentdiet.agents.model import Scope, Tier
+from agentdiet.common import globs, paths
 from agentdiet.common.text import Span
 from agentdiet.documents.document import Document
 from agentdiet.documents.store import is_sample
@@ -33,75 +33,85 @@ EXAMPLE = Example(
 MAX_PER_FILE = 50
 
 
-class Dead(NamedTuple):
+class DeadGlob(NamedTuple):
     document: Document
-    key: str
+    span: Span | None
     written: str
     anchored: str
     is_all: bool  # no glob of the rule matches
 
 
 def observe(project: Project) -> Iterator[Observation]:
-    dead = [found for document in project.documents for found in _dead(project, document)]
-    # A rule that also waits for files of some kind, anywhere, was written for any project.
-    general = {found.document for found in dead if found.anchored.startswith("**/")}
-    for found in dead:
-        gone = deleted_paths(project).matched(found.anchored)
-        folder = globs.fixed_folder(found.anchored)
-        is_lost = bool(folder) and not project.snapshot.exists(folder)
-        moved = next(ending_in(project.snapshot, folder, any_case=True), "") if is_lost else ""
-        is_astray = is_lost and bool(moved or found.document not in general)
-        is_any_of_a_kind = not found.written.rpartition(".")[0].strip("*/")
-        signals = Signals(
-            borrowed=is_sample(found.document.path),
-            transient=bool(gone and gone.comes_and_goes),
-            was_true=bool(gone) and (found.is_all or is_lost) and not is_any_of_a_kind,
-            broken=found.is_all and (is_astray or _is_malformed(found.written)),
-            absent=found.is_all,
-        )
-        describe = partial(_finding, project, found, folder, moved)
-        yield Observation(found.document, _span(found), signals, describe)
+    for document in project.documents:
+        dead = _dead(project, document)
+        # A rule that also waits for files of some kind, anywhere, was written for any project.
+        is_general = any(found.anchored.startswith("**/") for found in dead)
+        for found in dead:
+            describe = partial(_finding, project, found)
+            yield Observation(document, found.span, _signals(project, found, is_general), describe)
 
 
-def _finding(project: Project, found: Dead, folder: str, moved: str) -> Finding:
-    history = deleted_paths(project)
+def _signals(project: Project, found: DeadGlob, is_general: bool) -> Signals:
+    gone = deleted_paths(project).matched(found.anchored)
+    lost, moved = _lost_folder(project.snapshot, found.anchored)
+    is_astray = bool(moved or (lost and not is_general))
+    is_any_of_a_kind = not found.written.rpartition(".")[0].strip("*/")
+    return Signals(
+        borrowed=is_sample(found.document.path),
+        transient=bool(gone and gone.comes_and_goes),
+        was_true=bool(gone and (found.is_all or lost)) and not is_any_of_a_kind,
+        broken=found.is_all and (is_astray or _is_malformed(found.written)),
+        absent=found.is_all,
+    )
+
+
+def _lost_folder(snapshot: Snapshot, glob: str) -> tuple[str, str]:
+    """A glob's folder if that is not there, and one that ends in the same way."""
+    folder = globs.fixed_folder(glob)
+    if snapshot.exists(folder):
+        return "", ""
+    return folder, next(ending_in(snapshot, folder, any_case=True), "")
+
+
+def _finding(project: Project, found: DeadGlob) -> Finding:
+    history, (lost, moved) = deleted_paths(project), _lost_folder(project.snapshot, found.anchored)
     gone = history.matched(found.anchored)
     effect = ", so this rule is never attached" if found.is_all else ""
     proof = f" {gone.path} was {fate(gone, history.new_path(gone))}." if gone else ""
     return Finding(
-        found.document.place(_span(found)),
+        found.document.place(found.span),
         f"`{found.written}` matches no file{effect}.{proof}",
         f"Did you mean {moved}/?" if moved else "Correct the glob, or remove it.",
         found.written,
-        suggestion=_in_folder(found, folder, moved),
+        suggestion=_in_folder(found, lost, moved),
     )
 
 
-def _dead(project: Project, document: Document) -> Iterator[Dead]:
+def _dead(project: Project, document: Document) -> list[DeadGlob]:
     loads = project.readers[document.path]
     scopes = [load.scope for load in loads if load.scope.key and not load.via]
-    if not scopes or any(
-        load.tier is Tier.ALWAYS and load.spans and load.agent in project.in_use for load in loads
-    ):
-        return
-    scope = scopes[0]
-    written = [p for p in headers.patterns(document, scope.key) if p[0] != "!"][:MAX_PER_FILE]
-    anchored = {
-        pattern: headers.anchored(scope.folder, scope.key, [pattern], "/" not in pattern).globs[0]
-        for pattern in written
-    }
-    # Agents anchor globs differently. One that works for any of them is not stale.
-    as_read = {glob for each in scopes for glob in each.globs[:MAX_PER_FILE]}
-    dead = {
-        pattern: glob
-        for pattern, glob in anchored.items()
-        if not any(
-            _is_live(project.snapshot, g)
-            for g in (glob, *(g for g in as_read if g.endswith(pattern)))
-        )
-    }
-    for pattern, glob in dead.items():
-        yield Dead(document, scope.key, pattern, glob, len(dead) == len(anchored))
+    always = (load.agent for load in loads if load.tier is Tier.ALWAYS and load.spans)
+    if not scopes or any(agent in project.in_use for agent in always):
+        return []
+    given = (document, scopes)
+    return project.snapshot.latest(
+        (_dead, document.path), given, lambda: _unmatched(project.snapshot, *given)
+    )
+
+
+def _unmatched(snapshot: Snapshot, document: Document, scopes: list[Scope]) -> list[DeadGlob]:
+    folder, key = scopes[0].folder, scopes[0].key
+    written = [p for p in headers.patterns(document, key) if p[0] != "!"][:MAX_PER_FILE]
+    anchored = {p: headers.anchored(folder, key, [p], "/" not in p).globs[0] for p in written}
+    dead = [p for p in anchored if not _works(snapshot, p, anchored[p], scopes)]
+    is_all = len(dead) == len(anchored)
+    return [DeadGlob(document, _span(document, key, p), p, anchored[p], is_all) for p in dead]
+
+
+def _works(snapshot: Snapshot, written: str, anchored: str, scopes: list[Scope]) -> bool:
+    """Agents anchor globs differently. One that works for any of them is not stale."""
+    as_read = {g for each in scopes for g in each.globs[:MAX_PER_FILE] if g.endswith(written)}
+    return any(_is_live(snapshot, glob) for glob in (anchored, *as_read))
 
 
 def _is_live(snapshot: Snapshot, glob: str) -> bool:
@@ -118,17 +128,20 @@ def _is_malformed(pattern: str) -> bool:
     return pattern.endswith(".") or "\\" in pattern or any(mark in pattern for mark in "'\"")
 
 
-def _in_folder(found: Dead, old: str, new: str) -> Fix | None:
-    span, start = _span(found), f"{found.written}/".startswith(f"{old}/")
-    if not (new and span and start) or found.document.content[slice(*span)] != found.written:
-        return None
-    return replacement(found.document, span, new + found.written.removeprefix(old))
+def _in_folder(found: DeadGlob, old: str, new: str) -> Fix | None:
+    document, span, written, *_ = found
+    is_plain = span and document.content[slice(*span)] == written and paths.is_within(written, old)
+    return (
+        replacement(document, span, new and new + written.removeprefix(old))
+        if span and is_plain
+        else None
+    )
 
 
-def _span(found: Dead) -> Span | None:
-    whole = found.document.front.span_of(found.key)
-    at = found.document.content.find(found.written, *whole) if whole else -1
-    return Span(at, at + len(found.written)) if at >= 0 else whole
+def _span(document: Document, key: str, written: str) -> Span | None:
+    whole = document.front.span_of(key)
+    at = document.content.find(written, *whole) if whole else -1
+    return Span(at, at + len(written)) if at >= 0 else whole
 
 
 RULE = by_table(

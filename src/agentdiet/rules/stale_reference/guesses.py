@@ -59,8 +59,13 @@ def _kind_of_entry(resolver: Resolver, mention: Mention) -> tuple[Block, Block |
 
 
 def one_slip_from(snapshot: Snapshot, tail: str, is_link: bool, *candidates: str) -> str:
-    sibling = _sibling(snapshot, paths.name(tail), candidates)
-    return sibling or _namesake(snapshot, tail, is_link, candidates)
+    name = paths.name(tail)
+    namesakes = [path for path in snapshot.named(name) if paths.name(path) == name]
+    return (
+        _sibling(snapshot, name, candidates)
+        or (_meant_by_link(snapshot, tail, namesakes) if is_link else "")
+        or _below_same_top(tail, namesakes, candidates)
+    )
 
 
 def _sibling(snapshot: Snapshot, name: str, candidates: tuple[str, ...]) -> str:
@@ -77,25 +82,20 @@ def _sibling(snapshot: Snapshot, name: str, candidates: tuple[str, ...]) -> str:
     return ""
 
 
-def _namesake(snapshot: Snapshot, tail: str, is_link: bool, candidates: tuple[str, ...]) -> str:
-    name = paths.name(tail)
-    if is_link and (shorter := next(filter(snapshot.is_file, _without_leading_folders(tail)), "")):
-        return shorter
-    namesakes = [path for path in snapshot.named(name) if paths.name(path) == name]
+def _meant_by_link(snapshot: Snapshot, tail: str, namesakes: list[str]) -> str:
+    """An editor may have written it from a workspace above the repository."""
+    parts = tail.split("/")
+    shorter = ("/".join(parts[start:]) for start in range(1, len(parts) - 1))
+    return next(filter(snapshot.is_file, shorter), namesakes[0] if len(namesakes) == 1 else "")
+
+
+def _below_same_top(tail: str, namesakes: list[str], candidates: tuple[str, ...]) -> str:
     tops = {path[: len(path) - len(tail)] + tail.partition("/")[0] for path in candidates}
     below = [path for path in namesakes if any(paths.is_within(path, top) for top in tops)]
-    if len(namesakes) == 1 and is_link:
-        return namesakes[0]
-    if len(below) == 1 and len(namesakes) <= 2 and "." in name:  # a README.md says little
+    if len(below) == 1 and len(namesakes) <= 2 and "." in paths.name(tail):  # README.md says little
         return below[0]
     others = (path for path in below[:MAX_SIBLINGS] if path.count("/") != tail.count("/"))
     return wording.nearest(tail, others, cutoff=0.9) or ""
-
-
-def _without_leading_folders(path: str) -> list[str]:
-    """As where an editor wrote a link from a workspace above the repository."""
-    parts = path.split("/")
-    return ["/".join(parts[start:]) for start in range(1, len(parts) - 1)]
 
 
 def _digits(name: str) -> str:

@@ -6,7 +6,6 @@ from functools import partial
 from agentdiet.agents.model import ProblemKind
 from agentdiet.common import paths
 from agentdiet.documents.document import Document
-from agentdiet.documents.markdown import Block
 from agentdiet.documents.store import is_sample
 from agentdiet.mentions.path_mentions import Form
 from agentdiet.mentions.qualifiers import Qualifier
@@ -26,22 +25,29 @@ MAX_PER_FILE = 2000
 Dated = tuple[Quote, str]  # a mention, and the commit that deleted its path
 
 
-def observe(project: Project, links: bool) -> Iterator[Observation]:
-    yield from (one for is_link, one in project.cached(_observed) if is_link == links)
+def doubts(project: Project, links: bool) -> list[Observation]:
+    return [one for is_link, one in project.cached(_observed) if is_link == links]
+
+
+def others(project: Project, links: bool) -> Iterator[Observation]:
+    """The paths that are real, and what only looks like a path. Only `explain` shows them."""
+    history = deleted_paths(project)
     for resolver in project.cached(resolvers).values():
-        yield from resolver.cached(_real, deleted_paths(project), links)
+        lost = {each.mention: each for each in resolver.cached(_missing, history)}
+        for mention, path in resolver.found.items():
+            if (
+                path
+                and mention.written
+                and mention not in lost
+                and (mention.form is Form.LINK) == links
+            ):
+                yield Observation(resolver.document, mention.span, Signals(holds=True), meant=path)
+    for missing, signals in _first_signals(project, in_doubt=False):
+        if missing.is_link == links and missing.mention.form is not Form.WORD:
+            yield _observation(missing, signals, None)
 
 
-def _real(resolver: Resolver, history: DeletedPaths, links: bool) -> list[Observation]:
-    lost, holds = {each.mention for each in resolver.cached(_missing, history)}, Signals(holds=True)
-    return [
-        Observation(resolver.document, mention.span, holds, meant=path)
-        for mention, path in resolver.found.items()
-        if path and mention.written and (mention.form is Form.LINK) == links and mention not in lost
-    ]
-
-
-def _first_signals(project: Project) -> Iterator[tuple[MissingPath, Signals]]:
+def _first_signals(project: Project, in_doubt: bool) -> Iterator[tuple[MissingPath, Signals]]:
     """What the list of files and the record of deletions say of each missing path."""
     history, every = deleted_paths(project), project.cached(resolvers).values()
     deleted = {m: quote for each in every for m, quote in each.cached(_deleted, history).items()}
@@ -49,16 +55,12 @@ def _first_signals(project: Project) -> Iterator[tuple[MissingPath, Signals]]:
     first = first - _made_later(project, deleted)
     for resolver in every:
         own = frozenset(first.intersection(resolver.cached(_deleted, history).values()))
-        yield from resolver.cached(_weighed, history, own)
+        yield from resolver.cached(_weighed, history, own)[in_doubt]
 
 
 def _observed(project: Project) -> list[tuple[bool, Observation]]:
-    found, doubts = [], {}
-    for missing, signals in _first_signals(project):
-        if not any(signals):
-            found.append(_observation(missing, signals, None))
-        elif not _is_for_another_rule(project, missing):
-            doubts[missing] = signals
+    first, found = _first_signals(project, in_doubt=True), []
+    doubts = {each: signals for each, signals in first if not _is_for_another_rule(project, each)}
     # The slower questions are asked only of what is still in doubt.
     new_paths = deleted_paths(project).new_paths(filter(None, (each.deleted for each in doubts)))
     warned = [missing for missing, signals in doubts.items() if is_warning(signals)]
@@ -68,15 +70,13 @@ def _observed(project: Project) -> list[tuple[bool, Observation]]:
         if is_warning(signals):
             is_known = _is_acknowledged(missing, new)
             signals = signals._replace(acknowledged=is_known, transient=missing in transient)
-        found.append(_observation(missing, signals, new))
+        found.append((missing.is_link, _observation(missing, signals, new)))
     return found
 
 
-def _observation(
-    missing: MissingPath, signals: Signals, new: str | None
-) -> tuple[bool, Observation]:
-    describe = partial(corrections.finding, missing, new)
-    return missing.is_link, Observation(missing.document, missing.mention.span, signals, describe)
+def _observation(missing: MissingPath, signals: Signals, new: str | None) -> Observation:
+    describe = partial(missing.cached, corrections.finding, new)
+    return Observation(missing.document, missing.mention.span, signals, describe)
 
 
 def _named_in_source(project: Project, missing: list[MissingPath]) -> set[MissingPath]:
@@ -148,22 +148,21 @@ def _means_the_old_file(missing: MissingPath) -> bool:
 
 def _weighed(
     resolver: Resolver, history: DeletedPaths, written_first: frozenset[Dated]
-) -> list[tuple[MissingPath, Signals]]:
+) -> dict[bool, list[tuple[MissingPath, Signals]]]:
+    """By whether there is any signal."""
     around, deleted = resolver.cached(neighbours_of, history), resolver.cached(_deleted, history)
-    weighed, gone = [], set[tuple[Block, str]]()
-    for missing in resolver.cached(_missing, history):
-        signals = measure(missing, deleted.get(missing) in written_first, around)
-        if any(signals) or missing.mention.form is not Form.WORD:
-            weighed.append((missing, signals))
-        if signals.absent or is_warning(signals):
-            gone.add((missing.mention.block, missing.tail))
+    weighed = {
+        missing: measure(missing, deleted.get(missing) in written_first, around)
+        for missing in resolver.cached(_missing, history)
+    }
     # A diagram's missing folder is reported, but not all that is drawn inside it.
-    return [
-        (missing, signals)
-        for missing, signals in weighed
-        if missing.mention.form is not Form.TREE
-        or gone.isdisjoint((missing.mention.block, up) for up in paths.lineage(missing.tail)[:-1])
-    ]
+    gone = {(m.mention.block, m.tail) for m, s in weighed.items() if s.absent or is_warning(s)}
+    found: dict[bool, list[tuple[MissingPath, Signals]]] = {False: [], True: []}
+    for missing, signals in weighed.items():
+        above = paths.lineage(missing.tail)[:-1] if missing.mention.form is Form.TREE else ()
+        if gone.isdisjoint((missing.mention.block, folder) for folder in above):
+            found[any(signals)].append((missing, signals))
+    return found
 
 
 def neighbours_of(resolver: Resolver, history: DeletedPaths) -> Neighbours:
@@ -204,7 +203,7 @@ def _is_acknowledged(missing: MissingPath, new: str | None) -> bool:
         return False
     if gone and is_acknowledged(resolver, mention.span, mention.block, gone.commit):
         return True
-    return (gone is None or bool(gone.commit)) and _is_compared(missing, new)
+    return (gone is None or bool(gone.commit)) and missing.cached(_is_compared, new)
 
 
 def _is_compared(missing: MissingPath, new: str | None) -> bool:

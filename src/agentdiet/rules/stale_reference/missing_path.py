@@ -4,6 +4,7 @@ import re
 from functools import cached_property
 
 from agentdiet.common import globs, paths
+from agentdiet.common.caching import Memo
 from agentdiet.documents.store import AGENT_FOLDERS
 from agentdiet.mentions.path_mentions import Form, Mention, is_placeholder
 from agentdiet.mentions.qualifiers import Qualifier, qualifiers
@@ -30,7 +31,7 @@ _PERSONAL = r"(?:^|/)\.env(?:\.(?!example|sample)\w+)?$|\.local(?:\.\w+)?$"
 _AGENT_SETTINGS = r"\.\w+/[^/]+\.(?:json|toml|ya?ml)"
 
 
-class MissingPath:
+class MissingPath(Memo):
     def __init__(self, resolver: Resolver, mention: Mention, history: DeletedPaths) -> None:
         self.resolver, self.mention, self.history = resolver, mention, history
         self.document, self.scope = resolver.document, resolver.scope

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 from agentdiet.common import paths
 from agentdiet.documents.document import Document
@@ -51,23 +52,12 @@ _IN_A_HOME = (
 
 
 def _paths(project: Project) -> Iterator[Observation]:
-    yield from missing.observe(project, links=False)
+    yield from missing.doubts(project, links=False)
     yield from settings_scripts.observe(project)
 
 
-PATH_RULE = by_table(
-    "stale-reference/path",
-    "The text names a file or folder that does not exist.",
-    PATH_WHAT,
-    PATH_WHY,
-    PATH_EXAMPLE,
-    _paths,
-    _FIX,
-)
-
-
 def _links(project: Project) -> Iterator[Observation]:
-    yield from missing.observe(project, links=True)
+    yield from missing.doubts(project, links=True)
     for document in project.documents:
         for link, path in document.cached(_in_homes):
             yield from _into_a_home(project, document, link, path)
@@ -97,6 +87,15 @@ def _into_a_home(
         yield Observation(document, link.target_span, Signals(broken=True), lambda: finding)
 
 
+PATH_RULE = by_table(
+    "stale-reference/path",
+    "The text names a file or folder that does not exist.",
+    PATH_WHAT,
+    PATH_WHY,
+    PATH_EXAMPLE,
+    _paths,
+    _FIX,
+)._replace(observe=lambda project: chain(_paths(project), missing.others(project, links=False)))
 LINK_RULE = by_table(
     "stale-reference/link",
     "A link leads to a file that does not exist.",
@@ -105,4 +104,4 @@ LINK_RULE = by_table(
     LINK_EXAMPLE,
     _links,
     _FIX,
-)
+)._replace(observe=lambda project: chain(_links(project), missing.others(project, links=True)))

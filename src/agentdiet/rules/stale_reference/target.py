@@ -24,23 +24,29 @@ EXAMPLE = Example(
 
 
 def _look_up(project: Project, resolver: Resolver, call: Call, name: str) -> Lookup | None:
-    runner, store = RUNNERS.get(call.program), project.store
-    starts = task_calls.start_folders(resolver, call.command, call.folder) if runner else []
-    if not runner or not (files := task_calls.nearest_files(store, starts, *runner.files)):
+    if not (runner := RUNNERS.get(call.program)):
         return None
-    if holder := next((file for file in files if _defines(store, runner, file, name)), None):
-        return Lookup(holder, True, noun=runner.noun)
-    is_moved = call.folder or call.command.folders
-    held = (paths.join(folder, file) for file in runner.files for folder in store.holders(file))
-    others = () if is_moved else filter(None, map(store.get, held))
+    store, starts = project.store, task_calls.start_folders(resolver, call.command, call.folder)
+    files = task_calls.nearest_files(store, starts, *runner.files)
+    for file in files:
+        if _defines(store, runner, file, name):
+            return Lookup(file, True, noun=runner.noun)
+    if not files:
+        return None
     return Lookup(
         files[0],
         is_defined=False,
         is_complete=not any(_may_define(store, call.program, file, name) for file in files),
         noun=runner.noun,
         known=[each for each in store.cached(tasks.names, runner, files[0]) if ANY not in each],
-        owners=[paths.parent(file.path) for file in others if _defines(store, runner, file, name)],
+        owners=[] if call.folder or call.command.folders else _owners(store, runner, name),
     )
+
+
+def _owners(store: DocumentStore, runner: Runner, name: str) -> list[str]:
+    held = (paths.join(folder, file) for file in runner.files for folder in store.holders(file))
+    files = filter(None, map(store.get, held))
+    return [paths.parent(file.path) for file in files if _defines(store, runner, file, name)]
 
 
 def _defines(store: DocumentStore, runner: Runner, file: Document, target: str) -> bool:

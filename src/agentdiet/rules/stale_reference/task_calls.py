@@ -60,29 +60,33 @@ def _nearest(store: DocumentStore, start: str, *names: str) -> Document | None:
 
 
 def observe(project: Project, look_up: LookUp, defines: Defines) -> Iterator[Observation]:
-    by_file = {
-        resolver: [
-            (call, word, found, Claim(path, word.text, found.file.path, defines, word.text, True))
-            for call in resolver.document.cached(calls)
-            if (word := call.name) and (found := look_up(project, resolver, call, word.text))
-        ]
-        for path, resolver in project.cached(resolvers).items()
-    }
+    by_file: dict[Resolver, list[tuple[Call, Word, Lookup, Claim]]] = {}
+    for path, resolver in project.cached(resolvers).items():
+        for call in resolver.document.cached(calls):
+            if (word := call.name) and (found := look_up(project, resolver, call, word.text)):
+                claim = Claim(path, word.text, found.file.path, defines, word.text, True)
+                by_file.setdefault(resolver, []).append((call, word, found, claim))
     absent = [claim for own in by_file.values() for *_, found, claim in own if not found.is_defined]
     losses = project.snapshot.history.losses(absent)
-    for resolver, own in filter(lambda each: each[1], by_file.items()):
-        named = (
-            (call.command.block, word.text, found.is_defined)
-            for call, word, found, _ in own
-            if found.is_defined or (found.is_complete and not found.owners)
-        )
-        around = neighbours.Neighbours(resolver.document, named)
-        for call, word, found, claim in own:
-            loss = None if found.is_defined else losses.get(claim)
-            signals = _signals(resolver, call, found, loss, around)
-            describe = partial(_finding, resolver.document, call, word, found, loss)
-            meant = f"a {found.noun} of {next(iter(found.owners), found.file.path) or 'the root'}"
-            yield Observation(resolver.document, word.span, signals, describe, meant)
+    for resolver, own in by_file.items():
+        yield from _in_file(resolver, own, losses)
+
+
+def _in_file(
+    resolver: Resolver, own: list[tuple[Call, Word, Lookup, Claim]], losses: dict[Claim, Loss]
+) -> Iterator[Observation]:
+    named = (
+        (call.command.block, word.text, found.is_defined)
+        for call, word, found, _ in own
+        if found.is_defined or (found.is_complete and not found.owners)
+    )
+    around = neighbours.Neighbours(resolver.document, named)
+    for call, word, found, claim in own:
+        loss = None if found.is_defined else losses.get(claim)
+        signals = _signals(resolver, call, found, loss, around)
+        describe = partial(_finding, resolver.document, call, word, found, loss)
+        meant = f"a {found.noun} of {next(iter(found.owners), found.file.path) or 'the root'}"
+        yield Observation(resolver.document, word.span, signals, describe, meant)
 
 
 def _signals(
