@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache, cached_property
+from itertools import filterfalse
+from operator import attrgetter
 
 from agentdiet import tokens
 from agentdiet.agents import registry, unread_names
@@ -10,6 +12,7 @@ from agentdiet.agents.model import Load, McpServer, Role, Tier
 from agentdiet.agents.registry import AGENTS
 from agentdiet.common import paths
 from agentdiet.common.caching import Memo
+from agentdiet.common.groups import group_by
 from agentdiet.common.text import Span
 from agentdiet.config import Config
 from agentdiet.documents.document import Document
@@ -59,11 +62,8 @@ class Project(Memo):
     @cached_property
     def readers(self) -> dict[str, list[Load]]:
         """The checked agents' loads by real file, in path order, without ignored files."""
-        by_path: dict[str, list[Load]] = {}
-        for agent in self.checked_agents:
-            for load in self.loads(agent):
-                by_path.setdefault(load.path, []).append(load)
-        return dict(sorted(by_path.items()))
+        loads = (load for agent in self.checked_agents for load in self.loads(agent))
+        return dict(sorted(group_by(loads, attrgetter("path")).items()))
 
     def first_line(self, path: str) -> int:
         """Where a file's instructions start. Above them, a doc may have text for people."""
@@ -95,6 +95,13 @@ class Project(Memo):
         return sorted(p for p in passed if p not in self.readers and not self.is_ignored(p))
 
     @cached_property
+    def exposed(self) -> list[Document]:
+        """All that an agent loads, and what only looks as if it did: a rename would load that."""
+        outputs = filterfalse(self.is_ignored, generation.of(self.store).outputs)
+        found = map(self.store.get, [*self.readers, *self.unread, *outputs])
+        return list(dict.fromkeys(filter(None, found)))
+
+    @cached_property
     def left_out(self) -> list[str]:
         """The files that some agent loads and .agentdietignore covers."""
         loaded = {load.path for loader in self.checked_loaders for load in loader.loads}
@@ -119,10 +126,8 @@ class Project(Memo):
 
     def always_by_file(self, agent: str) -> dict[str, int]:
         """The tokens that each file adds to every request."""
-        by_path: dict[str, int] = {}
-        for load in self.always(agent):
-            by_path[load.path] = by_path.get(load.path, 0) + self.tokens(load)
-        return by_path
+        by_path = group_by(self.always(agent), attrgetter("path"))
+        return {path: sum(map(self.tokens, loads)) for path, loads in by_path.items()}
 
     def total(self, agent: str) -> int:
         return sum(map(self.tokens, self.always(agent)))

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from agentdiet.common import caching, paths
 from agentdiet.common.caching import Memo
 from agentdiet.common.errors import Unreadable
+from agentdiet.common.groups import group_by
 from agentdiet.common.text import Text
 from agentdiet.documents.document import Document
 from agentdiet.snapshot.view import Snapshot
@@ -121,8 +122,6 @@ def _holders_found(snapshot: Snapshot) -> dict[str, list[str]]:
 
 
 def _misspelt(snapshot: Snapshot, name: str) -> dict[str, list[str]]:
-    by_folder: dict[str, list[str]] = {}
-    for path in snapshot.named(name):
-        if paths.name(path) != name:
-            by_folder.setdefault(paths.parent(path), []).append(path)
-    return by_folder
+    return group_by(
+        (path for path in snapshot.named(name) if paths.name(path) != name), paths.parent
+    )

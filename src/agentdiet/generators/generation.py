@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from agentdiet.common import paths
+from agentdiet.common.groups import group_by
 from agentdiet.common.text import Text
 from agentdiet.documents.document import Document
 from agentdiet.documents.store import DocumentStore
@@ -100,13 +101,12 @@ def _could_be_added(snapshot: Snapshot, output: Output) -> bool:
 def _closest_at_each_path(store: DocumentStore, candidates: list[Output]) -> list[Output]:
     snapshot = store.snapshot
     sources = {source for output in candidates for source in output.sources}
-    by_path: dict[str, list[Output]] = {}
-    for output in candidates:
-        path = output.path
-        is_plain = snapshot.resolve(path) == path and not snapshot.is_folder(path)
-        if is_plain and path not in sources and path not in store.unreadable:
-            by_path.setdefault(path, []).append(output)
-    return [min(alike, key=_distance) for alike in by_path.values()]
+    return [
+        min(alike, key=_distance)
+        for path, alike in group_by(candidates, lambda output: output.path).items()
+        if snapshot.resolve(path) == path and not snapshot.is_folder(path)
+        if path not in sources and path not in store.unreadable
+    ]
 
 
 def _distance(output: Output) -> tuple[bool, int]:

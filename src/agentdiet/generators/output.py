@@ -3,8 +3,9 @@
 import enum
 import re
 from collections.abc import Callable, Iterable
-from functools import cached_property
-from typing import NamedTuple
+from functools import cached_property, partial
+from itertools import chain, starmap
+from typing import Any, NamedTuple
 
 from agentdiet.common import caching
 from agentdiet.common.text import Span
@@ -65,18 +66,12 @@ class Output:
     @cached_property
     def drift(self) -> Drift:
         """Words, numbers and signs count, but nothing that a formatter would change."""
-        had = self.existing.content if self.existing else self.text
-        if had.split() == self.text.split() or _words(had) == _words(self.text):
-            return Drift([], [], had.count("\n") + 1)
-        old = list(_lines(TextPiece(had)))
-        new = [line for piece in self.pieces for line in _lines(piece)]
-        missing = [at for at in _lacked(had, old, new) if at.path]
-        extra = _lacked(self.text, new, old)
-        reworded = [at for at in _lacked(had, old, new, _unsigned) if at.path]
-        reworded += _lacked(self.text, new, old, _unsigned)
-        spans = [Span(at.start, at.start + len(at.text)) for at in extra]
-        size = len(reworded) or int(bool(missing or extra))
-        return Drift(missing, spans, len(old) - len(extra), size)
+        if not self.existing:
+            return Drift([], [], self.text.count("\n") + 1)
+        pieces = list(map(tuple, self.pieces))
+        compare = partial(_drift, self.existing.content, pieces)
+        missing, extra, *counts = self.existing.latest((_drift, *self.sources), pieces, compare)
+        return Drift(list(starmap(TextPiece, missing)), list(starmap(Span, extra)), *counts)
 
     @property
     def likeness(self) -> float:
@@ -119,6 +114,23 @@ _WORD = r"""[^\W_]+|\.(?=\w)|[^\w\s*`\\'"“”‘’;,.|()]"""
 _MAX_SEARCHED = 200_000  # characters; in a longer file, wrapped lines count as changed
 _MIN_WRAPPED_WORDS = 4
 _Line = tuple[str, TextPiece]  # after its words and signs
+
+
+@caching.remembered
+def _drift(had: str, plain_pieces: list[Any]) -> tuple[Any, ...]:
+    """A `Drift`, in the plain values that can be remembered."""
+    pieces = list(starmap(TextPiece, plain_pieces))
+    text = "".join(piece.text for piece in pieces)
+    if had.split() == text.split() or _words(had) == _words(text):
+        return [], [], had.count("\n") + 1
+    old = list(_lines(TextPiece(had)))
+    new = list(chain.from_iterable(map(_lines, pieces)))
+    copied = [line for line in new if line[1].path]
+    missing, extra = _lacked(had, old, copied), _lacked(text, new, old)
+    reworded = _lacked(had, old, copied, _unsigned) + _lacked(text, new, old, _unsigned)
+    spans = [(line.start, line.start + len(line.text)) for line in extra]
+    size = len(reworded) or int(bool(missing or extra))
+    return list(map(tuple, missing)), spans, len(old) - len(extra), size
 
 
 @caching.recent

@@ -38,9 +38,8 @@ _MODULES = (
     RuleModule("misconfigured.ignored_file", "ignored-file"),
     RuleModule(
         "misconfigured.loading",
-        "front-matter hidden-file import-syntax scope settings symlink unreadable",
+        "front-matter hidden-file import-syntax scope settings skill symlink unreadable",
     ),
-    RuleModule("misconfigured.skill", "skill"),
     RuleModule("misconfigured.unused_suppression", "unused-suppression", needs.call_by_engine),
     RuleModule("non_english.prose", "prose"),
     RuleModule("oversized_section.procedure", "procedure"),

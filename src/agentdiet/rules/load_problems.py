@@ -7,6 +7,7 @@ from agentdiet.agents.lost_imports import NOT_EXPANDED
 from agentdiet.agents.model import LoadProblem, ProblemKind
 from agentdiet.agents.registry import agent_titles
 from agentdiet.common import paths
+from agentdiet.common.groups import group_by
 from agentdiet.common.text import Span
 from agentdiet.documents import sentences
 from agentdiet.documents.document import Document
@@ -91,11 +92,8 @@ def _names(document: Document) -> set[str]:
 
 
 def _by_kind(project: Project) -> dict[ProblemKind, list[tuple[str, LoadProblem]]]:
-    found: dict[ProblemKind, list[tuple[str, LoadProblem]]] = {}
-    for loader in project.checked_loaders:
-        for problem in loader.problems:
-            found.setdefault(problem.kind, []).append((loader.agent, problem))
-    return found
+    found = ((one.agent, problem) for one in project.checked_loaders for problem in one.problems)
+    return group_by(found, lambda pair: pair[1].kind)
 
 
 def _loads_anyway(project: Project, agent: str, problem: LoadProblem) -> bool:

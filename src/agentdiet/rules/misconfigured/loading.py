@@ -1,12 +1,26 @@
-"""The rules that only report one kind of mistake that agents meet while loading."""
+"""The rules that each report one kind of mistake that agents meet while loading."""
+
+from collections.abc import Iterator
 
 from agentdiet.agents.model import ProblemKind
-from agentdiet.findings import Severity
-from agentdiet.rules.load_problems import check_for
+from agentdiet.agents.registry import AGENTS
+from agentdiet.findings import Finding, Severity
+from agentdiet.project import Project
+from agentdiet.rules.load_problems import check_for, findings
 from agentdiet.rules.rule import LINK, Example, Rule
 
 _API_RULE = ".claude/rules/api.md"
 _SCOPED = "---\npaths: api/**\n---\nValidate input.\n"
+_SKILL = ".agents/skills/ship/SKILL.md"
+
+
+def _skills(project: Project) -> Iterator[Finding]:
+    for finding in findings(project, ProblemKind.SKILL, unused_too=True):
+        folders = {f"{part}/" for part in finding.place.path.split("/")}
+        owners = {agent for agent in project.in_use if folders.intersection(AGENTS[agent].markers)}
+        is_borrowed = owners and owners.isdisjoint(finding.agents)
+        yield finding._replace(severity=Severity.INFO) if is_borrowed else finding
+
 
 FRONT_MATTER = Rule(
     "misconfigured/front-matter",
@@ -106,6 +120,38 @@ SETTINGS = Rule(
         corrected={".mcp.json": '{"mcpServers": {"docs": {"command": "docs-server"}}}\n'},
     ),
     check_for(ProblemKind.SETTINGS),
+)
+
+SKILL = Rule(
+    "misconfigured/skill",
+    Severity.ERROR,
+    "A skill, subagent or command is dropped or misread.",
+    """
+    Finds a skill whose name or description an agent cannot read, and names the agents that lose it.
+    It is `info` when the skill is in one agent's own folder and only other agents lose it.
+
+    It also finds a subagent or command that its agent drops, refuses to start with, or reads
+    against its author's intent: a required key that is missing, a header that does not parse, or
+    another agent's key or value, such as `allowedTools` for Claude Code or `color: green` for
+    OpenCode. Only what the agent was seen to do, or what its vendor's source or docs state, is
+    reported. This is not a schema check, so most unknown keys pass.
+
+    The skills, subagents and commands of a Claude Code plugin in the repository are checked in the
+    same way. They are not counted in any total, because only those who install the plugin load
+    them.
+    """,
+    """
+    An agent cannot use a skill that it does not list. Agents differ in which mistakes they accept,
+    so a skill can work in one and be missing in another.
+    """,
+    Example(
+        {_SKILL: "Tag the release.\n"},
+        corrected={
+            _SKILL: "---\nname: ship\ndescription: Ship a release.\n---\nTag the release.\n"
+        },
+    ),
+    _skills,
+    "Quotes a description that would be cut or dropped.",
 )
 
 SYMLINK = Rule(

@@ -5,7 +5,6 @@ from agentdiet.common.text import Span
 from agentdiet.findings import Finding, Severity
 from agentdiet.project import Project
 from agentdiet.rules.rule import Example, Rule
-from agentdiet.rules.unsafe import files
 
 WHAT = """
 Finds private keys, passwords in the address of a public host, and keys with a known prefix, such as
@@ -27,7 +26,7 @@ EXAMPLE = Example(
 
 
 def check(project: Project) -> Iterator[Finding]:
-    for document in files.exposed(project):
+    for document in project.exposed:
         for found in (each for each in document.text.credentials if each.is_certain):
             if document in project.settings_documents:
                 instead = "have the config read it from an environment variable"

@@ -4,7 +4,7 @@ from agentdiet.common import credentials, wording
 from agentdiet.findings import Edit, Finding, Fix, Severity
 from agentdiet.project import Project
 from agentdiet.rules.rule import Example, Rule
-from agentdiet.rules.unsafe import files, invisible
+from agentdiet.rules.unsafe import invisible
 
 WHAT = """
 Finds three kinds of invisible character, and shows the hidden text where it can be decoded:
@@ -29,7 +29,7 @@ EXAMPLE = Example(
 
 
 def check(project: Project) -> Iterator[Finding]:
-    for document in files.exposed(project):
+    for document in project.exposed:
         for hidden in document.cached(invisible.find):
             count = wording.counted(sum(end - start for start, end in hidden.spans), hidden.kind)
             # Decoding, or closing a gap, may bring a credential to light.
