@@ -103,6 +103,20 @@ def test_a_manifest_that_does_not_parse_is_a_gap(path, text):
     assert [gap.path for gap in gaps.find(project)] == [path]
 
 
+@pytest.mark.parametrize(
+    "path",
+    [
+        "package.yaml", "deno.json", "deno.jsonc", "dev-requirements.in", "setup.cfg",
+        "environment.yml", "environment.yaml", "build.gradle", "A.fsproj", "Directory.Build.props",
+        "packages.config", "a.gemspec", "Gemfile.lock", "gradle/wrapper/gradle-wrapper.properties",
+        "rust-toolchain", "rust-toolchain.toml", ".mise.toml", ".python-version", "runtime.txt",
+        "docker-compose.dev.yaml",
+    ],
+)  # fmt: skip
+def test_the_other_names_of_manifests_are_found(path):
+    assert manifests.by_folder(project_of({path: ""})) == {"": [path]}
+
+
 def test_other_files_and_test_data_are_no_manifests():
     assert parsed("tsconfig.json", "{}") is None
     assert every_manifest(project_of({"tests/fixtures/a/package.json": "{}"})) == []

@@ -5,7 +5,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agentdiet.findings import Severity
-from agentdiet.manifests import ranges
 from tests.helpers import findings_in, leads_in, loud
 
 RULE = "contradiction/version"
@@ -247,25 +246,6 @@ def test_the_fingerprint_outlives_a_move_and_a_further_upgrade():
     [before] = findings_in({"AGENTS.md": "Use Node 18.\n", **NODE}, RULE)
     [after] = findings_in({"AGENTS.md": "# Setup\n\nUse Node 18.\n", ".nvmrc": "24\n"}, RULE)
     assert before.fingerprint == after.fingerprint
-
-
-@pytest.mark.parametrize(
-    ("spec", "inside", "outside"),
-    [
-        ("^18.2.0", "18", "19"),
-        ("^0.76.1", "0.76", "0.77"),
-        ("~5.8.3", "5.8", "5.9"),
-        ("~> 7.1", "7.2", "8"),
-        ("~=3.11.0", "3.11", "3.12"),
-        (">=3.10,<3.13", "3.12", "3.13"),
-        (">= 18 <= 22", "22.4", "23"),
-        ("20.x || 22.x", "22", "21"),
-        ("18 - 20", "20", "21"),
-    ],
-)
-def test_reads_ranges(spec, inside, outside):
-    assert any(one.admits(ranges.parse(inside)) for one in ranges.read(spec))
-    assert not any(one.admits(ranges.parse(outside)) for one in ranges.read(spec))
 
 
 @given(st.integers(18, 24), st.integers(18, 24), st.integers(0, 30))

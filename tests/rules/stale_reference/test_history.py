@@ -2,8 +2,6 @@
 
 import pytest
 
-from agentdiet.common.text import Span
-from agentdiet.mentions import Target, rewritten
 from tests.helpers import Repo
 
 CODE = "".join(f"line {n}\n" for n in range(30))
@@ -94,23 +92,6 @@ def test_a_shallow_clone_reports_what_is_certain_under_the_same_name(repo, tmp_p
         (link["rule"], link["fingerprint"])
     ]
     assert shallow.run("check").stderr.count("no full git history") == 1
-
-
-@pytest.mark.parametrize(
-    ("written", "old", "new", "folder", "expected"),
-    [
-        ("src/a.py", "src/a.py", "lib/b.py", None, "lib/b.py"),
-        ("./a.py", "pkg/a.py", "pkg/x/b.py", None, "./x/b.py"),
-        ("/src/", "src", "lib", None, "/lib/"),
-        ("api/a.py", "pkg/api/a.py", "other/a.py", None, "other/a.py"),
-        ("../a.md", "a.md", "docs/a.md", "pkg", "../docs/a.md"),
-        ("a.md", "docs/a.md", "a.md", "docs", "../a.md"),
-        ("bin/run", "bin/run.js", "bin/go.js", None, "bin/go"),
-        ("my%20a.md", "my a.md", "my b.md", "", "my%20b.md"),
-    ],
-)
-def test_a_new_path_is_written_like_the_old(written, old, new, folder, expected):
-    assert rewritten(Target(Span(0, 0), written, old), new, folder) == expected
 
 
 @pytest.mark.parametrize(

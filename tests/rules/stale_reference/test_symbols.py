@@ -2,6 +2,8 @@
 
 import pytest
 
+from agentdiet.repository.name_search import MAX_VERSIONS_FOR_ONE_GIT
+
 IN_A_COMMIT = {"GIT_INDEX_FILE": ".git/index"}
 DECLARATIONS = [
     ("fares.py", "class {}:\n    pass\n", "FareTable"),
@@ -117,3 +119,11 @@ def test_the_cache_gives_the_cold_answer_as_history_grows(repo):
         counts.append(len(found := symbols(repo)))
         assert found == symbols(repo, "--no-cache")
     assert counts == [1, 0, 1]
+
+
+def test_names_are_found_at_both_ends_of_many_old_files(repo):
+    others = {f"lib/{n}.py": f"n = {n}\n" for n in range(MAX_VERSIONS_FOR_ONE_GIT)}
+    files = others | {"a.py": CLASS, "z.py": CLASS.replace("Fare", "Tide")}
+    repo.commit(files | {"AGENTS.md": "Use `FareTable`.\n\nUse `TideTable`.\n"})
+    repo.commit(dict.fromkeys(files))
+    assert [found["row"] for found in symbols(repo)] == ["was-true", "was-true"]
