@@ -29,3 +29,15 @@ def several_texts(project: Project) -> bool:
 
 def imported_file(project: Project) -> bool:
     return any(load.via_span for loads in project.readers.values() for load in loads)
+
+
+def anchors(project: Project) -> bool:
+    return any("#" in link.target for each in project.documents for link in each.markdown.links)
+
+
+def globs(project: Project) -> bool:
+    return any(load.scope.key for loads in project.readers.values() for load in loads)
+
+
+def task_runners(project: Project) -> bool:
+    return any(each.vocabulary & {"make", "just", "task"} for each in project.documents)
