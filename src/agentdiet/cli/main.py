@@ -44,9 +44,11 @@ def run() -> None:
     # The thread that reads git's answers must not wait long for its turn.
     sys.setswitchinterval(0.0005)
     status = main(sys.argv[1:])
-    if sys.argv[1:2] in (["check"], ["hook"]) and not (sys.gettrace() or sys.getprofile()):
+    has_children = uses_asyncio or sys.argv[1:2] == ["survey"]
+    if not (has_children or sys.gettrace() or sys.getprofile()):
         with contextlib.suppress(OSError):
             sys.stdout.flush()
+            sys.stderr.flush()
         os._exit(status)  # freeing every object would take a tenth of the run
     sys.exit(status)
 

@@ -14,7 +14,6 @@ from agentdiet.engine.compare import Outcome
 from agentdiet.engine.session import Session
 from agentdiet.output.report import json_format, report_data
 from agentdiet.output.report.report_data import ReportData
-from agentdiet.rewrite.fix import planner
 
 _SHORTHANDS = (
     ("--json", "json", "JSON"),
@@ -59,7 +58,7 @@ def run(args: argparse.Namespace) -> int:
 def _of_repository(outcome: Outcome, args: argparse.Namespace) -> ReportData:
     report = ReportData(outcome, token_usage.usage(outcome.project), top=args.top)
     if args.format in ("text", "json", "html"):
-        report = report._replace(plan=planner.plan(outcome.project, outcome.result.findings))
+        report = report._replace(plan=report_data.safe_fixes(outcome))
     return report_data.with_advice(report) if args.format in ("text", "html") else report
 
 

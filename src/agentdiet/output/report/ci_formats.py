@@ -6,7 +6,7 @@ from agentdiet.output.edits import git_patch
 from agentdiet.output.findings import annotations, findings_markdown, gitlab
 from agentdiet.output.findings.findings_markdown import Site
 from agentdiet.output.report import pr_comment, report_markdown
-from agentdiet.output.report.report_data import ReportData, with_advice
+from agentdiet.output.report.report_data import ReportData, safe_fixes, with_advice
 from agentdiet.rewrite.diff import comparing
 from agentdiet.rewrite.fix import planner
 
@@ -33,6 +33,6 @@ def of_report(name: str, report: ReportData, prefix: str = "", url: str = "") ->
     if name == "markdown":
         return report_markdown.render(report, Site(prefix, url))
     report = report._replace(comparison=report.comparison or comparing.of_outcome(report.outcome))
-    plan = planner.plan(report.outcome.project, report.outcome.result.findings)
+    plan = safe_fixes(report.outcome)
     offer = pr_comment.FixOffer(len(plan.applied), plan.saved, git_patch.render(plan))
     return pr_comment.render(report, Site(prefix, url), offer)

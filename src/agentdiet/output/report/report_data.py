@@ -16,12 +16,13 @@ from agentdiet.output.findings.findings_text import severity_counts
 from agentdiet.output.table import TextTable
 from agentdiet.output.terminal import printable
 from agentdiet.project import Project
+from agentdiet.rewrite.plan import route
+from agentdiet.rewrite.plan.route import Route
+from agentdiet.rewrite.proof.result import Plan
 from agentdiet.rules import movable
 
 if TYPE_CHECKING:
     from agentdiet.rewrite.diff.model import Comparison
-    from agentdiet.rewrite.plan.route import Route
-    from agentdiet.rewrite.proof.result import Plan
 
 
 class Personal(NamedTuple):
@@ -61,8 +62,8 @@ class ReportData(NamedTuple):
     price: float = 3.0  # dollars for a million tokens
     top: int = 8
     extras: Sequence[ExtraSection] = ()
-    plan: "Plan | None" = None  # the safe fixes, for the formats that name them
-    route: "Route | None" = None  # to the next grade
+    plan: Plan | None = None  # the safe fixes, for the formats that name them
+    route: Route | None = None  # to the next grade
     offers: Mapping[str, str] = {}  # by fingerprint, what a command does about a finding
     comparison: "Comparison | None" = None  # what agents are told, against the commit compared with
 
@@ -164,14 +165,24 @@ def _with_budget(project: Project, group: AgentGroup) -> AgentGroup:
     return group._replace(exceeded_budget=min(exceeded, default=None))
 
 
+def safe_fixes(outcome: Outcome) -> Plan:
+    if not any(found.fix and not found.fix.command for found in outcome.result.findings):
+        return Plan.empty(outcome.project)
+    from agentdiet.rewrite.fix import planner
+
+    return planner.plan(outcome.project, outcome.result.findings)
+
+
 def with_advice(report: ReportData) -> ReportData:
     """With the savings and the route that have been proven, which takes some time."""
+    project, shown = report.outcome.project, by_weight(report.outcome.findings)[: report.top]
+    if not report.why_no_grade:
+        report = report._replace(route=route.to_next_grade(project))
+    if not any(found.fix for found in shown):
+        return report
     from agentdiet.rewrite.fix import offers
-    from agentdiet.rewrite.plan import route
 
-    project, findings = report.outcome.project, by_weight(report.outcome.findings)
-    way = None if report.why_no_grade else route.to_next_grade(project)
-    return report._replace(route=way, offers=offers.texts(project, findings[: report.top]))
+    return report._replace(offers=offers.texts(project, shown))
 
 
 def personal(shared: Project, mine: Project) -> tuple[Personal, ...]:

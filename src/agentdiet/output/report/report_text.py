@@ -8,7 +8,7 @@ from agentdiet.common.wording import counted, listed
 from agentdiet.engine.check import by_weight
 from agentdiet.engine.token_usage import FileUsage, grade
 from agentdiet.findings import Finding
-from agentdiet.output.edits import fix_summary, route_text
+from agentdiet.output.edits import route_text
 from agentdiet.output.findings import findings_text
 from agentdiet.output.report.report_data import AgentGroup, ReportData
 from agentdiet.output.table import TextTable
@@ -191,6 +191,8 @@ def _findings(report: ReportData) -> Iterator[Grid]:
 
 def _fixes(report: ReportData) -> Iterator[Grid]:
     if report.plan and report.plan.applied:
+        from agentdiet.output.edits import fix_summary
+
         them = "them" if report.plan.applied[1:] else "it"
         said = fix_summary.headline(len(report.plan.applied), report.plan.saved)
         yield paragraph(plain(said, "bold green") + plain(f"; `agentdiet fix` shows {them}."))

@@ -1,4 +1,7 @@
-"""The route to a smaller headline: proven `fix`, `unify` and `move` commands, one after another."""
+"""The route to a smaller headline: proven `fix`, `unify` and `move` commands, one after another.
+
+Every report asks for one, and most have no step. So the editing code is imported when it is needed.
+"""
 
 import gc
 from collections.abc import Iterator
@@ -13,7 +16,6 @@ from agentdiet.engine.compare import Change
 from agentdiet.engine.token_usage import GRADES
 from agentdiet.findings import Move
 from agentdiet.project import Project
-from agentdiet.rewrite.fix import planner
 from agentdiet.rewrite.patch import Obstacle
 from agentdiet.rewrite.proof import checks
 from agentdiet.rewrite.proof.result import Plan
@@ -165,24 +167,30 @@ class _Search:
             yield from kind()
 
     def _merges(self) -> list[_Candidate]:
-        plan = planner.plan_all(
-            self.project, obstacle=self.obstacle, wanted=lambda found: found.family == "duplicate"
-        )
-        found = [
-            _Candidate("agentdiet fix --select duplicate", _repeats(plan), plan),
-            *self._unify(),
-        ]
+        found = [*self._trim(), *self._unify()]
         # `unify` tells agents more than they were told, so it must save more to go first.
         return sorted(
             filter(self._helps, found),
             key=lambda step: step.headline + MIN_SAVING * (step.command == _UNIFY),
         )
 
+    def _trim(self) -> Iterator[_Candidate]:
+        if not any(found.fix for found in checks.of_family(self.project, "duplicate").findings):
+            return
+        from agentdiet.rewrite.fix import planner
+
+        plan = planner.plan_all(
+            self.project, obstacle=self.obstacle, wanted=lambda found: found.family == "duplicate"
+        )
+        files = wording.listed(dict.fromkeys(found.place.path for found in plan.applied), 3)
+        reason = f"Agents are sent text in {files} that they get elsewhere too."
+        yield _Candidate("agentdiet fix --select duplicate", reason, plan)
+
     def _unify(self) -> Iterator[_Candidate]:
         project = self.project
         if all(_repeated_in_roots(project, a) < MIN_SAVING // 2 for a in self._over_target()):
             return
-        from agentdiet.rewrite.unify import planning  # few reports need it
+        from agentdiet.rewrite.unify import planning
 
         merge = planning.plan(project, self.obstacle)
         step = _Candidate(_UNIFY, merge.benefit, merge.plan)
@@ -205,6 +213,8 @@ class _Search:
 
     def _move(self, move: Move, reason: str) -> _Candidate:
         """Raises `UserError`, with no words if the move only saves too little."""
+        from agentdiet.rewrite.fix import planner
+
         plan = planner.move(self.project, move, self.obstacle, self.checks_each_move)
         step = _Candidate(move.command, reason, plan)
         if not self._helps(step):
@@ -248,8 +258,3 @@ def _new_finding(before: Project, after: Project) -> str:
     """What would make `move` refuse, or a route leave a move out."""
     warning = checks.worsening(before.cached(checks.guarded), after.cached(checks.guarded))
     return warning or checks.new_finding(before, after)
-
-
-def _repeats(plan: Plan) -> str:
-    files = wording.listed(dict.fromkeys(finding.place.path for finding in plan.applied), 3)
-    return f"Agents are sent text in {files} that they get elsewhere too."

@@ -8,7 +8,7 @@ from agentdiet.config import Config
 from agentdiet.engine import parts, suppress
 from agentdiet.engine.check import Result, check, variant
 from agentdiet.engine.compare import as_before, compare
-from agentdiet.findings import Finding, Severity
+from agentdiet.findings import Finding, Severity, selects
 from agentdiet.project import Project
 from agentdiet.rules import RULES, is_called_for
 
@@ -36,6 +36,10 @@ def advised(project: Project) -> Result:
     """The advice that comes with a fix, which is always a move."""
     fixing = (rule for rule in RULES if is_called_for(project, rule) and RULES[rule].fix)
     return _checked(project, [rule for rule in fixing if _is_advice(project.config, rule)])
+
+
+def of_family(project: Project, family: str) -> Result:
+    return _checked(project, [r for r in RULES if selects(family, r) and project.config.runs(r)])
 
 
 def worsening(base: Result, result: Result, least: Severity = Severity.WARNING) -> str:

@@ -1,14 +1,16 @@
 """What every editing command arrives at: the new files, with the proof of them."""
 
 from collections.abc import Collection
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from agentdiet.agents.registry import AGENTS
 from agentdiet.engine.compare import Change
 from agentdiet.findings import Finding, Place
 from agentdiet.project import Project
 from agentdiet.rewrite.patch import Patch
-from agentdiet.rewrite.proof.harms import Proof
+
+if TYPE_CHECKING:  # most reports have nothing to prove
+    from agentdiet.rewrite.proof.harms import Proof
 
 
 class Skipped(NamedTuple):
@@ -27,7 +29,7 @@ class Plan(NamedTuple):
     skipped: list[Skipped]
     changes: dict[str, bytes | None]  # by real path; None for the old name of a renamed file
     renames: dict[str, str]  # old name -> new name, whose bytes are in `changes`
-    proofs: tuple[Proof, ...] = ()  # one for each round of edits
+    proofs: tuple["Proof", ...] = ()  # one for each round of edits
 
     @classmethod
     def empty(cls, project: Project) -> "Plan":
