@@ -81,6 +81,16 @@ def test_existing_files_are_kept_unless_forced(repo):
     assert now[HOOKS].decode() == hooks.replace(ELSEWHERE[1], GITHUB[1]).replace("'1.10'", "v1")
 
 
+def test_force_never_points_a_shared_hook_at_this_machine(repo, tmp_path):
+    clone = Repo(tmp_path / "clone")
+    clone.commit({"README.md": "agentdiet\n"})
+    repo.commit(FAULTY)
+    repo.run("init", *GITHUB)
+    shared = files(repo)
+    assert repo.run("init", "--force", "--source", str(clone.root)).returncode == 0
+    assert files(repo) == shared
+
+
 def test_settings_in_pyproject_are_not_shadowed(repo):
     repo.commit(FAULTY | {"pyproject.toml": '[tool.agentdiet]\nagents = ["zed"]\n'})
     repo.run("init", "--force", *GITHUB)

@@ -32,9 +32,7 @@ def add(plan: SetupPlan, source: Origin | None) -> None:
     if HOOK_ID not in hook_ids(document):
         entry = hook_entry(source, source and hook_python.version(document.settings))
         plan.add(path, with_entry(document, entry), _note(source))
-    elif (
-        source and source.rev and not is_prek and (plan.force or _becomes_shared(document, source))
-    ):
+    elif source and source.rev and not is_prek and _may_repoint(document, source, plan.force):
         plan.add(path, repointed(document, *source), _note(source))
     else:
         plan.leave(path, "it has the hook; edit its repo and rev to move it")
@@ -42,11 +40,13 @@ def add(plan: SetupPlan, source: Origin | None) -> None:
         plan.next_steps += _next_steps(plan.hooks_path, path, source)
 
 
-def _becomes_shared(document: Document, source: Origin) -> bool:
-    """Whether the hook comes from a folder on this machine, and now has an address."""
+def _may_repoint(document: Document, source: Origin, force: bool) -> bool:
+    """A folder on this machine gives way to an address, and never takes the place of one."""
     ours = (repo for repo in _items(document.settings, "repos") if HOOK_ID in _ids(repo))
-    is_local = any(os.path.isabs(str(dig(repo, "repo"))) for repo in ours)
-    return is_local and is_remote(source.address)
+    now = [str(dig(repo, "repo")) for repo in ours]
+    if is_remote(source.address):
+        return force or any(map(os.path.isabs, now))
+    return force and not any(map(is_remote, now))
 
 
 def _note(source: Origin | None) -> str:
