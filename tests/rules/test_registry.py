@@ -24,6 +24,6 @@ def test_a_check_leaves_out_the_code_that_no_file_calls_for(tmp_path):
         [sys.executable, "-c", code], cwd=repo.root, capture_output=True, text=True, check=True
     )
     imported = done.stdout.split()
-    assert "agentdiet.rules.stale_reference.path" in imported
+    assert "agentdiet.rules.stale_reference.paths_and_links" in imported
     unwanted = ("agentdiet.rewrite", "agentdiet.review.", "agentdiet.rules.review", "rich")
     assert [name for name in imported if name.startswith(unwanted)] == []

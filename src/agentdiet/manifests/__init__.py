@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from agentdiet.common import caching, paths
 from agentdiet.documents.document import Document
 from agentdiet.documents.store import DocumentStore, is_sample
-from agentdiet.manifests import elements, patterns, tables
+from agentdiet.manifests import readers
 from agentdiet.manifests.model import Manifest, folder_of
 from agentdiet.project import Project
 from agentdiet.snapshot.view import Snapshot
@@ -15,32 +15,32 @@ _REQUIREMENTS = r"(?:\w+[-_])?requirements(?:[-_./][\w.-]+)?"
 _COMPOSE = r"(?:docker-)?compose(?:[.-][\w.-]+)?"
 # Each row has patterns for file names. Each ends in plain text, which is quicker to test for.
 _READERS: tuple[tuple[str, str, Callable[[Manifest], None]], ...] = (
-    (r"package\.json|package\.yaml", "js", tables.package_json),
-    (r"pnpm-workspace\.yaml", "js", tables.pnpm_workspace),
-    (r"deno\.json|deno\.jsonc", "js", tables.deno_json),
-    (r"composer\.json", "php", tables.composer_json),
-    (r"pyproject\.toml", "python", tables.pyproject),
-    (r"Pipfile", "python", tables.pipfile),
-    (rf"{_REQUIREMENTS}\.txt|{_REQUIREMENTS}\.in", "python", patterns.requirements),
-    (r"setup\.py|setup\.cfg|environment\.yml|environment\.yaml", "python", patterns.setup_script),
-    (r"Cargo\.toml", "rust", tables.cargo),
-    (r"go\.mod", "go", patterns.go_mod),
-    (r"pom\.xml", "java", elements.pom),
-    (r"[^/]+\.gradle|[^/]+\.gradle\.kts", "java", patterns.gradle),
-    (r"[^/]+\.versions\.toml", "java", tables.version_catalog),
-    (r"[^/]+\.[cfv][sb]proj|Directory\.\w+\.props|packages\.config", "csharp", elements.msbuild),
-    (r"Gemfile|[^/]+\.gemspec", "ruby", patterns.gemfile),
-    (r"Gemfile\.lock", "ruby", patterns.gemfile_lock),
-    (r"mix\.exs", "elixir", patterns.mix),
-    (r"pubspec\.yaml", "dart", tables.pubspec),
-    (r"Package\.swift", "swift", patterns.swift_package),
-    (r"global\.json", "", tables.global_json),
-    (r"gradle-wrapper\.properties", "", patterns.gradle_wrapper),
-    (r"rust-toolchain\.toml", "", tables.rust_toolchain),
-    (r"\.?mise\.toml", "", tables.mise),
-    (r"\.tool-versions", "", patterns.tool_versions),
-    (r"\.nvmrc|\.[a-z]+-version|runtime\.txt|rust-toolchain", "", patterns.version_file),
-    (rf"{_COMPOSE}\.yml|{_COMPOSE}\.yaml", "", tables.compose),
+    (r"package\.json|package\.yaml", "js", readers.package_json),
+    (r"pnpm-workspace\.yaml", "js", readers.pnpm_workspace),
+    (r"deno\.json|deno\.jsonc", "js", readers.deno_json),
+    (r"composer\.json", "php", readers.composer_json),
+    (r"pyproject\.toml", "python", readers.pyproject),
+    (r"Pipfile", "python", readers.pipfile),
+    (rf"{_REQUIREMENTS}\.txt|{_REQUIREMENTS}\.in", "python", readers.requirements),
+    (r"setup\.py|setup\.cfg|environment\.yml|environment\.yaml", "python", readers.setup_script),
+    (r"Cargo\.toml", "rust", readers.cargo),
+    (r"go\.mod", "go", readers.go_mod),
+    (r"pom\.xml", "java", readers.pom),
+    (r"[^/]+\.gradle|[^/]+\.gradle\.kts", "java", readers.gradle),
+    (r"[^/]+\.versions\.toml", "java", readers.version_catalog),
+    (r"[^/]+\.[cfv][sb]proj|Directory\.\w+\.props|packages\.config", "csharp", readers.msbuild),
+    (r"Gemfile|[^/]+\.gemspec", "ruby", readers.gemfile),
+    (r"Gemfile\.lock", "ruby", readers.gemfile_lock),
+    (r"mix\.exs", "elixir", readers.mix),
+    (r"pubspec\.yaml", "dart", readers.pubspec),
+    (r"Package\.swift", "swift", readers.swift_package),
+    (r"global\.json", "", readers.global_json),
+    (r"gradle-wrapper\.properties", "", readers.gradle_wrapper),
+    (r"rust-toolchain\.toml", "", readers.rust_toolchain),
+    (r"\.?mise\.toml", "", readers.mise),
+    (r"\.tool-versions", "", readers.tool_versions),
+    (r"\.nvmrc|\.[a-z]+-version|runtime\.txt|rust-toolchain", "", readers.version_file),
+    (rf"{_COMPOSE}\.yml|{_COMPOSE}\.yaml", "", readers.compose),
 )
 _NAMES = "|".join(f"({pattern})" for pattern, _, _ in _READERS)
 
@@ -112,5 +112,5 @@ def _parse(document: Document) -> Manifest | None:
     _, ecosystem, read = _READERS[kind - 1]
     manifest = Manifest(document, ecosystem)
     read(manifest)
-    manifest.is_broken = read.__module__ != patterns.__name__ and bool(document.malformed)
+    manifest.is_broken = document.was_parsed and bool(document.malformed)
     return manifest

@@ -54,9 +54,8 @@ _MODULES = (
     RuleModule("stale_reference.glob", "glob", needs.globs),
     RuleModule("stale_reference.imports", "import"),
     RuleModule("stale_reference.paths_and_links", "link path"),
-    RuleModule("stale_reference.script", "script"),
+    RuleModule("stale_reference.scripts_and_targets", "script target"),
     RuleModule("stale_reference.symbol", "symbol"),
-    RuleModule("stale_reference.target", "target", needs.task_runners),
     RuleModule("unsafe.credential", "credential"),
     RuleModule("unsafe.hidden_text", "hidden-text"),
 )

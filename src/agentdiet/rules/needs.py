@@ -37,7 +37,3 @@ def anchors(project: Project) -> bool:
 
 def globs(project: Project) -> bool:
     return any(load.scope.key for loads in project.readers.values() for load in loads)
-
-
-def task_runners(project: Project) -> bool:
-    return any(each.vocabulary & {"make", "just", "task"} for each in project.documents)

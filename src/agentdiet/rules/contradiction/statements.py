@@ -17,9 +17,9 @@ from agentdiet.rules.contradiction import (
     applicability,
     conflicts,
     copies,
-    declared_versions,
     formatter,
     package_manager,
+    version,
 )
 from agentdiet.rules.rule import Example, by_table
 from agentdiet.rules.verdicts import Observation, Signals, is_warning
@@ -69,7 +69,7 @@ class Statement(NamedTuple):
 
 
 def observe(project: Project) -> Iterator[Observation]:
-    compared, clashes = project.cached(declared_versions.comparisons), list(_clashes(project))
+    compared, clashes = project.cached(version.comparisons), list(_clashes(project))
     settled = {stated.phrase.place[:2] for stated, found in compared if found.against}
     yield from clashes
     yield from copies.observe(project, settled | {c.document.place(c.span)[:2] for c in clashes})
@@ -95,7 +95,7 @@ def _clashes(project: Project) -> Iterator[Observation]:
 
 
 def _versions(project: Project) -> Iterator[Statement]:
-    for stated, found in project.cached(declared_versions.comparisons):
+    for stated, found in project.cached(version.comparisons):
         is_open = stated.sense is not Sense.FEATURES and not (found.against and found.matters)
         if stated.is_plain and is_open and not (phrase := stated.phrase).qualifiers:
             setting, value = f"{stated.key} {stated.sense.name}", ranges.written(stated.release)

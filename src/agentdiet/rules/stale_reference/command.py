@@ -15,7 +15,8 @@ from agentdiet.mentions.resolver import Resolver, resolvers
 from agentdiet.mentions.shell import Command, Word
 from agentdiet.project import Project
 from agentdiet.rules.rule import Example, by_table
-from agentdiet.rules.stale_reference import replacement, script, task_calls
+from agentdiet.rules.stale_reference import replacement
+from agentdiet.rules.stale_reference import scripts_and_targets as tasks
 from agentdiet.rules.stale_reference.deleted_paths import deleted_paths, fate
 from agentdiet.rules.verdicts import Observation, Signals
 from agentdiet.snapshot.history import Quote
@@ -28,7 +29,6 @@ Finds a command that cannot work here, for one of these reasons:
 - `--filter`, `--workspace` or Cargo's `-p` names no package of the workspace.
 - `uv --extra` names a dependency group, or `--group` names an extra.
 """
-WHY = "The command fails, and the agent then improvises or skips the step."
 _PROJECT = '[project]\nname = "ferry"\n\n[dependency-groups]\ndev = ["pytest"]\n'
 EXAMPLE = Example(
     {"AGENTS.md": "Run `uv sync --extra dev` first.\n", "pyproject.toml": _PROJECT},
@@ -63,11 +63,11 @@ def observe(project: Project) -> Iterator[Observation]:
 
 def _faults(project: Project, resolver: Resolver) -> Iterator[tuple[Command, _Fault]]:
     for call in resolver.document.cached(calls.calls):
-        if task_calls.start_folders(resolver, call.command):
+        if tasks.start_folders(resolver, call.command):
             found = (*_no_task_file(project, resolver, call), *_no_workspace(project, call))
             yield from ((call.command, fault) for fault in found)
     for command in resolver.document.cached(shell.running, *_CHECKS):
-        if task_calls.start_folders(resolver, command):
+        if tasks.start_folders(resolver, command):
             look = _CHECKS[command.words[0].text]
             yield from ((command, fault) for fault in look(project, resolver, command))
 
@@ -86,7 +86,7 @@ def _finding(document: Document, command: Command, fault: _Fault) -> Finding:
 def _no_task_file(project: Project, resolver: Resolver, call: calls.Call) -> Iterator[_Fault]:
     if call.name and not (call.folder or call.may_be_binary):
         runner = RUNNERS.get(call.program)
-        names = runner.files if runner else script.manifest_names(call.program)
+        names = runner.files if runner else tasks.manifest_names(call.program)
         # The text may have come to mean another package, which has the script.
         if runner or all(call.name.text not in m.scripts for m in manifests.named(project, *names)):
             yield from _deleted_file(project, resolver, call.command, names)
@@ -95,8 +95,8 @@ def _no_task_file(project: Project, resolver: Resolver, call: calls.Call) -> Ite
 def _deleted_file(
     project: Project, resolver: Resolver, command: Command, names: tuple[str, ...]
 ) -> Iterator[_Fault]:
-    starts, snapshot = task_calls.start_folders(resolver, command), project.snapshot
-    if task_calls.nearest_files(project.store, starts, *names):
+    starts, snapshot = tasks.start_folders(resolver, command), project.snapshot
+    if tasks.nearest_files(project.store, starts, *names):
         return
     history, is_last = deleted_paths(project), not any(map(snapshot.named, names))
     quote = Quote(resolver.document.path, resolver.document.content[slice(*command.span)])
@@ -126,9 +126,9 @@ def _docker(project: Project, resolver: Resolver, command: Command) -> Iterator[
 
 def _no_workspace(project: Project, call: calls.Call) -> Iterator[_Fault]:
     """Of several filters, one that selects something is enough."""
-    if all(script.selected(project, call.program, word.text) == [] for word in call.packages):
+    if all(tasks.selected(project, call.program, word.text) == [] for word in call.packages):
         for word in call.packages:
-            yield from _no_package(project, word, *script.manifest_names(call.program))
+            yield from _no_package(project, word, *tasks.manifest_names(call.program))
 
 
 def _turbo(project: Project, resolver: Resolver, command: Command) -> Iterator[_Fault]:
@@ -153,8 +153,8 @@ def _no_package(project: Project, word: Word, *files: str) -> Iterator[_Fault]:
         is_known = any(m.is_broken or word.text in (m.name, *m.dependencies) for m in found)
         if names and not is_known:
             message = f"No package of this workspace is named `{word.text}`."
-            meant = task_calls.guess(word.text, names)
-            yield _Fault(word, message, task_calls.did_you_mean(meant), meant=meant)
+            meant = tasks.guess(word.text, names)
+            yield _Fault(word, message, tasks.did_you_mean(meant), meant=meant)
 
 
 def _uv(project: Project, resolver: Resolver, command: Command) -> Iterator[_Fault]:
@@ -187,7 +187,7 @@ RULE = by_table(
     "stale-reference/command",
     "A command needs a file, a package or an extra that does not exist.",
     WHAT,
-    WHY,
+    tasks.WHY,
     EXAMPLE,
     observe,
 )

@@ -15,7 +15,7 @@ from agentdiet.mentions.qualifiers import qualifiers
 from agentdiet.mentions.resolver import Resolver, ending_in, resolvers
 from agentdiet.project import Project
 from agentdiet.rules.rule import Example, by_table
-from agentdiet.rules.stale_reference import missing, neighbours
+from agentdiet.rules.stale_reference import neighbours, paths_and_links
 from agentdiet.rules.stale_reference.deleted_paths import DeletedPath, DeletedPaths, deleted_paths
 from agentdiet.rules.verdicts import Observation, Signals
 from agentdiet.snapshot import identifiers
@@ -84,7 +84,7 @@ def _gone(project: Project, every: list[Resolver]) -> Iterator[Doubt]:
     for resolver, name, quote in named:
         if loss := losses.get(quote):
             # A skill that was copied in speaks of a library, whose code may have been here too.
-            around = resolver.cached(missing.neighbours_of, deleted_paths(project))
+            around = resolver.cached(paths_and_links.neighbours_of, deleted_paths(project))
             is_ours = not resolver.scope.is_on_request or around.real >= max(2, around.missing)
             signals = Signals(was_true=is_ours and not loss.is_older, once_here=loss.is_older)
             yield Doubt(resolver, name, signals, f"`{name.text}` is no longer in the source", loss)

@@ -1,15 +1,22 @@
-"""Manifests in JSON, TOML and YAML."""
+"""A function for each kind of manifest: in JSON, TOML or YAML, then in code or lines, then XML."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
+from agentdiet.common import paths
 from agentdiet.documents.data import dig, strings, table
 from agentdiet.manifests.model import Dependency, Manifest, text
 
 _REQUIREMENT = r"\s*([A-Za-z0-9][\w.-]*+)\s*(?:\[[^\]]*\])?\s*\(?([<>=~!][^;#)\\]*|(?=[;#@]|$))"
 _NPM_SECTIONS = ("dependencies", "devDependencies", "optionalDependencies", "peerDependencies")
 _CARGO_SECTIONS = ("dependencies", "dev-dependencies", "build-dependencies")
+_JAVA_LEVEL = (
+    r"(jvmToolchain|JavaLanguageVersion\.of|sourceCompatibility|options\.release)"
+    r"""(?:\.set)?[ =("']++(?:JavaVersion\.VERSION_)?(?:1[._])?(\d+)"""
+)
+_JAVA_LEVELS = ("java.version", "maven.compiler.release", "maven.compiler.source", "release")
+_PACKAGES = ("PackageReference", "PackageVersion", "GlobalPackageReference", "package")
 
 
 def package_json(manifest: Manifest) -> None:
@@ -175,3 +182,153 @@ def _catalogs(manifest: Manifest, settings: dict[str, Any]) -> None:
 
 def _commands(scripts: dict[str, Any]) -> dict[str, str]:
     return {name: " && ".join(strings(command)) for name, command in scripts.items()}
+
+
+def requirements(manifest: Manifest) -> None:
+    require(manifest, manifest.document.content.splitlines())
+
+
+def setup_script(manifest: Manifest) -> None:
+    """setup.py, setup.cfg and conda's environment.yml."""
+    for (version,) in _find(manifest, r"""python_requires *= *["']?([<>=~][^"'\n]*)"""):
+        manifest.need("python", version, is_minimum=True, key="python_requires")
+    if manifest.path.endswith(".py"):
+        lists = _find(manifest, r"""(?:require\w*+ *=|["']:) *\[((?:[^\[\]]|\[[\w, -]*+\])*+)""")
+        require(manifest, (r for (one,) in lists for r in re.findall(r"""["'](.+?)["']""", one)))
+    else:
+        require(manifest, (line for (line,) in _find(manifest, r"^[ \t]++(?:- )?(.+)")))
+
+
+def go_mod(manifest: Manifest) -> None:
+    manifest.name = _first(manifest, r"^module (\S+)")
+    for (version,) in _find(manifest, r"^go (\d[\d.]*)"):
+        manifest.need("go", version, operator=">=", is_minimum=True)
+    for (version,) in _find(manifest, r"^toolchain go(\d[\d.]*)"):
+        manifest.need("go", version, key="toolchain")
+    for name, version, rest in _find(manifest, r"^(?:require)?[ \t]++(\S++) v(\d\S*)(.*)"):
+        manifest.depend(name, version, is_indirect="// indirect" in rest)
+
+
+def gradle(manifest: Manifest) -> None:
+    for key, level in _find(manifest, _JAVA_LEVEL):
+        manifest.need("java", level, is_minimum=True, key=key)
+    for name, version in _find(manifest, r"""["'][\w.-]++:([\w.-]++)(?::([^"':]*+))?["']"""):
+        manifest.depend(name, version)
+    plugin = r"""\b(id|kotlin)[ (]++["']([\w.-]++)["']\)?(?: version[ (]++["']([^"']++))?"""
+    for kind, name, version in _find(manifest, plugin):
+        if kind == "kotlin" or name.startswith("org.jetbrains.kotlin."):
+            manifest.need("kotlin", version, key=name)
+        else:
+            manifest.depend(name, version)
+
+
+def gradle_wrapper(manifest: Manifest) -> None:
+    for (version,) in _find(manifest, r"/gradle-(\d[\d.]*)-"):
+        manifest.need("gradle", version, key="distributionUrl")
+
+
+def gemfile(manifest: Manifest) -> None:
+    """A Gemfile or a gemspec."""
+    gem = r"""(?:^[ \t]*+gem|_dependency)[ (]++["']([\w.-]++)["']((?:, *["'][^"'\n]*+["'])*+)"""
+    for name, versions in _find(manifest, gem):
+        manifest.depend(name, re.sub("[\"']", "", versions).lstrip(", "))
+    ruby = r"""(^ruby|required_ruby_version *=)[ \w:.(]*+["']([\d~>=][^"']*)"""
+    for key, version in _find(manifest, ruby):
+        manifest.need("ruby", version, is_minimum=True, key=key.rstrip(" ="))
+
+
+def gemfile_lock(manifest: Manifest) -> None:
+    direct = {name for (name,) in _find(manifest, r"^  ([\w.-]+)")}
+    for name, version in _find(manifest, r"^    ([\w.-]++) \((\d[\d.]*\d)"):
+        manifest.depend(name, version, is_indirect=name not in direct and name != "rails")
+
+
+def mix(manifest: Manifest) -> None:
+    manifest.name = _first(manifest, r"\bapp: :(\w+)")
+    for (version,) in _find(manifest, r'\belixir: "([^"]+)"'):
+        manifest.need("elixir", version, is_minimum=True)
+    for name, version in _find(manifest, r'\{:(\w++),\s*+(?:"([^"]*+)"|(?=git|path:|in_umbrella))'):
+        manifest.depend(name, version)
+
+
+def swift_package(manifest: Manifest) -> None:
+    if found := re.match(r"// *swift-tools-version: *([\d.]+)", manifest.document.content):
+        manifest.need("swift", found[1], operator=">=", is_minimum=True, key="swift-tools-version")
+    manifest.name = _first(manifest, r'Package\(\s*+name: *"([^"]+)"')
+    for url, rule, version in _find(manifest, r'url: *"([^"]++)",([^")]*+)"?([\d.]*)'):
+        operator = "" if "exact" in rule else "^"
+        manifest.depend(paths.name(url).removesuffix(".git"), version, operator=operator, key=url)
+
+
+def tool_versions(manifest: Manifest) -> None:
+    for name, versions in _find(manifest, r"^([\w-]++)[ \t]++([^#\n]+)"):
+        for version in versions.split():
+            manifest.need(name, re.sub(r"^[a-z]+-(?=\d)", "", version), key=name)
+
+
+def version_file(manifest: Manifest) -> None:
+    """A file that holds only the version of one runtime, such as .python-version."""
+    name = paths.name(manifest.path).strip(".").partition("-")[0]
+    tool = {"nvmrc": "node", "runtime.txt": "python"}.get(name, name)
+    for (version,) in _find(manifest, r'^(?:channel *= *"|[a-z]+-|v)?(\d[\d.]*)'):
+        manifest.need(tool, version, key=version)
+
+
+def _find(manifest: Manifest, pattern: str) -> list[tuple[str, ...]]:
+    """The groups of each match outside lines that are commented out."""
+    code = re.sub(r"(?m)^[ \t]*+(?:#|//).*", "", manifest.document.content)
+    return [found.groups("") for found in re.finditer(pattern, code, re.MULTILINE)]
+
+
+def _first(manifest: Manifest, pattern: str) -> str:
+    return next((value for (value,) in _find(manifest, pattern)), "")
+
+
+def pom(manifest: Manifest) -> None:
+    for project in manifest.document.settings.get("project", ()):
+        properties = {
+            tag: element[""] for one in project.get("properties", ()) for tag, element in _all(one)
+        }
+        manifest.name, manifest.version = _child(project, "artifactId"), _child(project, "version")
+        for tag, element in _all(project):
+            if tag in ("dependency", "plugin", "parent", "path"):
+                version = _filled(_child(element, "version"), properties)
+                manifest.depend(_child(element, "artifactId"), version)
+            elif tag in _JAVA_LEVELS:
+                level = _filled(element[""], properties).removeprefix("1.")
+                manifest.need("java", level, is_minimum=True, key=tag)
+            elif tag == "kotlin.version":
+                manifest.need("kotlin", element[""], key=tag)
+
+
+def msbuild(manifest: Manifest) -> None:
+    if manifest.path.endswith("proj"):
+        manifest.name = paths.stem(manifest.path)
+    elements = list(_all(manifest.document.settings))
+    properties = {tag: element[""] for tag, element in elements}
+    for tag, element in elements:
+        if tag in _PACKAGES:
+            version = element.get("@Version") or element.get("@version")
+            version = _filled(version or _child(element, "Version"), properties)
+            manifest.depend(element.get("@Include") or element.get("@id", ""), version)
+        elif tag in ("TargetFramework", "TargetFrameworks"):
+            for version in re.findall(r"\bnet(?:coreapp)?(\d+\.\d)", element[""]):
+                manifest.need("dotnet", version, key=tag)
+        elif tag == "LangVersion":
+            manifest.need("c#", element[""], key=tag)
+
+
+def _all(element: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:
+    for tag, children in element.items():
+        for child in children if isinstance(children, list) else ():
+            yield tag, child
+            yield from _all(child)
+
+
+def _child(element: dict[str, Any], tag: str) -> str:
+    return str(element[tag][0][""]) if tag in element else ""
+
+
+def _filled(value: str, properties: dict[str, str]) -> str:
+    """The value of `${name}` or `$(name)`."""
+    return properties.get(value[2:-1], "") if value.startswith("$") else value
