@@ -20,6 +20,8 @@ from agentdiet.rewrite.fix import planner
 from agentdiet.snapshot.history import History
 
 _AT_REST = "body[data-state=failed], #later:not([data-state=pending])"
+# The page has PyYAML's own parser, which words its errors differently from libyaml.
+_YAML_ERROR = re.compile(r"(?<=not valid YAML) \(.*?\)(?=\.)")
 _FLAGS = [
     "--disable-gpu",
     "--disable-quic",
@@ -98,6 +100,7 @@ def native_report(folder: Path) -> dict[str, Any]:
 
 def comparable(report_json: str, html: str) -> dict[str, Any]:
     """The figures and findings, and the advice: the patch, the plan, the savings and the route."""
+    report_json, html = (_YAML_ERROR.sub("", text) for text in (report_json, html))
     report = json.loads(report_json)
     advice = re.search(r'(?s)<ol class="steps">.*?</section>', html)
     figures = {key: report[key] for key in ("headline", "agents", "files", "findings")}
