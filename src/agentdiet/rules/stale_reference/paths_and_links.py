@@ -110,14 +110,10 @@ def _others(project: Project, links: bool) -> Iterator[Observation]:
     """The paths that are real, and what only looks like a path. Only `explain` shows them."""
     history = deleted_paths(project)
     for resolver in project.cached(resolvers).values():
-        lost = {each.mention: each for each in resolver.cached(_missing, history)}
-        for mention, path in resolver.found.items():
-            if (
-                path
-                and mention.written
-                and mention not in lost
-                and (mention.form is Form.LINK) == links
-            ):
+        lost = {each.mention for each in resolver.cached(_missing, history)}
+        real = ((m, path) for m, path in resolver.found.items() if path and m not in lost)
+        for mention, path in real:
+            if mention.written and (mention.form is Form.LINK) == links:
                 yield Observation(resolver.document, mention.span, Signals(holds=True), meant=path)
     for missing, signals in _first_signals(project, in_doubt=False):
         if missing.is_link == links and missing.mention.form is not Form.WORD:
