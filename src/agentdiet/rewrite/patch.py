@@ -10,7 +10,7 @@ from agentdiet.common import paths
 from agentdiet.common.errors import Unreadable, UserError
 from agentdiet.common.text import UTF_8
 from agentdiet.documents import generated
-from agentdiet.documents.document import Document
+from agentdiet.documents.document import Document, parsed
 from agentdiet.engine.check import variant
 from agentdiet.findings import Edit, Fix
 from agentdiet.generators import generation
@@ -19,6 +19,7 @@ from agentdiet.project import Project
 # Why a path cannot be written, by what only the disk knows; "" if it can. It completes "it ...".
 Obstacle = Callable[[str], str]
 Texts = dict[str, str | None]  # the new text of each file, by real path; None deletes it
+_HAS_PASSWORD = "may have a password in that text, which is never copied or removed"
 
 
 class Patch(NamedTuple):
@@ -63,14 +64,16 @@ def applied(project: Project, patch: Patch) -> Project:
 
 
 def encoded(project: Project, texts: Texts) -> dict[str, bytes | None]:
-    """A file keeps its encoding and its line ends."""
-    changes: dict[str, bytes | None] = {}
-    for path, text in sorted(texts.items()):
-        old = project.store.get(path)
-        if text is None or old is None:
-            changes[path] = None if text is None else text.encode()
-        else:
-            changes[path] = old.text.edited([(0, len(old.content), _unmasked(old, text))])
+    """A file keeps its encoding, its line ends and its passwords. Else this raises `UserError`."""
+    masks = {mask: d.path for d in project.documents for mask in _masks(d)}
+    changes: dict[str, bytes | None] = dict.fromkeys(sorted(texts))
+    for path, text in texts.items():
+        if text is not None:
+            old = project.store.get(path) or parsed("")
+            new = _unmasked(old, text)
+            for mask in (m for m in masks if new.count(m) > old.text.unmasked.count(m)):
+                raise UserError(f"{masks[mask]} {_HAS_PASSWORD}")
+            changes[path] = old.text.edited([(0, len(old.content), new)])
     return changes
 
 
@@ -185,7 +188,7 @@ def _against_changing(project: Project, fix: Fix, path: str) -> str:
             if snapshot.resolve(link) == path:
                 return f"is the target of the symlink {link}"
     if _touches_password(document, fix):
-        return "may have a password in that text, which is never copied or removed"
+        return _HAS_PASSWORD
     return _against_edits(document, sorted({edit for edit in fix.edits if edit.path == path}))
 
 
@@ -200,11 +203,16 @@ def would_show_credential(document: Document) -> bool:
 def _touches_password(document: Document, fix: Fix) -> bool:
     """Edits are made from masked text, in which any two passwords of one length look the same."""
     written = [*(edit.text for edit in fix.edits), *(text for _, text in fix.new_files)]
-    return any(
-        any(e.path == document.path and e.start < end and start < e.end for e in fix.edits)
-        or any(document.content[start - 1 : end + 1] in text for text in written)
-        for _, start, _, end, _ in document.text.credentials
+    return any(mask in text for mask in _masks(document) for text in written) or any(
+        edit.path == document.path and edit.start < each.end and each.start < edit.end
+        for each in document.text.credentials
+        for edit in fix.edits
     )
+
+
+def _masks(document: Document) -> list[str]:
+    """The stars that stand for each password, with the signs around them."""
+    return [document.content[each.start - 1 : each.end + 1] for each in document.text.credentials]
 
 
 def _unmasked(old: Document, text: str) -> str:
@@ -215,7 +223,7 @@ def _unmasked(old: Document, text: str) -> str:
     masked = {shown for shown, real in both if shown != real}
     lines, originals = text.split("\n"), [pair for pair in both if pair[0] in masked]
     if [line for line in lines if line in masked] != [shown for shown, _ in originals]:
-        raise UserError(f"{old.path} may have a password in a line that would change")
+        raise UserError(f"{old.path} {_HAS_PASSWORD}")
     return "\n".join(originals.pop(0)[1] if line in masked else line for line in lines)
 
 

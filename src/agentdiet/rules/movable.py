@@ -88,13 +88,17 @@ def to_doc(project: Project, excerpt: Excerpt) -> Move:
 
 
 def may_change(project: Project, excerpt: Excerpt) -> bool:
-    document = excerpt.document
-    return not (
-        generated.is_generated(project.store, document)
-        or generated.is_managed(document, *excerpt.span)
-        or sections.is_for_people(document.path)
-        or sections.is_run_alone(document, excerpt.loads(project))
-    )
+    return not (is_written_by_tool(project, excerpt) or has_other_readers(project, excerpt))
+
+
+def is_written_by_tool(project: Project, excerpt: Excerpt) -> bool:
+    document, span = excerpt.document, excerpt.span
+    return generated.is_generated(project.store, document) or generated.is_managed(document, *span)
+
+
+def has_other_readers(project: Project, excerpt: Excerpt) -> bool:
+    document, loads = excerpt.document, excerpt.loads(project)
+    return sections.is_for_people(document.path) or sections.is_run_alone(document, loads)
 
 
 def is_standing(excerpt: Excerpt) -> bool:

@@ -7,7 +7,7 @@ from agentdiet import __version__, tokens
 from agentdiet.agents.model import McpServer
 from agentdiet.engine import baseline
 from agentdiet.engine.compare import Change, Outcome
-from agentdiet.engine.token_usage import grade
+from agentdiet.engine.token_usage import AgentUsage, FileUsage, grade
 from agentdiet.findings import Finding
 from agentdiet.project import Project
 
@@ -65,29 +65,8 @@ def report(report: "ReportData") -> dict[str, Any]:
             "price_per_million": report.price,
             "cost_per_1000_turns": round(report.cost_per_thousand, 4),
         },
-        "agents": [
-            {
-                "id": row.agent,
-                "in_use": row.in_use,
-                "always": row.always,
-                "scoped": row.scoped,
-                "on_demand": row.on_demand,
-                "budget": project.config.budget(row.agent),
-                "files": row.files,
-            }
-            for row in usage.agents
-        ],
-        "files": [
-            {
-                "path": row.path,
-                "tier": row.tier.label,
-                "part": "listing" if row.is_entry else "text",
-                "tokens": row.tokens,
-                "lines": row.lines,
-                "agents": list(row.agents),
-            }
-            for row in usage.files
-        ],
+        "agents": [_agent(project, row) for row in usage.agents],
+        "files": list(map(_file, usage.files)),
         "mcp_servers": list(map(server, project.servers)),
         "personal": [row._asdict() for row in report.personal],
         "left_out": project.left_out,
@@ -110,6 +89,27 @@ def report(report: "ReportData") -> dict[str, Any]:
             "servers_removed": [{"path": p, "name": n} for p, n in changes.servers_removed],
         }
     return document
+
+
+def _agent(project: Project, row: AgentUsage) -> dict[str, Any]:
+    figures = {key: getattr(row, key) for key in ("in_use", "always", "scoped", "on_demand")}
+    return {
+        "id": row.agent,
+        **figures,
+        "budget": project.config.budget(row.agent),
+        "files": row.files,
+    }
+
+
+def _file(row: FileUsage) -> dict[str, Any]:
+    return {
+        "path": row.path,
+        "tier": row.tier.label,
+        "part": "listing" if row.is_entry else "text",
+        "tokens": row.tokens,
+        "lines": row.lines,
+        "agents": list(row.agents),
+    }
 
 
 def badge(report: "ReportData") -> dict[str, Any]:

@@ -211,21 +211,24 @@ def _objection(before: Project, after: Project, findings: list[Finding]) -> str:
     """A clause on what `check` would hold against fixes that harm no agent; "" if nothing."""
     base, result = before.cached(checks.guarded), after.cached(checks.guarded)
     return (
-        _dead_reference(before, after, findings)
+        _unloaded_import(before, after, findings)
+        or _dead_link(before, after, findings)
         or checks.worsening(base, _what_counts(result, findings))
         or _why_no_effect(base, result, findings)
     )
 
 
-def _dead_reference(before: Project, after: Project, findings: list[Finding]) -> str:
-    """A corrected import must load, and a corrected link must lead to its file."""
+def _unloaded_import(before: Project, after: Project, findings: list[Finding]) -> str:
     for finding in findings:
         for path in fix_of(finding).imports:
             readers = after.agents_of(after.snapshot.resolve(path) or path)
-            if missing := [
-                a for a in finding.agents if a not in readers and a in before.counted_agents
-            ]:
+            waiting = (agent for agent in finding.agents if agent in before.counted_agents)
+            if missing := [agent for agent in waiting if agent not in readers]:
                 return f"{agent_titles(missing)} would still not load {path}"
+    return ""
+
+
+def _dead_link(before: Project, after: Project, findings: list[Finding]) -> str:
     renames = dict(rename for finding in findings for rename in fix_of(finding).renames)
     wanted = Counter(link for finding in findings for link in fix_of(finding).links)
     for (holder, path), count in wanted.items():

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from agentdiet.agents.model import Tier
-from agentdiet.documents import generated, passages, pieces
+from agentdiet.documents import passages, pieces
 from agentdiet.project import Project
 from agentdiet.rewrite.move import stubs
 from agentdiet.rewrite.plan import referrers
@@ -41,11 +41,7 @@ def _step(
     project: Project, excerpt: Excerpt, near: Neighbourhood, reads_scripts: bool
 ) -> DraftStep:
     loads = [load for load in excerpt.loads(project) if load.tier is Tier.ALWAYS]
-    tokens, proposal = excerpt.tokens(project), movable.of(project, excerpt)
-    is_procedure = proposal and proposal.move.keeps_essentials
-    orders = stubs.prohibitions(excerpt) if is_procedure else []
-    if 3 * sum(len(order.text) for order in orders) > len(excerpt.text):
-        proposal, orders = None, []  # too much of it would stay
+    tokens, (proposal, stays) = excerpt.tokens(project), _proposed(project, excerpt)
     parts = excerpt.parts() if tokens > MIN_TOKENS_WITH_PARTS else []
     return DraftStep(
         excerpt,
@@ -54,11 +50,19 @@ def _step(
         () if excerpt.section else tuple(dict.fromkeys(load.via for load in loads if load.via)),
         [(part.title, part.tokens(project)) for part in parts],
         proposal,
-        [order.text for order in orders],
+        stays,
         near.closest(excerpt),
         tuple(dict.fromkeys(referrers.of_heading(project, excerpt))) if reads_scripts else (),
         _why_fixed(project, excerpt),
     )
+
+
+def _proposed(project: Project, excerpt: Excerpt) -> tuple[Proposal | None, list[str]]:
+    """With the lines that would stay. There is none if too much would."""
+    proposal = movable.of(project, excerpt)
+    orders = stubs.prohibitions(excerpt) if proposal and proposal.move.keeps_essentials else []
+    stays = [order.text for order in orders]
+    return (None, []) if 3 * sum(map(len, stays)) > len(excerpt.text) else (proposal, stays)
 
 
 def _excerpts(project: Project) -> Iterator[Excerpt]:
@@ -86,17 +90,14 @@ def _parts(project: Project, excerpt: Excerpt) -> Iterator[Excerpt]:
 
 
 def _why_fixed(project: Project, excerpt: Excerpt) -> str:
-    document = excerpt.document
-    if generated.is_generated(project.store, document) or generated.is_managed(
-        document, *excerpt.span
-    ):
+    if movable.is_written_by_tool(project, excerpt):
         return "a tool writes it"
-    if sections.is_for_people(document.path) or sections.is_run_alone(
-        document, excerpt.loads(project)
-    ):
-        names = {load.name for load in excerpt.loads(project)} & project.snapshot.tree.links.keys()
-        remedy = (
-            f". To send less, replace the symlink {min(names)} with a file by hand" if names else ""
-        )
-        return f"it has other readers{remedy}"
-    return "" if pieces.is_markdown(document) else "it is not Markdown"
+    if not movable.has_other_readers(project, excerpt):
+        return "" if pieces.is_markdown(excerpt.document) else "it is not Markdown"
+    said = "it has other readers"
+    links = {load.name for load in excerpt.loads(project)} & project.snapshot.tree.links.keys()
+    return (
+        f"{said}. To send less, replace the symlink {min(links)} with a file by hand"
+        if links
+        else said
+    )

@@ -1,5 +1,6 @@
 """What an edit of ours would do to an agent, beyond what the edit declares."""
 
+import bisect
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -55,15 +56,16 @@ class Claims:
         self.deferrals += fix.defers
         self.renames.update(fix.renames)
         self.touched.update(patch.existing(fix))
-        rescoped = [*fix.imports] * fix.rescopes
-        for edit in fix.edits:
-            if fix.corrects or fix.rescopes or edit in fix.rewordings:
-                known = self.corrections.get(edit.path, ())
-                self.corrections[edit.path] = sorted({*known, edit})
-                is_header = edit.start < before.store[edit.path].front.end
-                rescoped += [edit.path] * (
-                    is_header or (not edit.start and edit.text[:4] == "---\n")
-                )
+        rescoped = list(fix.imports) if fix.rescopes else []
+        for edit in (
+            fix.edits if fix.corrects or fix.rescopes else set(fix.edits) & {*fix.rewordings}
+        ):
+            known = self.corrections.setdefault(edit.path, [])
+            if edit not in known:
+                bisect.insort(known, edit)
+            is_new_header = not edit.start and edit.text.startswith("---\n")
+            if is_new_header or edit.start < before.store[edit.path].front.end:
+                rescoped.append(edit.path)
         for path in rescoped:
             self.rescoped.setdefault(path, set()).update(misreaders)
 

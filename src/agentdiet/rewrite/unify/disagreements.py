@@ -21,21 +21,28 @@ class Disagreement(NamedTuple):
 def versions(
     ours: Document, theirs: Document, neutral: frozenset[str]
 ) -> Iterator[tuple[Passage, Passage]]:
-    mine, others = ([p for p in passages.of(each) if not p.is_heading] for each in (ours, theirs))
-    shared = {passage.text for passage in mine} & {passage.text for passage in others}
-    own, new = ([p for p in side if p.text not in shared] for side in (mine, others))
+    shared = _texts(ours) & _texts(theirs)
+    own, new = (_only_in(document, shared) for document in (ours, theirs))
     placed = ([(p.text, frozenset(p.context) - neutral) for p in side] for side in (new, own))
     for at, other in sorted(similarity.pairs(*placed).items()):
         yield own[other], new[at]
-    steps = _steps(mine, shared, neutral)
-    for place, step in _steps(others, shared, neutral).items():
-        if place in steps and steps[place].text != step.text:
+    steps = _steps(ours, shared, neutral)
+    for place, step in _steps(theirs, shared, neutral).items():
+        if steps.get(place, step).text != step.text:
             yield steps[place], step
 
 
-def _steps(found: list[Passage], texts: set[str], neutral: frozenset[str]) -> dict[object, Passage]:
+def _texts(document: Document) -> set[str]:
+    return {passage.text for passage in passages.of(document) if not passage.is_heading}
+
+
+def _only_in(document: Document, shared: set[str]) -> list[Passage]:
+    return [p for p in passages.of(document) if not p.is_heading and p.text not in shared]
+
+
+def _steps(document: Document, texts: set[str], neutral: frozenset[str]) -> dict[object, Passage]:
     """Those with these texts, by their list and their number."""
-    steps = ((p, p.step) for p in found if p.text in texts)
+    steps = ((p, p.step) for p in passages.of(document) if p.text in texts)
     return {(frozenset(p.context) - neutral, step.at): p for p, step in steps if step}
 
 

@@ -4,7 +4,6 @@ import re
 from collections.abc import Collection
 
 from agentdiet.documents import generated, passages, pieces, sentences
-from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import BlockKind
 from agentdiet.documents.pieces import Piece
 from agentdiet.project import Project
@@ -24,7 +23,7 @@ def staying(
     `kept` are heading titles. With `shares_all`, naming the agent is no reason.
     """
     document, agent = root.document, "" if shares_all else root.agent
-    neutral = project.cached(titles.neutral, document)
+    neutral, imports = project.cached(titles.neutral, document), _imports(project, document.path)
     found: dict[int, str] = {}
     over: dict[int, str] = {}  # by where it starts, each passage that keeps those below it too
     for piece in (piece for piece in document.cached(pieces.of) if piece.texts[0] not in neutral):
@@ -32,8 +31,8 @@ def staying(
         why = next((over[at] for at in first.needs if at in over), "")
         if fixed := _why_fixed(root, piece):
             why = fixed
-        elif alone := _why_alone(project, document, piece):
-            found[piece.span.start] = alone
+        elif any(piece.span.start <= at < piece.span.end for at in imports):
+            found[piece.span.start] = "it has an import, which not every agent follows"
         elif first.is_heading and first.block:
             why = why or _by_its_heading(document.markdown.title(first.block), agent, kept)
         else:
@@ -46,16 +45,11 @@ def staying(
 def _why_fixed(root: RootFile, piece: Piece) -> str:
     if root.imports_shared:
         return f"the file already imports {SHARED}"
+    if any(
+        piece.span.start <= each.start < piece.span.end for each in root.document.text.credentials
+    ):
+        return "it may hold a password, which is never copied"
     return "a tool writes it" if generated.is_managed(root.document, *piece.span) else ""
-
-
-def _why_alone(project: Project, document: Document, piece: Piece) -> str:
-    """A reason that does not extend to the text below it."""
-    start, end = piece.span
-    if any(start <= at < end for at in project.cached(_imports, document.path)):
-        return "it has an import, which not every agent follows"
-    has_password = any(start <= each.start < end for each in document.text.credentials)
-    return "it may hold a password, which is never copied" if has_password else ""
 
 
 def _imports(project: Project, path: str) -> set[int]:

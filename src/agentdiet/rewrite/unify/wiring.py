@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from agentdiet.agents import probes
 from agentdiet.agents.builtin import aider
 from agentdiet.common import paths
+from agentdiet.common.groups import group_by
 from agentdiet.common.text import Span
 from agentdiet.documents import passages
 from agentdiet.documents.document import Document, parsed
@@ -31,32 +32,40 @@ def wired(project: Project, shared: str, remainders: list[Remainder]) -> Texts:
         texts[left.root.document.path] = _text(project, left, pointer)
     for path, edits in following(project, remainders).items():
         texts[path] = splice.edited(project.store[path], edits)
-    for root in (left.root for left in changed if not left.text):
-        if not _is_needed(project, root, texts):
-            texts[root.document.path] = None
+    for left in changed:
+        if not (left.text or _is_needed(project, left.root, texts)):
+            texts[left.root.document.path] = None
     owners = (left.root.agent for left in changed if left.root.agent == "claude-code")
     for agent in dict.fromkeys([*project.in_use, *owners]):
-        if not _is_sure_of_shared(applied(project, texts), agent, bool(changed)):
-            ways = _ways_in(project, agent, remainders)
-            texts |= next((w for w in ways if gets_shared(applied(project, texts | w), agent)), {})
+        texts |= _way_in(project, texts, agent, remainders)
     return {path: text for path, text in texts.items() if text != _content(project, path)}
+
+
+def _way_in(project: Project, texts: Texts, agent: str, remainders: list[Remainder]) -> Texts:
+    """The first that gets AGENTS.md to an agent, if it needs any."""
+    is_merged = any(left.has_changed for left in remainders)
+    if _is_sure_of_shared(applied(project, texts), agent, is_merged):
+        return {}
+    ways = _ways_in(project, agent, remainders)
+    return next((way for way in ways if gets_shared(applied(project, texts | way), agent)), {})
 
 
 def following(project: Project, remainders: list[Remainder]) -> dict[str, list[Edit]]:
     """In other files, the links and the pointers of `fix` that follow text to AGENTS.md."""
-    found: dict[str, list[Edit]] = {}
     own = {project.snapshot.resolve(SHARED), *(left.root.document.path for left in remainders)}
-    for left in (left for left in remainders if left.has_changed):
-        document, staying = left.root.document, anchors.of(parsed(left.text))
-        gone = [s for s in document.markdown.sections if letters(s.title) not in staying]
-        spans = [Span(section.start, section.body.start) for section in gone]
-        edits = list(anchors.following(project, document, spans, SHARED))
-        pointer = re.compile(rf"(?m)(?<=^{passages.POINTER} `){re.escape(document.path)}(?=`)")
-        for other in project.documents:
-            edits += (Edit(other.path, *m.span(), SHARED) for m in pointer.finditer(other.content))
-        for edit in (edit for edit in edits if edit.path not in own):
-            found.setdefault(edit.path, []).append(edit)
-    return {path: sorted(edits) for path, edits in found.items()}
+    edits = (edit for left in remainders if left.has_changed for edit in _following(project, left))
+    return group_by(sorted(e for e in edits if e.path not in own), lambda edit: edit.path)
+
+
+def _following(project: Project, left: Remainder) -> Iterator[Edit]:
+    document, staying = left.root.document, anchors.of(parsed(left.text))
+    gone = (s for s in document.markdown.sections if letters(s.title) not in staying)
+    yield from anchors.following(
+        project, document, [Span(s.start, s.body.start) for s in gone], SHARED
+    )
+    pointer = re.compile(rf"(?m)(?<=^{passages.POINTER} `){re.escape(document.path)}(?=`)")
+    for other in project.documents:
+        yield from (Edit(other.path, *m.span(), SHARED) for m in pointer.finditer(other.content))
 
 
 def _is_sure_of_shared(project: Project, agent: str, is_merged: bool) -> bool:

@@ -14,7 +14,7 @@ from agentdiet.rewrite.plan import applying, drafting, route
 from agentdiet.rewrite.unify import planning
 from agentdiet.rules import excerpts
 from tests.helpers import project_of
-from tests.rewrite.test_properties import CODE, DESTINATIONS, WORDS
+from tests.rewrite.proof.test_properties import CODE, DESTINATIONS, WORDS
 
 HEADINGS = ["✅ Queries", "❌ Queries", "1.x branch", "2.x branch", "Testing", "Backend rules"]
 TITLES = ["Harbour", "Harbour", "Agent guide", "Frontend rules", "Never do these"]

@@ -173,3 +173,14 @@ def test_a_link_with_a_password_is_not_copied_along_with_moved_text(repo):
     text = f"## Data\n\nSee [it][db].\n\n## Rest\n\nUse [it][db].\n\n[db]: {ADDRESS}\n"
     repo.commit({"AGENTS.md": text})
     assert "may have a password" in repo.run("move", "AGENTS.md#Data").stderr
+
+
+def test_a_merge_never_writes_the_stars_that_stand_for_a_password(repo):
+    steps = f"## Database\n\nWith `{ADDRESS}`, do this:\n\n- Migrate first.\n"
+    repo.commit({"AGENTS.md": "Be brief.\n", "CLAUDE.md": f"## Rules\n\n{RULES}\n{steps}"})
+    assert repo.run("unify", "--write").returncode == 0
+    assert (repo.root / "CLAUDE.md").read_text() == f"@AGENTS.md\n\n{steps}"
+    assert "*" not in (repo.root / "AGENTS.md").read_text()
+    repo.commit({"CLAUDE.md": f"## Data\n\nSee [it][db].\n\n[db]: {ADDRESS}\n"})
+    assert "may have a password" in repo.run("unify", "--write").stderr
+    assert repo.git("status", "--porcelain") == ""
