@@ -17,11 +17,12 @@ from agentdiet.mentions import calls, shell
     ],
 )
 def test_words(text, expected):
-    assert [[word.text for word in each.words] for each in shell.commands(parsed(text))] == expected
+    found = shell.commands(parsed(text), "a")
+    assert [[word.text for word in each.words] for each in found] == expected
 
 
 def test_a_second_cd_may_start_afresh_or_go_on():
-    *_, last = shell.commands(parsed("```sh\ncd apps\ncd web\nls\n```"))
+    *_, last = shell.running(parsed("```sh\ncd apps\ncd web\nls\n```"), "ls")
     assert last.folders == ("web", "apps/web", "apps")
 
 

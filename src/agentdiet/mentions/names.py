@@ -40,17 +40,25 @@ class Name(NamedTuple):
 
 def identifiers(document: Document) -> list[Name]:
     """A single plain word is left out: it occurs everywhere, and so proves nothing."""
-    content, markdown, found = document.content, document.markdown, []
-    for start, end, block in markdown.code_spans:
-        for name, at in _in_code(content[start:end]):
-            found.append(Name(name, Span(start + at, start + at + len(name)), block))
+    blocks, found = document.markdown.blocks, document.remembered(_identifiers)
+    return [Name(text, Span(at, at + len(text)), blocks[block]) for at, text, block in found]
+
+
+def _identifiers(document: Document) -> list[tuple[int, str, int]]:
+    """Each after its offset, and with the index of its block."""
+    content, markdown = document.content, document.markdown
+    index = {block: at for at, block in enumerate(markdown.blocks)}
+    found = [
+        (start + at, name, index[block])
+        for start, end, block in markdown.code_spans
+        for name, at in _in_code(content[start:end])
+    ]
     for match in re.finditer(_BOLD, content):
         holder = markdown.block_at(match.start())
         is_name = re.search(_SEVERAL_WORDS, match[1]) and _is_telling(match[1])
         if is_name and holder and not holder.is_code:
-            found.append(Name(match[1], Span(*match.span(1)), holder))
-    kept = (name for name in found if not markdown.in_comment(name.span.start))
-    return sorted(kept, key=lambda name: name.span)
+            found.append((match.start(1), match[1], index[holder]))
+    return sorted(each for each in found if not markdown.in_comment(each[0]))
 
 
 @caching.recent

@@ -205,7 +205,7 @@ def _in_tree(content: str, span: Span, block: Block) -> Iterator[Mention | None]
 
 
 def _in_commands(document: Document) -> Iterator[Mention | None]:
-    for command in document.cached(shell.commands):
+    for command in shell.commands(document, "/"):
         for text, span in _words_read(command.words):
             found = _mention(text, span.start, Form.COMMAND, command.block) if "/" in text else None
             yield found and found._replace(folders=command.folders)

@@ -65,7 +65,7 @@ class ReadingScope:
     def _named_in(self, block: Block) -> list[str]:
         if block not in self._named:
             text = self.document.content[block.start : min(block.end, block.start + 2000)]
-            names = [*_folder_names(text)]
+            names = [*_folder_names(text)] if "/" in text or "`" in text else []
             if block.level and (block.level > 1 or block.heading):
                 names.append(self.document.markdown.title(block).lower())
             # A heading's folder is in turn a base for what is named below it.

@@ -34,10 +34,20 @@ class Command(NamedTuple):
 
 
 def running(document: Document, *programs: str) -> list[Command]:
-    return [command for command in document.cached(commands) if command.words[0].text in programs]
+    return [each for each in commands(document, *programs) if each.words[0].text in programs]
 
 
-def commands(document: Document) -> list[Command]:
+def commands(document: Document, *signs: str) -> list[Command]:
+    """Splitting is slow, so only code that holds one of the signs is looked at."""
+    return [
+        command
+        for text, span, block in document.cached(_code)
+        if any(map(text.__contains__, signs))
+        for command in _commands(document.content, span, block)
+    ]
+
+
+def _code(document: Document) -> list[tuple[str, Span, Block]]:
     content, markdown = document.content, document.markdown
     fences = (block for block in markdown.blocks if block.kind is BlockKind.FENCE)
     found = [(inside(document, b), b) for b in fences if b.language in SHELLS or not b.language]
@@ -46,7 +56,7 @@ def commands(document: Document) -> list[Command]:
         for start, end, block in markdown.code_spans
         if end - start < MAX_SPAN_CHARACTERS and content[start:end].split()[1:]
     ]
-    return [command for span, block in found for command in _commands(content, span, block)]
+    return [(content[span.start : span.end], span, block) for span, block in found]
 
 
 def inside(document: Document, fence: Block) -> Span:
