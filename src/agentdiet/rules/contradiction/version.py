@@ -1,6 +1,5 @@
 """Compares each stated version with those that the manifests in its scope declare."""
 
-import itertools
 import re
 from collections.abc import Container, Iterable, Iterator
 from typing import NamedTuple
@@ -84,12 +83,6 @@ def _conflict(
     path, verb = source.document.path, "requires" if source.is_minimum else "has"
     since = f" It changed {when(loss.commit)}." if loss else ""
     declaration = Related(source.place, f"{stated.title} is declared here")
-    right = (
-        Related(other.phrase.place, f"this says {other.words}")
-        for other, found in project.cached(comparisons)
-        if found.is_confirmed and other.key == stated.key
-        if applicability.is_standing(project, other.phrase.document)
-    )
     return Conflict(
         stated.phrase,
         signals._replace(was_true=bool(loss)),
@@ -97,8 +90,17 @@ def _conflict(
         f"This says {stated.words}, but {path} {verb} {source.version}.{since}",
         f"State the {'minimum' if stated.sense is Sense.MINIMUM else 'version'} that {path} "
         "has, or name that file in place of the number.",
-        (declaration, *itertools.islice(right, 1)),
+        (declaration, *project.cached(_said_rightly, stated.key)),
     )
+
+
+def _said_rightly(project: Project, key: str) -> list[Related]:
+    """The first statement that has the right version, if any does."""
+    for stated, found in project.cached(comparisons):
+        is_right = found.is_confirmed and stated.key == key
+        if is_right and applicability.is_standing(project, stated.phrase.document):
+            return [Related(stated.phrase.place, f"this says {stated.words}")]
+    return []
 
 
 def _informs(stated: StatedVersion, found: VersionComparison) -> tuple[object, ...]:
