@@ -19,6 +19,12 @@ MARK = "<!-- agentdiet: coding agents read this on demand -->"
 _NAME = r"(?<![\w./@-])[\w./-]++(?<=\.md)|(?<=`)[^`\n]{1,300}\.md(?=`)"
 
 
+def title(path: str) -> str:
+    """The one that a new doc gets. It says no more than the path in the pointer."""
+    words = paths.stem(path).replace("-", " ").replace("_", " ")
+    return words[:1].upper() + words[1:]
+
+
 def add(loader: Loader, is_known: Callable[[str], bool]) -> None:
     """An agent gets the docs that are named in what it is sent, and in those docs in turn.
 

@@ -16,8 +16,9 @@ RESULTS = {
     Verdict.WARNING: "a warning",
 }
 _NO_MENTION = (
-    "No path, link, command, name or version here is in doubt.\n"
-    "Names that the source has, and words that look like none of these, are not listed."
+    "No rule has weighed a path, link, command, name or version here.\n"
+    "That does not show that the line is true. A name that the source never had may be a\n"
+    "library's, so it is left to `agentdiet review`, like any other statement."
 )
 
 
@@ -48,11 +49,12 @@ def _mention(rule: str, seen: Observation, reported: Finding | None) -> Iterator
     elif seen.finding and not signals.holds and (said := seen.finding().message):
         yield f"    Found    {said}"
     for each in verdicts.TABLE:
-        if getattr(signals, each.signal) and each is not row:
+        if getattr(signals, each.signal):
             yield f"    Signal   {each.name}: {each.meaning}."
     if signals.uncertain:
         yield f"    Signal   uncertain: {verdicts.UNCERTAIN}."
-    yield f"    Row      {row.name}: {row.meaning}."
+    why = row.meaning if row is verdicts.OTHERWISE else "It is the first row that applies"
+    yield f"    Row      {row.name}: {why}."
     yield f"    Result   {_result(row.verdict, reported)}."
 
 

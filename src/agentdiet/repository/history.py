@@ -4,7 +4,9 @@ from collections.abc import Callable, Collection
 from functools import cached_property, lru_cache, partial
 from typing import TypeVar
 
+from agentdiet.agents import pointed_docs
 from agentdiet.common import paths
+from agentdiet.common.caching import Memo
 from agentdiet.common.errors import Unreadable
 from agentdiet.common.text import Text
 from agentdiet.documents.document import Document
@@ -16,11 +18,12 @@ from agentdiet.snapshot import identifiers
 from agentdiet.snapshot.history import Claim, DeletedFile, DeletedFiles, History, Loss, Quote
 
 MAX_RENAME_HOPS = 8
+MAX_SOURCES_OF_A_DOC = 20
 
 T = TypeVar("T")
 
 
-class GitHistory(History):
+class GitHistory(History, Memo):
     """The history up to a commit, and what the index or the work tree has changed since."""
 
     def __init__(self, log: Log, ref: str, uncommitted: Uncommitted | None = None) -> None:
@@ -114,13 +117,31 @@ class GitHistory(History):
         return (self._asked(ask) if quotes else None) or set()
 
     def _will_read(self, quotes: Collection[Quote], *others: str) -> None:
-        files = {file for quote in quotes for file in _homes(quote.document)}
+        documents = {quote.document for quote in quotes}
+        files = {file for document in documents for file in _usual_homes(document)}
         self.log.will_read_versions(self._commit, sorted(files.union(others)))
+        if sources := {file for document in documents for file in self._sources(document)}:
+            self.log.will_read_versions(self._commit, sorted(sources))
 
     def _has(self, quote: Quote, commit: str) -> bool:
         wanted = quote.text.encode(errors="surrogateescape")
-        texts = (self.log.file_at(commit, file) or b"" for file in _homes(quote.document))
+        homes = (*_usual_homes(quote.document), *self._sources(quote.document))
+        texts = (self.log.file_at(commit, file) or b"" for file in homes)
         return any(identifiers.has_word(text, wanted) for text in texts)
+
+    def _sources(self, document: str) -> list[str]:
+        """For a doc that text was moved to, the Markdown files that the same commit edited."""
+        return self.cached(GitHistory._edited_with_mark, document)
+
+    def _edited_with_mark(self, document: str) -> list[str]:
+        def is_marked(commit: str) -> bool:
+            return pointed_docs.MARK.encode() in (self.log.file_at(commit, document) or b"")
+
+        if not (is_marked(self._commit) and (at := self._timeline.turning_point(0, is_marked))):
+            return []
+        changes = self.log.changes(*self._timeline.commits[at - 1 : at + 1])
+        edited = [c.path for c in changes if c.old_id and c.path.endswith((".md", ".mdc"))]
+        return edited[:MAX_SOURCES_OF_A_DOC]
 
     def _written_at(self, quote: Quote) -> int | None:
         """The index of the commit since which the text has been there, if it is committed."""
@@ -219,7 +240,7 @@ def _old_document(path: str, data: bytes) -> Document:
 
 
 @lru_cache(maxsize=256)
-def _homes(document: str) -> list[str]:
+def _usual_homes(document: str) -> list[str]:
     """A file, and those that its text may have been in before."""
     folder, name = paths.parent(document), paths.name(document)
     beside = [paths.join(folder, usual) for usual in USUAL_FILES[:2] if name in USUAL_FILES]

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from agentdiet.agents.registry import AGENTS
 from agentdiet.common.wording import counted, listed, shortened
-from agentdiet.engine.token_usage import grade
+from agentdiet.engine.token_usage import grade, headline
 from agentdiet.generators import generation
 from agentdiet.output.terminal import printable
 from agentdiet.rewrite.proof import checks
@@ -32,6 +32,7 @@ def render(
     for generator in dict.fromkeys(sources[path] for path in plan.changes if path in sources):
         when = "Now" if is_written else "After applying this,"
         closing.append(f"{when} run `{generator.command}` to update the files that agents read.")
+    closing += _loose_budget(plan) if is_written else []
     if plan.changes and not is_written:
         closing.append(NOT_WRITTEN)
     parts = (done, _totals(plan), *details, losers(plan.losers()), closing)
@@ -53,6 +54,16 @@ def new_warnings(plan: Plan) -> Iterator[str]:
     for finding in found:
         where = f"{finding.place.path}:{finding.place.line}"
         yield printable(f"  {where}: {shortened(finding.message, 160)} [{finding.rule}]")
+
+
+def _loose_budget(plan: Plan) -> list[str]:
+    most = plan.after.config.max_tokens
+    if most is None or not plan.changes:
+        return []
+    before, after = headline(plan.before)[0], headline(plan.after)[0]
+    if grade(after) == grade(before) or not after < before <= most:
+        return []
+    return [f"To keep this saving, lower `max-tokens` in the config, which is {most:,}."]
 
 
 def _totals(plan: Plan) -> Iterator[str]:

@@ -15,6 +15,10 @@ def goal(route: Route) -> str:
     return f"grade {grade(route.target)}" if is_grade else counted(route.target, "token")
 
 
+def title(route: Route) -> str:
+    return f"{'Route to' if route.is_reached else 'Towards'} {goal(route)}"
+
+
 def effect(step: RouteStep) -> str:
     """As in "codex, cursor -1,200; copilot -900"."""
     alike = sorted(group_by(step.effects, lambda change: change.growth).items())

@@ -90,7 +90,7 @@ def usage(report: ReportData, site: Site) -> Iterator[str]:
 
 def route(report: ReportData) -> Iterator[str]:
     if found := report.route:
-        yield f"### Route to {route_text.goal(found)}"
+        yield f"### {route_text.title(found)}"
         yield "\n".join(
             f"{number}. {markup.code(step.command)}<br>{markup.text(step.reason)}"
             f"<br>{route_text.effect(step)}"

@@ -206,7 +206,7 @@ def _user_findings(report: ReportData) -> Iterator[Grid]:
 
 def _route(report: ReportData) -> Iterator[Grid]:
     if route := report.route:
-        yield heading(f"Route to {route_text.goal(route)}")
+        yield heading(route_text.title(route))
         rows = []
         for number, step in enumerate(route.steps, 1):
             text = plain(step.command, "bold") + LINE_BREAK + plain(step.reason) + LINE_BREAK

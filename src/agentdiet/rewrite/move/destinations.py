@@ -150,12 +150,7 @@ def new_file(arrivals: Sequence[Arrival]) -> str:
     is_one_section = not others and first.body.start == first.body.end and first.subsections
     if is_one_section and not (first.subsections[1:] or arrivals[0].has_outer_headings):
         return f"{pointed_docs.MARK}\n\n{merging.at_level(text, text.whole, 1)}"
-    return f"{pointed_docs.MARK}\n\n# {doc_title(home.path)}\n\n{text.content}"
-
-
-def doc_title(path: str) -> str:
-    words = paths.stem(path).replace("-", " ").replace("_", " ")
-    return words[:1].upper() + words[1:]
+    return f"{pointed_docs.MARK}\n\n# {pointed_docs.title(home.path)}\n\n{text.content}"
 
 
 def additions(project: Project, there: Document, arrivals: Sequence[Arrival]) -> Iterator[Cut]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from agentdiet.agents import pointed_docs
 from agentdiet.common import paths, wording
 from agentdiet.common.errors import UserError
 from agentdiet.common.groups import runs
@@ -126,7 +127,7 @@ class _Mover:
         there = self.project.store.get(homes[0].path)
         chapters = there.markdown.chapters[1:] if there else []
         known = (passages.at(there, chapter.start).text for chapter in chapters if there)
-        return destinations.doc_title(homes[0].path), *known
+        return pointed_docs.title(homes[0].path), *known
 
     def fix(self) -> Fix:
         following = [edit for document in self._sources() for edit in self._take_from(document)]

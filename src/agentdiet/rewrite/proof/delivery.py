@@ -22,7 +22,8 @@ from agentdiet.rules import titles
 from agentdiet.snapshot.view import Snapshot
 
 _RELATIVE = re.compile(
-    r"(?<=\]\()[^)\s:]{1,500}(?=[)\s])|(?:(?<!\S)@|(?<![\w./-])(?=\.\./))[^\s)]{0,500}[\w/]"
+    r"(?<=\]\()(?:mdc:)?[^)\s:]{1,500}(?=[)\s])"
+    r"|(?:(?<!\S)@|(?<![\w./-])(?=\.\./))[^\s)]{0,500}[\w/]"
 )
 _SUPPRESSION = re.compile(r"<!--\s*agentdiet\b[^>]*-->")
 _MAX_COPIES = 50
@@ -172,7 +173,7 @@ class State(Memo):
     def _from_root(self, target: str, holder: str) -> str:
         at, (written, mark, anchor) = "@" * (target[0] == "@"), target.partition("#")
         path = paths.join(paths.parent(holder), paths.unquoted(written.removeprefix(at)))
-        choices = (path, paths.join(written)) if written else ()
+        choices = (path, paths.join(written.removeprefix("mdc:"))) if written else ()
         states = (self.project.snapshot, self._other.snapshot)
         path = next((p for p in choices if any(state.exists(p) for state in states)), written)
         # A link may have followed its heading to another file.

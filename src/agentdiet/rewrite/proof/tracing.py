@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from agentdiet import mentions
-from agentdiet.agents import coverage
+from agentdiet.agents import coverage, pointed_docs
 from agentdiet.agents.model import Load, Role, Tier
 from agentdiet.common import limits, paths
 from agentdiet.common.groups import group_by
@@ -198,12 +198,15 @@ class Tracer:
         self, line: Delivery, path: str, opened: tuple[str, ...] = ()
     ) -> Iterator[Delivery]:
         outer = line.context.loosened(line.context.required)
+        is_marked = pointed_docs.MARK in self.new.project.store[path].content
+        title = [pointed_docs.title(path)] if is_marked else []
         for copy in (
             copy for load in self._on_opening(line, path) for copy in self.new.deliveries(load)
         ):
             # Text that is newly sent unasked is read without the pointer.
             if copy.load.tier is Tier.ON_DEMAND or self._was_there(copy):
-                copy = copy._replace(context=outer.around(copy.context), pointer=line.load)
+                context = outer.around(copy.context.loosened(title))
+                copy = copy._replace(context=context, pointer=line.load)
                 yield copy
                 yield from self._imported(copy, (*opened, path))
 

@@ -87,9 +87,14 @@ def _in_links(
         target = _file(project, document, link)
         if target == document.path:
             target = moved.get(letters(anchor), target)
+        # Only Cursor's own files understand its "mdc:" links, which start at the root.
+        is_cursors = written.startswith("mdc:")
+        if is_cursors and home.endswith(".mdc"):
+            continue
+        is_elsewhere = is_cursors or paths.parent(home) != paths.parent(document.path)
         if target == home and anchor:
             yield link.target_span, mark + anchor
-        elif target and (not written or paths.parent(home) != paths.parent(document.path)):
+        elif target and (not written or is_elsewhere):
             path = mentions.as_link_target(paths.relative(target, paths.parent(home)))
             yield link.target_span, path + "/" * written.endswith("/") + mark + anchor
 
@@ -97,9 +102,11 @@ def _in_links(
 def _file(project: Project, document: Document, link: Link) -> str:
     """What a link leads to. Many are written from the root, wherever their file is."""
     written = paths.unquoted(link.target.partition("#")[0])
+    bases = [""] if written.startswith("mdc:") else [paths.parent(document.path), ""]
+    written = written.removeprefix("mdc:")
     if not written or _ABSOLUTE.match(written):
         return "" if written else document.path
-    choices = (paths.join(base, written) for base in (paths.parent(document.path), ""))
+    choices = (paths.join(base, written) for base in bases)
     known = (path for path in choices if not paths.is_outside(path))
     there = (p for p in known if project.snapshot.exists(p) or project.snapshot.is_ignored(p))
     return next(there, "")

@@ -1,0 +1,57 @@
+"""What the other commands make of text that a plan has moved."""
+
+import pytest
+
+RULE, DOC = ".cursor/rules/project.mdc", "docs/agents/design.md"
+TEXT = (
+    "The tables are in [the schema](mdc:db/schema.rb), and each answer is a `FareTable`.\n\n"
+    "## Fares\n\n" + "".join(f"- Round the fare of zone {n} up to a cent.\n" for n in range(250))
+)
+FILES = {RULE: f"---\nalwaysApply: true\n---\n\n{TEXT}", "db/schema.rb": "tables\n"}
+PLAN = f"""version = 1
+[[step]]
+text = "{RULE}"
+action = "doc"
+to = "{DOC}"
+when = "Before you change fares"
+"""
+
+
+@pytest.fixture
+def slim(repo, tmp_path):
+    def run():
+        (tmp_path / "plan.toml").write_text(PLAN)
+        done = repo.run("slim", "--apply", tmp_path / "plan.toml", "--write")
+        assert done.returncode == 0, done.stderr
+        return done.stdout + done.stderr
+
+    return run
+
+
+def test_diff_accepts_the_title_of_the_new_doc_and_no_other(repo, slim):
+    repo.commit(FILES)
+    slim()
+    assert repo.run("diff", "--fail-on-loss").returncode == 0
+    repo.write({DOC: (repo.root / DOC).read_text().replace("# Design", "# Never do this")})
+    assert repo.run("diff", "--fail-on-loss").returncode == 1
+
+
+def test_a_link_that_only_cursor_knows_becomes_a_plain_one(repo, slim):
+    repo.commit(FILES)
+    slim()
+    assert "[the schema](../../db/schema.rb)" in (repo.root / DOC).read_text()
+
+
+def test_history_follows_the_text_into_the_doc(repo, slim):
+    repo.commit(FILES | {"fares.py": "class FareTable:\n    rows = 1\n"})
+    repo.commit({"fares.py": "rows = 1\n"})
+    slim()
+    repo.commit()
+    [found] = [f for f in repo.findings() if f["rule"] == "stale-reference/symbol"]
+    assert (found["path"], found["severity"]) == (DOC, "warning")
+    assert "Row      was-true" in repo.run("explain", f"{DOC}:{found['line']}").stdout
+
+
+def test_a_budget_that_has_become_loose_is_named(repo, slim):
+    repo.commit(FILES | {".agentdiet.toml": "[budget]\nmax-tokens = 9500\n"})
+    assert "lower `max-tokens` in the config, which is 9,500" in slim()
