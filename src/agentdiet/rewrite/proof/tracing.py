@@ -1,5 +1,6 @@
 """Follows each passage that an agent got to where it is now. Nothing here looks at similarity."""
 
+import bisect
 import enum
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import cached_property
@@ -10,8 +11,10 @@ from agentdiet.agents import coverage, pointed_docs
 from agentdiet.agents.model import Load, Role, Tier
 from agentdiet.common import limits, paths
 from agentdiet.common.groups import group_by
+from agentdiet.common.text import Span
 from agentdiet.documents import passages
 from agentdiet.documents.document import Document
+from agentdiet.documents.passages import Passage
 from agentdiet.project import Project
 from agentdiet.rewrite.proof.delivery import AgentText, Delivery, Index
 
@@ -68,11 +71,26 @@ class Tracer:
 
         One that the edit may defer, and has deferred, is left out too, whoever else has a copy.
         """
-        for old in self.old.deliveries(load):
+        for old in self._affected(load):
             if not (self._is_covered_otherwise(old) or (may_defer(old) and self._is_deferred(old))):
                 trace = self.trace(old)
                 if trace.kind is not TraceKind.KEPT:
                     yield trace
+
+    def _affected(self, load: Load) -> Iterable[Delivery]:
+        """Most passages of an edited file are sent just as they were, and need no tracing."""
+        old, new, path = self.old, self.new, load.path
+        alike = (x for x in new.by_path.get(path, ()) if x._replace(spans=load.spans) == load)
+        now = next(alike, None)
+        if load.entry or not now or old.around(load) != new.around(now):
+            return old.deliveries(load)
+        if old.state.neutral_titles(path) != new.state.neutral_titles(path):
+            return old.deliveries(load)
+        same = new.state.document(path).cached(_wholly_in, now.spans)
+        placed = old.state.document(path).cached(_with_surroundings)
+        return filter(
+            None, (old.delivery(load, passage) for passage, key in placed if key not in same)
+        )
 
     def _is_deferred(self, old: Delivery) -> bool:
         """Whether it is where a move puts it: in its file, or behind a pointer in a changed one."""
@@ -227,6 +245,23 @@ class Tracer:
             is_new = path not in opened and len(opened) < limits.IMPORT_HOPS
             if is_new and path in self.old.by_path and self.new.project.store.get(path):
                 yield from self._opened(line._replace(load=line.pointer or line.load), path, opened)
+
+
+def _with_surroundings(document: Document) -> list[tuple[Passage, object]]:
+    """Each passage with all that its meaning rests on."""
+    return [
+        (p, (p.text, p.is_code, p.is_heading, p.context, p.after, p.step and p.step.neighbours))
+        for p in passages.of(document)
+    ]
+
+
+def _wholly_in(document: Document, spans: tuple[Span, ...]) -> set[object]:
+    starts, found = [span.start for span in spans], set()
+    for passage, key in document.cached(_with_surroundings):
+        at = bisect.bisect_right(starts, passage.span.start) - 1
+        if at >= 0 and passage.span.end <= spans[at].end:
+            found.add(key)
+    return found
 
 
 def _named_files(project: Project, document: Document) -> list[tuple[int, str]]:
