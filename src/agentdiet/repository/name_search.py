@@ -10,6 +10,7 @@ from functools import cached_property
 
 from agentdiet.common import limits
 from agentdiet.repository import disk
+from agentdiet.repository.git import Git
 from agentdiet.repository.listing import Listing
 from agentdiet.repository.log import FileChange, Log, Timeline
 from agentdiet.repository.uncommitted import Uncommitted, UncommittedOnDisk
@@ -18,6 +19,7 @@ from agentdiet.snapshot.history import Loss
 
 MAX_MOVES_FOLLOWED = 6
 MAX_COMMITS_SEARCHED = 16
+MAX_VERSIONS_FOR_ONE_GIT = 500
 # A name that more files declare is a framework's convention, as a fixture of tests soon is.
 MAX_DECLARING_FILES, MAX_DECLARING_TESTS = 8, 2
 
@@ -235,10 +237,22 @@ def _by_name(
 
 def _declarations(log: Log, names: set[str], files: dict[str, str]) -> dict[str, set[str]]:
     """By object id, the names that old versions of files declare."""
+
+    def search(reader: Log, ids: list[str]) -> dict[str, set[str]]:
+        finder, versions = identifiers.Finder(names), zip(ids, reader.contents(ids), strict=True)
+        found = ((each, finder.declared_in(files[each], data or b"")) for each, data in versions)
+        return {each: declared for each, declared in found if declared}
+
     ids = sorted(files, key=files.__getitem__)  # git unpacks the versions of one file together
-    finder, versions = identifiers.Finder(names), zip(ids, log.contents(ids), strict=True)
-    found = ((each, finder.declared_in(files[each], data or b"")) for each, data in versions)
-    return {each: declared for each, declared in found if declared}
+    if len(ids) <= MAX_VERSIONS_FOR_ONE_GIT or log.is_partial:
+        return search(log, ids)
+    from concurrent.futures import ThreadPoolExecutor
+
+    # Unpacking takes most of the time, so a second git does half of it.
+    second, half = Log(Git(log.git.root), log.cache), len(ids) // 2
+    with ThreadPoolExecutor() as pool:
+        first = pool.submit(search, second, ids[:half])
+        return search(log, ids[half:]) | first.result()
 
 
 def _is_convention(declaring: list[FileChange]) -> bool:

@@ -2,6 +2,8 @@
 
 import pytest
 
+from agentdiet.repository.name_search import MAX_VERSIONS_FOR_ONE_GIT
+
 IN_A_COMMIT = {"GIT_INDEX_FILE": ".git/index"}
 DECLARATIONS = [
     ("fares.py", "class {}:\n    pass\n", "FareTable"),
@@ -120,7 +122,7 @@ def test_the_cache_gives_the_cold_answer_as_history_grows(repo):
 
 
 def test_names_are_found_at_both_ends_of_many_old_files(repo):
-    others = {f"lib/{n}.py": f"n = {n}\n" for n in range(120)}
+    others = {f"lib/{n}.py": f"n = {n}\n" for n in range(MAX_VERSIONS_FOR_ONE_GIT)}
     files = others | {"a.py": CLASS, "z.py": CLASS.replace("Fare", "Tide")}
     repo.commit(files | {"AGENTS.md": "Use `FareTable`.\n\nUse `TideTable`.\n"})
     repo.commit(dict.fromkeys(files))
