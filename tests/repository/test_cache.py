@@ -10,8 +10,9 @@ import pytest
 
 from agentdiet.cli import shortcuts
 from agentdiet.cli.main import main
+from agentdiet.engine.check import check, open_project
 from agentdiet.tokens import counter
-from tests.helpers import Repo
+from tests.helpers import Repo, findings_in, project_of
 from tests.repository.changes import Changes
 
 STEPS = 30
@@ -106,6 +107,53 @@ def test_a_cached_run_gives_the_cold_answer_after_any_changes(repo, monkeypatch,
         assert cached == run(*flags, "--no-cache"), done
         rules.update(finding["rule"] for finding in json.loads(cached[1])["findings"])
     assert {"stale-reference/symbol", "stale-reference/path"} < rules
+
+
+def edited(project, changes):
+    """As after a keystroke or a trial fix, which keep what the snapshot has worked out."""
+    snapshot = project.snapshot.overlay({path: text.encode() for path, text in changes.items()})
+    return open_project(snapshot, known=project.store.documents)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"skills-lock.json": '{"skills": {"mail": {"sourceType": "github"}}}'},
+        {".aiexclude": ".claude/\n"},
+    ],
+)
+def test_what_outlasts_an_edit_follows_the_other_files_that_it_rests_on(change):
+    skill = "---\nname: mail\ndescription: Sends mail.\n---\nSee [this](docs/gone.md).\n"
+    files = {".claude/skills/mail/SKILL.md": skill, "docs/a.md": "", "skills-lock.json": "{}"}
+    files |= {".agentdietignore": "-> .aiexclude", ".aiexclude": ""}
+    project = project_of(files)
+    assert [found.rule for found in check(project).findings] == ["stale-reference/link"]
+    assert check(edited(project, change)).findings == findings_in(files | change) == []
+
+
+def test_an_unreadable_ignore_file_is_still_a_gap_after_an_edit():
+    project = project_of({"AGENTS.md": "Be brief.\n", ".agentdietignore": b"\0\0\1" * 9})
+    gaps = check(project).gaps
+    assert [gap.path for gap in gaps] == [".agentdietignore"]
+    assert check(edited(project, {"AGENTS.md": "Be kind.\n"})).gaps == gaps
+
+
+def test_the_cache_holds_no_credential_and_nothing_of_the_users_own_files(run, repo, home):
+    key = "ghp_" + "q7Zr4Lm9Xw2Tb6Nc8Vd3Hs5Jk1Pf0GyAeUiO"
+    shared = "".join(
+        f"- Store the times of route {n} in UTC, and convert late.\n" for n in range(30)
+    )
+    said = "Use Node 18 with `lib/{0}.py`, and never [this](https://a.org/{0}).\n".format
+    own = f"---\nname: Zebra\n---\n# Zebra\n\n{shared}\n{said('Zebra')}"
+    repo.commit({"AGENTS.md": shared + said(key), "compose.yaml": f"services: {key}\n"})
+    repo.write({".gitignore": "*.local.md\n", "CLAUDE.local.md": own})
+    (home / ".claude").mkdir()
+    (home / ".claude" / "CLAUDE.md").write_text(own)
+    assert "Findings in your home folder" in run("report", "--include-user", "--format", "html")[1]
+    kept = b"".join(entry.read_bytes() for entry in home.rglob("*.agentdiet"))
+    assert b"services" in kept
+    assert key.encode() not in kept
+    assert b"Zebra" not in kept
 
 
 def test_git_starts_early_only_in_the_repository_that_is_checked(run, tmp_path):

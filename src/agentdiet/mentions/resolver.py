@@ -29,14 +29,14 @@ class Resolver(Memo):
     def __init__(self, project: Project, document: Document) -> None:
         self.document, self.snapshot = document, project.snapshot
         self.ignoring_folders = project.store.holders(".gitignore")
-        self.scope = scope_of(project, document)
-        self.home, self.bases = self.scope.home, self.scope.bases
+        self.scope = scope = scope_of(project, document)
+        self.home, self.bases = scope.home, scope.bases
         self.mentions = document.cached(mentions)
         self._aliased = {
             path: _imported(project, self.bases, path) or [".."]
             for path in document.cached(_aliased_paths)
         }
-        given = (document, self.bases, self.scope.is_on_request, self._aliased)
+        given = (document, self.bases, scope.is_on_request, scope.skills_lock, self._aliased)
         self._cached = self.snapshot.latest((Resolver, document.path), given, dict)
 
     def bases_of(self, mention: Mention) -> list[str]:

@@ -31,6 +31,11 @@ class ReadingScope:
         self.is_on_request = any(load.role in _ON_REQUEST for load in self._loads)
 
     @cached_property
+    def skills_lock(self) -> Document | None:
+        """The only other file whose text a scope rests on."""
+        return self._store.get(paths.join(self.home, _SKILLS_LOCK)) if self.is_on_request else None
+
+    @cached_property
     def is_borrowed(self) -> bool:
         """Text for another project or time: a sample, an archive, or a skill from elsewhere."""
         path = self.document.path
@@ -38,7 +43,7 @@ class ReadingScope:
         is_licensed = self.is_on_request and "license" in self.document.front.fields
         if re.match(_ARCHIVE, path) or (is_licensed and "/." in f"/{path}"):
             return True
-        lock = self._store.get(paths.join(self.home, _SKILLS_LOCK)) if self.is_on_request else None
+        lock = self.skills_lock
         installed = table(lock.settings, "skills", paths.name(paths.parent(path))) if lock else {}
         return is_sample(path) or installed.get("sourceType", "local") != "local"
 

@@ -128,8 +128,10 @@ class Snapshot(Memo):
     def reread(self, read: Callable[[str], bytes], changed: Iterable[str]) -> "Snapshot":
         """The same paths and history, with other text in the `changed` files."""
         other = Snapshot(self.tree, read, self.history, self.gaps)
-        if not any(path.endswith("ignore") for path in changed):
+        linked = {self.resolve(link) for link in self.tree.links if link.endswith("ignore")}
+        if not any(path.endswith("ignore") or path in linked for path in changed):
             other._ignore_rules, other._cached = self._ignore_rules, self._cached
+            other.unreadable_ignore_files = self.unreadable_ignore_files
         return other
 
     def frozen(self) -> "Snapshot":
