@@ -25,8 +25,9 @@ BARE = "import subprocess; subprocess.run(['git', 'ls-files', '-z'], capture_out
 TYPED_IN = ("ruff", "biome", "MTM_Receiving_Application")  # how the clones' names end
 # Each row: its title, our run, the run that it is compared with, that one's title, the target.
 ROWS = (
-    ("`check` after editing an instruction file", "edited", "agnix", "agnix", 1.25),
-    ("`check` with no cache", "cold", "agnix", "agnix", 3),
+    ("`check` after editing an instruction file", "edited", "agnix", "agnix", 1.6),
+    ("`check` with no cache", "cold", "agnix", "agnix", 4),
+    ("The default report after such an edit", "report", "edited", "`check`", 1.3),
     ("The hook on a code edit", "hook", "bare", "bare Python and `git ls-files`", 3),
 )
 
@@ -103,6 +104,9 @@ def measure(folder: Path, args: argparse.Namespace) -> dict[str, Run]:
             with edited(instructions, sentence, replaces=False):
                 times["edited"] = run(check, folder, plain)
                 times["agnix"] = run([args.agnix, "--format", "json", "."], folder, plain)
+            run([args.agentdiet], folder, plain)
+            with edited(instructions, sentence.replace("parser", "lexer"), replaces=False):
+                times["report"] = run([args.agentdiet], folder, plain)
             hook(args.agentdiet, folder, earlier, plain)
             times["hook"] = hook(args.agentdiet, folder, source, plain)
             times["bare"] = run([sys.executable, "-c", BARE], folder, plain)
