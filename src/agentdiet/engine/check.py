@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -87,9 +87,9 @@ def check(project: Project, earlier: Earlier | None = None) -> Result:
     """`earlier` opens the commits that a change starts from, if it is a change that is checked."""
     found: list[Finding] = []
     crashes = []
-    for rule, find in _checks(project, earlier):
+    for rule in filter(project.config.runs, sorted(RULES, key=_waits_for_git)):
         try:
-            found += finalized(project, rule, find(project))
+            found += finalized(project, rule, _findings(project, rule, earlier))
         except Exception as error:  # one rule's bug must not silence the others
             crashes.append(_crash(rule, error))
     kept, unused = suppress.apply(project, found)
@@ -101,16 +101,13 @@ def check(project: Project, earlier: Earlier | None = None) -> Result:
     return Result(project, fingerprinted(kept), suppressed, tuple(crashes), gaps.find(project))
 
 
-def _checks(
-    project: Project, earlier: Earlier | None
-) -> Iterator[tuple[str, Callable[[Project], Iterable[Finding]]]]:
-    if earlier and project.config.runs(_EDITED_COPY):
+def _findings(project: Project, rule: str, earlier: Earlier | None) -> Iterable[Finding]:
+    if rule == _EDITED_COPY and earlier:
         from agentdiet.rules.contradiction import edited_copy
 
-        yield _EDITED_COPY, partial(edited_copy.findings, earlier=earlier)
-    for rule in sorted(RULES, key=_waits_for_git):
-        if is_called_for(project, rule) and (find := RULES[rule].check):
-            yield rule, find
+        return edited_copy.findings(project, earlier)
+    find = RULES[rule].check if is_called_for(project, rule) else None
+    return find(project) if find else ()
 
 
 def leads(project: Project) -> list[Finding]:
