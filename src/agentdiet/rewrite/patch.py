@@ -68,11 +68,11 @@ def encoded(project: Project, texts: Texts) -> dict[str, bytes | None]:
     masks = {mask: d.path for d in project.documents for mask in _masks(d)}
     changes: dict[str, bytes | None] = dict.fromkeys(sorted(texts))
     for path, text in texts.items():
+        old = project.store.get(path) or parsed("")
+        new = _unmasked(old, text or "")
+        for mask in (m for m in masks if new.count(m) > old.text.unmasked.count(m)):
+            raise UserError(f"{masks[mask]} {_HAS_PASSWORD}")
         if text is not None:
-            old = project.store.get(path) or parsed("")
-            new = _unmasked(old, text)
-            for mask in (m for m in masks if new.count(m) > old.text.unmasked.count(m)):
-                raise UserError(f"{masks[mask]} {_HAS_PASSWORD}")
             changes[path] = old.text.edited([(0, len(old.content), new)])
     return changes
 
@@ -211,8 +211,9 @@ def _touches_password(document: Document, fix: Fix) -> bool:
 
 
 def _masks(document: Document) -> list[str]:
-    """The stars that stand for each password, with the signs around them."""
-    return [document.content[each.start - 1 : each.end + 1] for each in document.text.credentials]
+    """The stars for each password, after a bit of its address. What follows may not be copied."""
+    found = document.text.credentials
+    return [document.content[max(each.start - len("://:"), 0) : each.end] for each in found]
 
 
 def _unmasked(old: Document, text: str) -> str:

@@ -3,6 +3,7 @@
 import codecs
 import json
 import os
+import subprocess
 from collections import Counter
 
 import pytest
@@ -181,6 +182,65 @@ def test_a_merge_never_writes_the_stars_that_stand_for_a_password(repo):
     assert repo.run("unify", "--write").returncode == 0
     assert (repo.root / "CLAUDE.md").read_text() == f"@AGENTS.md\n\n{steps}"
     assert "*" not in (repo.root / "AGENTS.md").read_text()
-    repo.commit({"CLAUDE.md": f"## Data\n\nSee [it][db].\n\n[db]: {ADDRESS}\n"})
-    assert "may have a password" in repo.run("unify", "--write").stderr
+    linked = f"## Data\n\nSee [it][db].\n\n[db]: {ADDRESS}\n"
+    repo.commit({"CLAUDE.md": linked})
+    assert repo.run("unify", "--write").returncode == 0
+    assert linked in (repo.root / "CLAUDE.md").read_text()
+    assert "*" not in (repo.root / "AGENTS.md").read_text()
+
+
+STATUS = "https://ci.ferry.io/status?token=k7Qm2Zx9"
+WATCH = f"Watch [the build][ci] after each migration.\n\n[ci]: {STATUS}\n"
+OTHER_WATCH = WATCH.replace("k7Qm2Zx9", "p3Lw8Vb4")
+
+
+def test_a_heading_with_a_password_is_not_copied_over_moved_text(repo):
+    repo.commit({"AGENTS.md": f"# Ferry\n\n## On {STATUS}  \n\nTake care.\n\n### Rules\n\n{RULES}"})
+    assert "may have a password" in repo.run("move", "AGENTS.md#Rules", "--write").stderr
     assert repo.git("status", "--porcelain") == ""
+
+
+@pytest.mark.parametrize("flags", [[], ["--agents", "codex"]])
+def test_a_merge_never_gives_a_link_another_password(repo, flags):
+    own = WATCH.replace("after each migration", "on Mondays")
+    repo.commit({"AGENTS.md": own, "CLAUDE.md": f"{RULES}\n{OTHER_WATCH}"})
+    assert repo.run("unify", "--write", *flags).returncode == 0
+    assert OTHER_WATCH in (repo.root / "CLAUDE.md").read_text()
+    assert "after each migration" not in (repo.root / "AGENTS.md").read_text()
+
+
+@pytest.mark.parametrize(("left", "status"), [(WATCH, 0), (OTHER_WATCH, 1)])
+def test_a_text_stands_for_another_only_with_the_same_password(repo, left, status):
+    repo.commit({"AGENTS.md": left, "CLAUDE.md": f"@AGENTS.md\n\n{WATCH}"})
+    repo.write({"CLAUDE.md": "@AGENTS.md\n"})
+    done = repo.run("diff", "--fail-on-loss")
+    assert done.returncode == status
+    assert "k7Qm2Zx9" not in done.stdout + done.stderr
+
+
+def test_a_file_with_a_password_in_its_header_is_not_deleted(repo, tmp_path):
+    rule = ".cursor/rules/a.mdc"
+    header = f"---\ndescription: For {STATUS}\nalwaysApply: true\n---\n"
+    repo.commit({"AGENTS.md": "Be brief.\n", rule: header + RULES})
+    plan = tmp_path / "plan.toml"
+    plan.write_text(f'version = 1\n[[step]]\ntext = "{rule}"\naction = "merge"\nto = "AGENTS.md"\n')
+    assert "may have a password" in repo.run("slim", "--apply", plan, "--write").stderr
+    assert repo.git("status", "--porcelain") == ""
+
+
+def test_git_refuses_a_patch_whose_only_stars_are_in_new_lines(repo):
+    repo.commit({"AGENTS.md": f"## Rules\n\n{RULES}\n## Rest\n\nBe brief.\n"})
+    patch = repo.run("move", "AGENTS.md#Rules", "--when", f"Before you call {STATUS}").stdout
+    assert "token=****" in patch
+    done = subprocess.run(["git", "apply"], input=patch.encode(), cwd=repo.root, check=False)
+    assert done.returncode != 0
+    assert repo.git("status", "--porcelain") == ""
+
+
+@pytest.mark.parametrize("flags", [[], ["--agents", "codex"]])
+@pytest.mark.parametrize("target", ["https://ferry.io/guide#setup", "gone.md#a", "mdc:gone.md#a"])
+def test_a_merge_keeps_a_link_to_a_heading_outside_the_repository(repo, target, flags):
+    line = f"Read [the guide]({target}) first.\n"
+    repo.commit({"AGENTS.md": "Be brief.\n", "CLAUDE.md": line})
+    assert repo.run("unify", "--write", *flags).returncode == 0
+    assert line in (repo.root / "AGENTS.md").read_text()

@@ -2,6 +2,8 @@
 
 import pytest
 
+from agentdiet.agents.pointed_docs import MARK
+
 RULE, DOC = ".cursor/rules/project.mdc", "docs/agents/design.md"
 TEXT = (
     "The tables are in [the schema](mdc:db/schema.rb), and each answer is a `FareTable`.\n\n"
@@ -34,6 +36,22 @@ def test_diff_accepts_the_title_of_the_new_doc_and_no_other(repo, slim):
     assert repo.run("diff", "--fail-on-loss").returncode == 0
     repo.write({DOC: (repo.root / DOC).read_text().replace("# Design", "# Never do this")})
     assert repo.run("diff", "--fail-on-loss").returncode == 1
+
+
+@pytest.mark.parametrize(
+    ("before", "after"), [("## Forbidden\n\n", ""), ("", "## Forbidden\n\n"), ("", "")]
+)
+def test_the_name_of_a_doc_excuses_no_heading_but_its_title(repo, before, after):
+    order = "- Push to main.\n"
+    repo.commit({"AGENTS.md": f"# Git\n\n{before}{order}"})
+    repo.write(
+        {
+            "AGENTS.md": "# Git\n\nTo push, read `docs/forbidden.md`.\n",
+            "docs/forbidden.md": f"{MARK}\n\n# Git\n\n{after}{order}",
+        }
+    )
+    repo.git("add", ".")
+    assert repo.run("diff", "--fail-on-loss").returncode == (before != after)
 
 
 def test_a_link_that_only_cursor_knows_becomes_a_plain_one(repo, slim):

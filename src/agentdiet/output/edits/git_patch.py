@@ -14,7 +14,10 @@ from agentdiet.rewrite.proof.result import Plan
 
 _ESCAPES = {ord('"'): '\\"', ord("\\"): "\\\\", ord("\t"): "\\t", ord("\n"): "\\n"}
 _BINARY_ROW = 52
-_STARRED = "# A password is shown as stars, so git cannot apply this patch. Use --write.\n"
+_STARRED = (
+    "# A password is shown as stars, so git cannot apply this patch. Use --write.\n"
+    "@@ -0,0 +0,0 @@\n"  # git stops at a hunk of no file, even if only new lines have stars
+)
 
 
 def render(plan: Plan, here: str = "") -> str:

@@ -17,6 +17,7 @@ from agentdiet.documents.document import Document
 from agentdiet.documents.passages import Passage
 from agentdiet.project import Project
 from agentdiet.rewrite.proof.delivery import AgentText, Delivery, Index
+from agentdiet.rewrite.text import links
 
 _TEXT_SUFFIXES = (".md", ".mdc", ".mdx", ".markdown", ".txt")
 _TIERS = (Tier.ALWAYS, Tier.SCOPED, Tier.ON_DEMAND)
@@ -135,7 +136,7 @@ class Tracer:
         """None if the copy does not count at all."""
         was, now = old.load, copy.load
         is_own = now.path == self._path_now(old)
-        if not self._counts(old, copy, is_own):
+        if not (self._counts(old, copy, is_own) and (is_own or _has_same_passwords(old, copy))):
             return None
         if is_own and _is_alike(now, was) and not (copy.pointer and was.tier < Tier.ON_DEMAND):
             kind = TraceKind.KEPT
@@ -217,12 +218,13 @@ class Tracer:
     ) -> Iterator[Delivery]:
         outer = line.context.loosened(line.context.required)
         is_marked = pointed_docs.MARK in self.new.project.store[path].content
-        title = [pointed_docs.title(path)] if is_marked else []
+        own_title = {pointed_docs.title(path)} if is_marked else set()
         for copy in (
             copy for load in self._on_opening(line, path) for copy in self.new.deliveries(load)
         ):
             # Text that is newly sent unasked is read without the pointer.
             if copy.load.tier is Tier.ON_DEMAND or self._was_there(copy):
+                title = own_title.intersection(copy.passage.context[:1])
                 context = outer.around(copy.context.loosened(title))
                 copy = copy._replace(context=context, pointer=line.load)
                 yield copy
@@ -278,6 +280,11 @@ def _rank(kind: TraceKind, old: Delivery, copy: Delivery | None) -> tuple[int, b
     is_introduced = copy.passage.after not in ("", old.passage.after)
     is_elsewhere = kind is not TraceKind.KEPT and is_introduced
     return kind.value, is_elsewhere, bool(copy.pointer), copy.load.tier
+
+
+def _has_same_passwords(old: Delivery, copy: Delivery) -> bool:
+    had = links.passwords_for(old.document, old.passage)
+    return not had or had <= links.passwords_for(copy.document, copy.passage)
 
 
 def _is_alike(new: Load, old: Load) -> bool:

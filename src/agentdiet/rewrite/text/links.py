@@ -6,9 +6,10 @@ from collections.abc import Iterator, Mapping
 from agentdiet import mentions
 from agentdiet.common import paths
 from agentdiet.common.text import Span
-from agentdiet.documents import markup, pieces
+from agentdiet.documents import markup, passages, pieces
 from agentdiet.documents.document import Document
 from agentdiet.documents.markdown import Link
+from agentdiet.documents.passages import Passage
 from agentdiet.project import Project
 from agentdiet.rewrite.text import anchors, splice
 from agentdiet.rewrite.text.splice import Cut
@@ -39,6 +40,19 @@ def definitions_for(document: Document, *spans: Span) -> list[Span]:
     found = document.cached(markup.definition_lines)
     used = set[str]().union(*(markup.labels_in(document.content[a:b]) for a, b in spans if found))
     return [Span(*each.span()) for each in found if markup.label_of(each) in used]
+
+
+def passwords_for(document: Document, passage: Passage) -> set[str]:
+    """Those in it, over it and behind its links, to compare. With stars, they look alike."""
+    if not document.text.credentials:
+        return set()
+    spans = [passage.span, *(passages.at(document, start).span for start in passage.needs)]
+    spans += definitions_for(document, *spans)
+    return {
+        document.text.unmasked[each.start : each.end]
+        for each in document.text.credentials
+        if any(span.start <= each.start < span.end for span in spans)
+    }
 
 
 def spare_definitions(document: Document, cuts: list[Cut]) -> list[Cut]:
@@ -85,6 +99,8 @@ def _in_links(
     for link in document.markdown.links:
         written, mark, anchor = link.target.partition("#")
         target = _file(project, document, link)
+        if not target:
+            continue
         if target == document.path:
             target = moved.get(letters(anchor), target)
         # Only Cursor's own files understand its "mdc:" links, which start at the root.

@@ -7,6 +7,7 @@ from agentdiet.documents import generated, passages, pieces, sentences
 from agentdiet.documents.markdown import BlockKind
 from agentdiet.documents.pieces import Piece
 from agentdiet.project import Project
+from agentdiet.rewrite.text import links
 from agentdiet.rules import titles
 from agentdiet.rules.duplicate import root_files
 from agentdiet.rules.duplicate.root_files import SHARED, RootFile
@@ -45,9 +46,7 @@ def staying(
 def _why_fixed(root: RootFile, piece: Piece) -> str:
     if root.imports_shared:
         return f"the file already imports {SHARED}"
-    if any(
-        piece.span.start <= each.start < piece.span.end for each in root.document.text.credentials
-    ):
+    if any(links.passwords_for(root.document, passage) for passage in piece.passages):
         return "it may hold a password, which is never copied"
     return "a tool writes it" if generated.is_managed(root.document, *piece.span) else ""
 
