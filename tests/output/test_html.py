@@ -107,3 +107,12 @@ def test_boxes_are_in_proportion_and_do_not_overlap(sizes):
 @given(st.text())
 def test_any_text_stays_text(text):
     assert re.fullmatch(r'<b( title="[^"<>]+")?>[^<>]*</b>', tag("b", text, title=text))
+
+
+def test_no_patch_is_offered_that_git_could_not_apply(repo):
+    text = "Read [it](docs/Guide.md).\nUse postgres://ferry:k7Qm2Zx9@localhost/ferry\n"
+    repo.commit({"AGENTS.md": text, "docs/guide.md": "Be brief.\n"})
+    page = repo.run("--format", "html").stdout
+    assert "A patch would show a password." in page
+    assert "fix.patch" not in page
+    assert "k7Qm2Zx9" not in page

@@ -14,7 +14,7 @@ from agentdiet.rewrite.proof.result import Plan
 
 _ESCAPES = {ord('"'): '\\"', ord("\\"): "\\\\", ord("\t"): "\\t", ord("\n"): "\\n"}
 _BINARY_ROW = 52
-_STARRED = (
+STARRED = (
     "# A password is shown as stars, so git cannot apply this patch. Use --write.\n"
     "@@ -0,0 +0,0 @@\n"  # git stops at a hunk of no file, even if only new lines have stars
 )
@@ -32,7 +32,7 @@ def render(plan: Plan, here: str = "") -> str:
     first = files.pop(alarm)[1:] if alarm else []
     patch = "".join(chain(first, *files.values()))
     masked = credentials.mask(patch)
-    return patch if masked == patch else _STARRED + masked
+    return patch if masked == patch else STARRED + masked
 
 
 def _parts(plan: Plan) -> Iterator[tuple[str, list[str]]]:

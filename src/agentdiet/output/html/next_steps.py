@@ -118,6 +118,8 @@ def _patch(plan: Plan, is_lone_file: bool) -> Markup:
     if is_lone_file:
         [(file, data)] = plan.changes.items()
         action = _download(paths.name(file), data or b"", "Put it in the place of yours.")
+    elif diff.startswith(git_patch.STARRED):
+        action = tag("p", prose("Run `agentdiet fix --write`. A patch would show a password."))
     else:
         how = "In the repository's root, run `git apply fix.patch`, or `agentdiet fix --write`."
         action = _download("fix.patch", diff.encode(errors="surrogateescape"), how)
