@@ -73,3 +73,11 @@ def test_history_follows_the_text_into_the_doc(repo, slim):
 def test_a_budget_that_has_become_loose_is_named(repo, slim):
     repo.commit(FILES | {".agentdiet.toml": "[budget]\nmax-tokens = 9500\n"})
     assert "lower `max-tokens` in the config, which is 9,500" in slim()
+
+
+@pytest.mark.parametrize("written", ["`@/`", "`@/db`", "[it](/db)", "@/db/schema.rb"])
+def test_a_path_that_starts_at_the_root_moves_as_it_is(repo, slim, written):
+    line = f"\nImport from {written} only.\n"
+    repo.commit(FILES | {RULE: FILES[RULE] + line, "docs/agents/db/notes.txt": "notes\n"})
+    slim()
+    assert (repo.root / DOC).read_text().endswith(line)

@@ -172,8 +172,10 @@ class State(Memo):
 
     def _from_root(self, target: str, holder: str) -> str:
         at, (written, mark, anchor) = "@" * (target[0] == "@"), target.partition("#")
-        path = paths.join(paths.parent(holder), paths.unquoted(written.removeprefix(at)))
-        choices = (path, paths.join(written.removeprefix("mdc:"))) if written else ()
+        beside = paths.join(paths.parent(holder), paths.unquoted(written.removeprefix(at)))
+        choices = [beside, paths.join(written.removeprefix("mdc:"))] if written else []
+        if written.removeprefix(at).startswith("/"):  # such as the alias "@/", the same in any file
+            choices.remove(beside)
         states = (self.project.snapshot, self._other.snapshot)
         path = next((p for p in choices if any(state.exists(p) for state in states)), written)
         # A link may have followed its heading to another file.
